@@ -1,0 +1,74 @@
+"""Sets up the checkout's own environments. It uses only the standard library, as it runs before any exist."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = ROOT / ".tools"
+EXTENSION = ROOT / "client-vscode"
+REQUIREMENTS = ROOT / "requirements"
+
+
+def program(environment: Path, name: str) -> Path:
+    return environment / "Scripts" / f"{name}.exe" if os.name == "nt" else environment / "bin" / name
+
+
+VENV = ROOT / ".venv"
+PYTHON = program(VENV, "python")
+
+
+def run(*command: str | Path, cwd: Path = ROOT) -> None:
+    if subprocess.run(command, cwd=cwd, check=False).returncode:
+        sys.exit(f"Failed: {' '.join(map(str, command))}")
+
+
+def once(stamp: Path, inputs: Sequence[Path], work: Callable[[], None]) -> None:
+    """Does the work unless it has been done for the same inputs."""
+    state = hashlib.sha256(b"".join([bytes(ROOT), *(path.read_bytes() for path in inputs)])).hexdigest()
+    if not stamp.exists() or stamp.read_text() != state:
+        work()
+        stamp.write_text(state)
+
+
+def prepare_python(*, development: bool) -> None:
+    def install(name: str) -> None:
+        print(f"Installing the {name} dependencies into .venv ...", flush=True)
+        run(PYTHON, "-m", "pip", "install", "--quiet", "--require-hashes", "-r", REQUIREMENTS / f"{name}.txt")
+
+    def install_project() -> None:
+        run(PYTHON, "-m", "pip", "install", "--quiet", "--no-deps", "--editable", ROOT)
+
+    if not program(VENV, "pip").exists():
+        run(sys.executable, "-m", "venv", VENV)
+    for name in ("runtime", "development") if development else ("runtime",):
+        once(VENV / f"{name}.stamp", [REQUIREMENTS / f"{name}.txt"], lambda name=name: install(name))
+    once(VENV / "project.stamp", [ROOT / "pyproject.toml", ROOT / "docs/diagnostics.md"], install_project)
+
+
+def prepare_side_environment(name: str) -> Path:
+    """An environment for third-party programs, whose dependencies may clash with Saarthi's."""
+    folder, requirements, uv = TOOLS / name, REQUIREMENTS / f"{name}.txt", program(VENV, "uv")
+
+    def install() -> None:
+        run(uv, "venv", "--quiet", "--clear", "--python", PYTHON, folder)
+        options = ("--quiet", "--compile-bytecode", "--require-hashes")
+        run(uv, "pip", "install", *options, "--python", program(folder, "python"), "-r", requirements)
+
+    once(folder / "installed.stamp", [requirements], install)
+    return folder
+
+
+def npm(*arguments: str | Path, cwd: Path = EXTENSION) -> None:
+    run(shutil.which("npm") or sys.exit("This needs Node.js 20 or newer, with npm, on PATH."), *arguments, cwd=cwd)
+
+
+def prepare_node(folder: Path) -> None:
+    def install() -> None:
+        npm("ci", "--no-audit", "--no-fund", "--loglevel=error", cwd=folder)
+
+    once(folder / "node_modules/installed.stamp", [folder / "package-lock.json"], install)

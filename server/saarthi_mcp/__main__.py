@@ -1,0 +1,55 @@
+"""Wires the front ends together. Each is imported only when it is used, which keeps start-up short."""
+
+import asyncio
+import gc
+import sys
+from contextlib import AbstractAsyncContextManager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from saarthi_mcp.host.host import Host
+    from saarthi_mcp.protocol.table import Endpoint, GatewayOptions
+
+
+def main() -> int:
+    # Start-up makes many objects and little garbage.
+    gc.disable()
+    from saarthi_mcp.cli.arguments import parse_arguments
+
+    options = parse_arguments(sys.argv[1:])
+    if options.command == "serve":
+        from saarthi_mcp.lsp.server import serve
+
+        work = serve(_http_gateway)
+    else:
+        from saarthi_mcp.cli.run import run
+
+        work = run(options, _stdio_gateway)
+    gc.freeze()
+    gc.enable()
+    try:
+        return asyncio.run(work)
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        return 130
+
+
+async def _http_gateway(host: "Host", options: "GatewayOptions") -> "AbstractAsyncContextManager[Endpoint]":
+    from saarthi_mcp.connections.loading import load_sdk
+
+    await load_sdk("saarthi_mcp.gateway.http")
+    from saarthi_mcp.gateway.http import serving_http
+
+    return serving_http(host, options)
+
+
+async def _stdio_gateway(host: "Host", options: "GatewayOptions") -> None:
+    from saarthi_mcp.connections.loading import load_sdk
+
+    await load_sdk("saarthi_mcp.gateway.stdio")
+    from saarthi_mcp.gateway.stdio import serve_stdio
+
+    await serve_stdio(host, options)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,175 @@
+"""Commands about trust, remembered answers, secrets and sign-in."""
+
+import asyncio
+import getpass
+import json
+import sys
+import threading
+import webbrowser
+from collections.abc import Iterator
+from datetime import datetime
+
+from saarthi_mcp.cli.invocation import Invocation
+from saarthi_mcp.cli.terminal import ask, confirm, indented, interactive, say, table, warn
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host import sign_in
+from saarthi_mcp.host.views import SignInCheck
+from saarthi_mcp.wire import Json
+
+_IDENTITY_NAMES = {
+    "clientMetadata": "Client metadata URL",
+    "registration": "Automatic registration",
+    "ownClient": "Your own client",
+}
+
+
+async def trust(run: Invocation) -> bool:
+    options, folder = run.options, str(run.host.workspace.first_folder)
+    if options.list:
+        run.report(await run.request("listTrust"), _trust_lines)
+    elif options.revoke:
+        result = await run.request("revokeTrust", server=options.name, folder=None if options.name else folder)
+        run.report(result, f"{options.name or folder} is no longer trusted.")
+    else:
+        return await _give_trust(run, folder)
+    return True
+
+
+async def _give_trust(run: Invocation, folder: str) -> bool:
+    options, show = run.options, warn if run.options.json else say
+    if (project := run.host.resolution.sources[0].saved).fault:
+        raise SaarthiError("invalidConfig", f"Mend the file first: {project.describe(project.fault)}")
+    if options.name and not run.host.definition(options.name).location.folder:
+        run.report({}, f'"{options.name}" is a global entry, which is always trusted.')
+        return True
+    names = (
+        [options.name]
+        if options.name
+        else [name for name, each in run.host.definitions.items() if each.trust.state != "trusted"]
+    )
+    prompts = [await run.request("describeTrust", server=name) for name in names]
+    for prompt in prompts:
+        show(f"{prompt['server']}\n{indented(prompt['text'])}\n")
+    subject = f"all of {folder}, later changes included" if options.folder else ", ".join(names)
+    if subject and not options.yes and interactive() and not await confirm(f"Trust {subject}?"):
+        return False
+    for prompt in prompts:
+        await run.request("trust", server=prompt["server"], digest=prompt["digest"])
+    if options.folder:
+        await run.request("trust", folder=folder)
+    run.report({}, f"Trusted {subject}." if subject else "Nothing waits for trust.")
+    return True
+
+
+def _trust_lines(result: Json) -> list[str]:
+    rows = [
+        (each["folder"], "the whole folder" if each["whole"] else ", ".join(each["servers"]))
+        for each in result["folders"]
+    ]
+    return table(rows) or ["Nothing is trusted yet."]
+
+
+async def approvals(run: Invocation) -> bool:
+    def lines(result: Json) -> list[str]:
+        rows = [
+            [each.get(key, "") for key in ("id", "server", "tool", "scope", "project")] for each in result["approvals"]
+        ]
+        return table(rows) or ["No answers are remembered."]
+
+    if run.options.revoke:
+        run.report(await run.request("revokeApproval", id=run.options.revoke), "The answer is forgotten.")
+    else:
+        run.report(await run.request("listApprovals"), lines)
+    return True
+
+
+def read_secret(name: str, *, one_line: bool = False) -> str:
+    if interactive():
+        return getpass.getpass(f"Value of {name}: ")
+    data = sys.stdin.buffer.readline() if one_line else sys.stdin.buffer.read()
+    try:
+        return data.decode(json.detect_encoding(data)).removesuffix("\n").removesuffix("\r")
+    except UnicodeDecodeError as error:
+        raise SaarthiError("invalidArguments", "The value is not UTF-8 text. Encode it, as with base64.") from error
+
+
+async def secret(run: Invocation) -> bool:
+    options = run.options
+    if options.action == "list":
+        run.report(await run.request("listSecrets"), lambda result: result["secrets"] or ["The vault is empty."])
+    elif options.action == "remove":
+        run.report(await run.request("removeSecret", name=options.name), f"Removed {options.name}.")
+    else:
+        result = await run.request("setSecret", name=options.name, value=read_secret(options.name))
+        key = "the OS keyring" if run.host.vault.key_in_keyring else "an owner-only file"
+        run.report(
+            result, f"Stored {options.name}, encrypted with a key in {key}. Use it as ${{secret:{options.name}}}."
+        )
+    return True
+
+
+async def login(run: Invocation) -> bool:
+    options, name = run.options, run.options.server
+    is_url = options.check and "://" in name and name not in run.host.definitions
+    check: SignInCheck = await run.request("checkSignIn", **{"url" if is_url else "server": name})
+    if options.check:
+        run.report(check, _check_lines)
+        return True
+    scopes = [
+        scope
+        for scope in dict.fromkeys([*(each["scope"] for each in check["scopes"]), *options.scope])
+        if scope not in options.drop_scope
+    ]
+    pasting: list[asyncio.Task[None]] = []
+
+    async def open_url(url: str) -> None:
+        # With --json, stdout holds nothing but the result.
+        (warn if options.json else say)(f"Sign in to {name} at this link:\n{url}")
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        pasting.append(asyncio.create_task(_take_pasted_address(run, name)))
+
+    result = await sign_in.login(run.host, name, scopes, open_url)
+    for warning in result["warnings"]:
+        warn(f"warning: {warning}")
+    expiry = (
+        f" It cannot be refreshed, and expires at {datetime.fromtimestamp(result['expiresAt']):%Y-%m-%d %H:%M}."
+        if "expiresAt" in result
+        else ""
+    )
+    run.report(result, f"Signed in to {name}.{expiry}")
+    return True
+
+
+async def _take_pasted_address(run: Invocation, name: str) -> None:
+    while (
+        address := await ask("If the browser cannot reach this machine, paste the address that it ends on:")
+    ) is not None:
+        try:
+            await sign_in.finish_login(run.host, name, address)
+            return
+        except SaarthiError as error:
+            if name not in run.host.logins:
+                return
+            warn(error.message)
+
+
+def _check_lines(check: SignInCheck) -> Iterator[str]:
+    yield check["summary"]
+    ways = [
+        f"{_IDENTITY_NAMES[each['way']]}{' (recommended)' * each['recommended']}: {each['detail']}"
+        for each in check["identities"]
+    ]
+    scopes = [f"{each['scope']}, from {each['source']}" for each in check["scopes"]]
+    for title, items in {
+        "Ways to identify": ways,
+        "Scopes": scopes,
+        "Saarthi will by itself": check["automatic"],
+    }.items():
+        if items:
+            yield f"\n{title}:"
+            yield from (indented(item, "  ") for item in items)
+
+
+async def logout(run: Invocation) -> bool:
+    run.report(await run.request("logout", server=run.options.server), f"Signed out of {run.options.server}.")
+    return True

@@ -1,0 +1,122 @@
+"""The commands and their flags."""
+
+import argparse
+from collections.abc import Sequence
+
+from saarthi_mcp import __version__
+
+_SCOPES = ("global", "project")
+
+
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    parser = _parser()
+    cut = words.index("--") if words[:1] == ["add"] and "--" in words else len(words)
+    options, extra = parser.parse_known_args(words[:cut])
+    options.words = list(words[cut + 1 :])
+    # argparse stops collecting positionals at the first flag.
+    collected = getattr(options, "pairs", getattr(options, "files", None))
+    if extra and (collected is None or any(word.startswith("-") for word in extra)):
+        hint = ' Put the command after "--".' if options.command == "add" else ""
+        parser.error(f"unrecognized arguments: {' '.join(extra)}.{hint}")
+    if collected is not None:
+        collected += extra
+    if options.command == "add" and bool(options.url) == bool(options.words):
+        parser.error("add needs either --url URL, or -- COMMAND ARGS...")
+    if options.command == "call" and (bare := [pair for pair in options.pairs if "=" not in pair]):
+        parser.error(f"write each argument as key=value, not {bare[0]!r}")
+    return options
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="saarthi-mcp", description="Runs MCP servers for editors and agents.")
+    parser.add_argument("--version", action="version", version=f"saarthi-mcp {__version__}")
+    parser.set_defaults(json=False, trust=False)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    _add_using(commands)
+    _add_editing(commands)
+    _add_access(commands)
+    return parser
+
+
+def _command(
+    commands: argparse._SubParsersAction, name: str, summary: str, *, reports: bool = True, connects: bool = False
+) -> argparse.ArgumentParser:
+    command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    command.add_argument("--project", metavar="DIR", help="default: the nearest folder upward with .saarthi/mcp.json")
+    if reports:
+        command.add_argument("--json", action="store_true", help="print the result as JSON")
+    if connects:
+        command.add_argument("--trust", action="store_true", help="trust the project's entries for this run only")
+    return command
+
+
+def _add_using(commands: argparse._SubParsersAction) -> None:
+    _command(commands, "list", "show the configured servers, starting nothing", connects=True)
+    _command(commands, "tools", "connect and list tools", connects=True).add_argument("server", nargs="?")
+    call = _command(commands, "call", "call a tool, starting only its server", connects=True)
+    call.add_argument("server")
+    call.add_argument("tool")
+    call.add_argument("pairs", nargs="*", metavar="key=value", help="converted by the tool's schema")
+    call.add_argument("--args", metavar="JSON", help="the arguments as one JSON object")
+    _command(commands, "test", "connect step by step, and name the step that fails", connects=True).add_argument(
+        "server"
+    )
+    check = _command(commands, "check", "print the config's problems; exit 1 on an error", connects=True)
+    check.add_argument("files", nargs="*", metavar="FILE", help="default: the global and the project's file")
+    check.add_argument("--connect", action="store_true", help="also start the servers and report what goes wrong")
+    history = _command(commands, "history", "show past tool calls")
+    history.add_argument("--server")
+    history.add_argument("--limit", type=int)
+    history.add_argument("--clear", action="store_true", help="forget them all")
+    gateway = _command(
+        commands, "gateway", "serve all servers as one MCP server on stdio", reports=False, connects=True
+    )
+    gateway.add_argument("--profile", help="offer only this profile's servers")
+    gateway.add_argument("--search", action="store_true", help="offer a search tool in place of the full list")
+    serve = _command(commands, "serve", "run the language server on stdio", reports=False)
+    serve.add_argument("--stdio", action="store_true", help="accepted, as editors pass it")
+
+
+def _add_editing(commands: argparse._SubParsersAction) -> None:
+    add = _command(commands, "add", "add a server: --url URL, or -- COMMAND ARGS...")
+    add.add_argument("name")
+    add.add_argument("--scope", choices=_SCOPES, default="global")
+    add.add_argument("--url")
+    add.add_argument("--env", action="append", default=[], metavar="NAME=VALUE")
+    add.add_argument("--header", action="append", default=[], metavar='"Name: value"')
+    add.add_argument("--permission", choices=("ask", "allow", "deny"))
+    remove = _command(commands, "remove", "remove a server from its file")
+    remove.add_argument("name")
+    remove.add_argument("--scope", choices=_SCOPES, help="default: the file whose entry is in use")
+    importing = _command(commands, "import", "copy servers from other products' config files")
+    importing.add_argument("file", nargs="?", metavar="FILE", help="default: every file that can be found")
+    importing.add_argument("--scope", choices=_SCOPES, help="default: project for a project's files, else global")
+    importing.add_argument("--dry-run", action="store_true", help="only show what would be written")
+    importing.add_argument("--yes", "-y", action="store_true", help="do not ask")
+    new = _command(commands, "new", "write a new server, add it and connect")
+    new.add_argument("name")
+    new.add_argument("--language", choices=("python", "typescript"), default="python")
+    new.add_argument("--scope", choices=_SCOPES, default="global")
+    new.add_argument("--dir", help="default: servers/NAME beside the config file")
+    new.add_argument("--secret", action="append", default=[], metavar="NAME", help="a secret that it needs")
+
+
+def _add_access(commands: argparse._SubParsersAction) -> None:
+    trust = _command(commands, "trust", "review and trust a project's server, or all that wait")
+    trust.add_argument("name", nargs="?")
+    trust.add_argument("--folder", action="store_true", help="trust the whole folder, later changes included")
+    trust.add_argument("--yes", "-y", action="store_true", help="do not ask")
+    instead = trust.add_mutually_exclusive_group()
+    instead.add_argument("--list", action="store_true", help="show what is trusted")
+    instead.add_argument("--revoke", action="store_true", help="revoke trust in NAME, or in the folder")
+    _command(commands, "approvals", "show remembered answers").add_argument("--revoke", metavar="ID")
+    secret = commands.add_parser("secret", help="manage the vault").add_subparsers(dest="action", required=True)
+    _command(secret, "set", "store a secret, read from a prompt or stdin").add_argument("name")
+    _command(secret, "list", "show the secrets' names")
+    _command(secret, "remove", "remove a secret").add_argument("name")
+    login = _command(commands, "login", "sign in to a remote server", connects=True)
+    login.add_argument("server", help="a server's name or, with --check, a URL")
+    login.add_argument("--check", action="store_true", help="only show how it signs in, and with which scopes")
+    login.add_argument("--scope", action="append", default=[], help="also request this scope")
+    login.add_argument("--drop-scope", action="append", default=[], metavar="SCOPE", help="do not request this scope")
+    _command(commands, "logout", "sign out of a remote server", connects=True).add_argument("server")

@@ -1,0 +1,85 @@
+"""The editor's diagnostics, printed as a compiler does."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from saarthi_mcp.cli.invocation import Invocation
+from saarthi_mcp.cli.terminal import harmless, indented
+from saarthi_mcp.config.checks.secrets import without_secrets
+from saarthi_mcp.config.files import ConfigFile, Location
+from saarthi_mcp.config.problems import Problem, plaintext_masker
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.diagnostics import diagnose
+from saarthi_mcp.host.examining import first_attempts
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.status import text_range
+from saarthi_mcp.host.views import ProblemView
+from saarthi_mcp.host.workspace import read_saved
+from saarthi_mcp.storage.paths import project_file_candidates
+
+_CONTEXT = 100
+
+
+async def check(run: Invocation) -> bool:
+    host = run.host
+    files = [_named_file(host, Path(os.path.abspath(name))) for name in run.options.files]
+    files = files or [source.saved for source in host.resolution.sources]
+    if run.options.connect:
+        await first_attempts(host, [name for name, each in host.definitions.items() if each.file in files])
+    found = [(file, diagnose(host, file)) for file in files]
+    counts = Counter(each.severity for _, problems in found for each in problems)
+
+    def lines(_: object) -> Iterator[str]:
+        for file, problems in found:
+            yield from _excerpts(host, file, problems)
+        totals = ", ".join(f"{counts[kind]} {kind}{'s' * (counts[kind] != 1)}" for kind in ("error", "warning"))
+        yield f"{totals}." if counts["error"] or counts["warning"] else "No problems found."
+
+    run.report({"problems": [_view(file, each) for file, problems in found for each in problems]}, lines)
+    return not counts["error"]
+
+
+def _named_file(host: Host, path: Path) -> ConfigFile:
+    if not path.exists():
+        raise SaarthiError("invalidConfig", f"{path} does not exist. Check the path.")
+    for source in host.resolution.sources:
+        if source.saved.location.path.resolve() == path.resolve():
+            return source.saved
+    if path in project_file_candidates(path.parent.parent):
+        return read_saved(Location(path, path.parent.parent))
+    return read_saved(Location(path, host.workspace.first_folder if path.name == "mcp.json" else None))
+
+
+def _view(file: ConfigFile, problem: Problem) -> ProblemView:
+    return {
+        "file": str(file.location.path),
+        "code": problem.code,
+        "severity": problem.severity,
+        "message": problem.message,
+        "range": text_range(file, problem.start, problem.end),
+    }
+
+
+def _excerpts(host: Host, file: ConfigFile, problems: list[Problem]) -> Iterator[str]:
+    """These end up in CI logs, so the source is shown without its secrets."""
+    text, masker = file.document.text, plaintext_masker(problems)
+
+    def shown(source: str) -> str:
+        return harmless(without_secrets(masker.text(host.masker.text(source)))).replace("\t", " ")
+
+    for problem in problems:
+        number, column = file.lines.position(problem.start)
+        line_start, line_end = file.lines.span(number)
+        start, end = max(line_start, problem.start - 50 * _CONTEXT), min(line_end, problem.start + 50 * _CONTEXT)
+        line, before, marked = (shown(text[start:cut]) for cut in (end, problem.start, min(problem.end, end)))
+        left = max(0, len(before) - _CONTEXT)
+        carets = "^" * max(1, min(len(marked) - len(before), _CONTEXT))
+        first, _, rest = problem.message.partition("\n")
+        yield f"{file.location.path}:{number + 1}:{column + 1}: {problem.severity}[{problem.code}]: {first}"
+        yield from [indented(rest)] if rest else []
+        yield f"{number + 1:5} | {line[left : len(before) + _CONTEXT]}"
+        yield f"      | {' ' * (len(before) - left)}{carets}"
+        yield from (f"      = fix: {fix.title}" for fix in problem.fixes[:1] if fix.edits)
+        yield ""

@@ -1,0 +1,87 @@
+"""Commands that change the config files."""
+
+import json
+from collections.abc import Iterator
+
+from saarthi_mcp.cli.access import read_secret
+from saarthi_mcp.cli.invocation import Invocation, UsageError
+from saarthi_mcp.cli.terminal import ask, confirm, indented, interactive, say, warn
+from saarthi_mcp.cli.using import test_lines
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host import adding, editing
+from saarthi_mcp.host.diagnostics import diagnose
+from saarthi_mcp.host.views import ImportResult, present
+from saarthi_mcp.protocol.table import path_of
+
+
+async def add(run: Invocation) -> bool:
+    options, host = run.options, run.host
+    try:
+        entry = adding.typed_entry(options.words, options.url, options.env, options.header)
+    except SaarthiError as error:
+        raise UsageError(error.message) from error
+    config = entry | present(permission=options.permission)
+    result = await run.request("addServer", scope=options.scope, name=options.name, config=config)
+    location = editing.location_for(host, options.scope)
+    run.report(result, f'Added "{options.name}" to {location.path}.')
+    file = next(source.saved for source in host.resolution.sources if source.saved.location == location)
+    node = file.entries[options.name].node
+    for problem in diagnose(host, file):
+        if node.label.start <= problem.start < node.end:
+            warn(f"note: {problem.message}")
+    return True
+
+
+async def remove(run: Invocation) -> bool:
+    editing.remove_server(run.host, run.options.name, run.options.scope)
+    run.report({}, f'Removed "{run.options.name}".')
+    return True
+
+
+async def import_servers(run: Invocation) -> bool:
+    options = run.options
+    result: ImportResult = await run.request("importServers", file=options.file, scope=options.scope)
+    wanted = [entry for source in result["sources"] for entry in source["entries"] if "skipped" not in entry]
+    if not options.json:
+        say(
+            "\n".join(_preview(result)) or "No other product's servers were found. Name a file: saarthi-mcp import FILE"
+        )
+    if wanted and not options.dry_run and (options.yes or not interactive() or await confirm(f"Import {len(wanted)}?")):
+        only = [entry["id"] for entry in wanted]
+        result = await run.request("importServers", file=options.file, scope=options.scope, write=True, only=only)
+    needs_trust = " The project's need trust: saarthi-mcp trust" * any(entry["scope"] == "project" for entry in wanted)
+    run.report(
+        result, f"Imported: {', '.join(result['added'])}.{needs_trust}" if result["added"] else "Nothing was written."
+    )
+    return not any("error" in source for source in result["sources"])
+
+
+def _preview(result: ImportResult) -> Iterator[str]:
+    for source in result["sources"]:
+        yield f"{source['product']}: {source['file']}"
+        if "error" in source or not source["entries"]:
+            yield indented(source.get("error", "It has no servers."), "  ")
+        for entry in source["entries"]:
+            if "skipped" in entry:
+                yield f"  - {entry['name']}: skipped. {entry['skipped']}"
+            else:
+                yield f"  + {entry['name']} ({entry['scope']}): {json.dumps(entry.get('config'), ensure_ascii=False)}"
+                yield from (indented(note, "      ") for note in entry["notes"])
+
+
+async def new(run: Invocation) -> bool:
+    options, names = run.options, run.options.secret
+    if not names and interactive():
+        names = (
+            (await ask("Names of the secrets that it needs, such as API_KEY (Enter for none):") or "")
+            .replace(",", " ")
+            .split()
+        )
+    known = run.host.vault.names()
+    secrets = {name: None if name in known else read_secret(name, one_line=True) or None for name in names}
+    given = {"name": options.name, "language": options.language, "scope": options.scope, "directory": options.dir}
+    result = await run.request("newServer", **given, secrets=secrets)
+    report = await run.request("testServer", server=options.name)
+    created = f"Created {path_of(result['uri'])}. Saving it restarts the server."
+    run.report(result, "\n".join([created, *test_lines(report)]))
+    return report["ok"]

@@ -1,0 +1,85 @@
+"""Printing and asking. Text from files and servers can never control the terminal."""
+
+import asyncio
+import json
+import re
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from typing import Any, TextIO
+
+from saarthi_mcp import wire
+from saarthi_mcp.cli.values import convert
+from saarthi_mcp.wire import Json
+
+_CONTROL = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def harmless(text: str) -> str:
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(text: str = "", stream: TextIO | None = None) -> None:
+    print(harmless(text), file=stream or sys.stdout, flush=True)
+
+
+def warn(text: str) -> None:
+    say(text, sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(wire.decode(wire.encode(value)), indent=2))
+
+
+def table(rows: Sequence[Sequence[object]]) -> list[str]:
+    cells = [[harmless(" ".join(str(cell).split())) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in cells]
+
+
+def indented(text: str, indent: str = "    ") -> str:
+    return indent + text.replace("\n", "\n" + indent)
+
+
+def interactive() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+async def read_line(read: Callable[[], str]) -> str:
+    """In a thread that cannot keep the process alive, as nobody may ever answer."""
+    line: Future[str] = Future()
+    line.set_running_or_notify_cancel()
+    threading.Thread(target=lambda: line.set_result(read()), daemon=True).start()
+    return await asyncio.wrap_future(line)
+
+
+async def ask(question: str) -> str | None:
+    """None at the end of input."""
+    print(harmless(question), end=" ", file=sys.stderr, flush=True)
+    # Unbuffered, so that a thread left waiting holds no lock when Python exits.
+    line = await read_line(lambda: open(0, "rb", buffering=0, closefd=False).readline().decode(errors="replace"))  # noqa: SIM115
+    return line.strip() if line else None
+
+
+async def confirm(question: str) -> bool:
+    return (await ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
+
+
+async def elicit(server: str, request: Json) -> Json:
+    """Fills in a server's form at the terminal."""
+    warn(f"{server} asks: {request.get('message', '')} {request.get('url', '')}".rstrip())
+    if not interactive() or not await confirm("Have you opened the link?" if "url" in request else "Answer?"):
+        return {"action": "decline"}
+    if "url" in request:
+        return {"action": "accept"}
+    schema, content = request.get("requestedSchema", {}), {}
+    for name, field in schema.get("properties", {}).items():
+        hints = [
+            field.get("description"),
+            "/".join(map(str, field.get("enum", ()))),
+            "default" in field and f"default {field['default']}",
+        ]
+        if answer := await ask(f"{field.get('title', name)} ({'; '.join(filter(None, hints)) or field.get('type')}):"):
+            content[name] = convert(schema, name, answer)
+    return {"action": "accept", "content": content}

@@ -1,0 +1,1 @@
+"""The checks behind the diagnostics, each with its fixes."""

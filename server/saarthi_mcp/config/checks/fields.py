@@ -1,0 +1,161 @@
+"""What is wrong with an entry on any machine."""
+
+import re
+from collections.abc import Iterator
+
+from saarthi_mcp.config.checks.habits import habit_problems
+from saarthi_mcp.config.checks.secrets import secret_problems
+from saarthi_mcp.config.checks.shape import meant_key, unknown_keys, validate, wrong_type
+from saarthi_mcp.config.entry import REMOTE_FIELDS, STDIO_FIELDS, Entry
+from saarthi_mcp.config.models import OAuth, ServerConfig, ToolRule, keys_of
+from saarthi_mcp.config.problems import Fix, Problem, problem
+from saarthi_mcp.config.spellings import FIELDS, SWITCHES
+from saarthi_mcp.config.urls import is_loopback, url_fault
+
+ENTRY_KEYS = dict.fromkeys([*FIELDS, *keys_of(ServerConfig)])
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+def check_entry(entry: Entry) -> None:
+    """Fills in the entry's `config` and `problems`."""
+    if not isinstance(entry.node.value, dict):
+        entry.problems = [_not_an_object(entry)]
+        return
+    entry.config, mismatches = validate(entry.editor, ServerConfig, entry.fields, entry.at)
+    entry.problems = [*_key_problems(entry), *(_command_as_list(entry, each) for each in mismatches)]
+    if entry.config:
+        entry.problems += _transport_problems(entry, entry.config)
+        entry.problems += _unsendable_text(entry, entry.config)
+        entry.problems += _rule_conflicts(entry, entry.config)
+        entry.problems += secret_problems(entry)
+        entry.problems += habit_problems(entry, entry.config)
+
+
+def _not_an_object(entry: Entry) -> Problem:
+    value, fix = entry.node.value, None
+    if isinstance(value, str):
+        key = "url" if "://" in value else "command"
+        fix = Fix(f'Make this the "{key}"', [entry.editor.replace(entry.node, {key: value})])
+    return problem("wrong-type", entry.node, 'A server must be an object with a "command" or a "url".', fix)
+
+
+def _command_as_list(entry: Entry, found: Problem) -> Problem:
+    words = entry.fields.get("command")
+    if not (words and isinstance(words, list) and found.start == entry.at("command").start):
+        return found
+    rest = entry.fields.get("args")
+    fix = entry.running('Split into "command" and "args"', words + (rest if isinstance(rest, list) else []))
+    return problem("wrong-type", entry.at("command"), '"command" is one string. The rest goes in "args".', fix)
+
+
+def _key_problems(entry: Entry) -> Iterator[Problem]:
+    editor, members = entry.editor, entry.node.members()
+    yield from unknown_keys(editor, entry.node, ENTRY_KEYS)
+    if "transport" in members:
+        yield from unknown_keys(editor, members["transport"], ENTRY_KEYS)
+    if "oauth" in entry.fields:
+        yield from unknown_keys(editor, entry.at("oauth"), keys_of(OAuth))
+    if "tools" in entry.fields:
+        for rule in entry.at("tools").members().values():
+            yield from unknown_keys(editor, rule, keys_of(ToolRule))
+    for key in SWITCHES:
+        if key in members and not isinstance(members[key].value, bool):
+            yield wrong_type(editor, members[key], "bool_type", key)
+
+
+def _transport_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
+    stdio = config.transport == "stdio"
+    needed, other = ("command", "url") if stdio else ("url", "command")
+    if not (entry.fields.get(needed) or "").strip():
+        if config.type and entry.fields.get(other):
+            meant = "streamable-http" if stdio else "stdio"
+            message = f'Type "{config.type}" needs a "{needed}", but this entry has a "{other}".'
+            fix = entry.replacing(f'Change to "{meant}"', ("type",), meant)
+            yield problem("transport-mismatch", entry.at("type"), message, fix)
+        elif not any(meant_key(key, ("command", "url")) for key in entry.fields if key not in ENTRY_KEYS):
+            message = f'"{entry.name}" has nothing to run. Give it a "command", or a "url" for a remote server.'
+            yield problem("missing-command", entry.node.label, message)
+        return
+    if entry.fields.get(other):
+        message = f'This entry has both "command" and "url". The "{needed}" is used; remove one.'
+        fixes = (entry.removing(f'Remove "{key}"', key) for key in (other, needed))
+        yield problem("command-and-url", entry.at(other).label, message, *fixes)
+    else:
+        for key in REMOTE_FIELDS if stdio else STDIO_FIELDS:
+            if entry.fields.get(key):
+                place = 'Pass values in "env" or "args".' if stdio else 'Send values in "headers".'
+                message = f'"{key}" has no effect on a {"local" if stdio else "remote"} server. {place}'
+                yield problem("ignored-field", entry.at(key).label, message, entry.removing(f'Remove "{key}"', key))
+    if not stdio and config.url:
+        yield from _url_problems(entry, config, config.url)
+
+
+def _url_problems(entry: Entry, config: ServerConfig, url: str) -> Iterator[Problem]:
+    host = re.split(r"[/?#]", url.partition("://")[2] or url)[0].rpartition("@")[2]
+    if "${" in url and "${" in host:
+        return
+    local = is_loopback(re.sub(r":\d*$", "", host).strip("[]")) or host.startswith("0.0.0.0")
+    if fault := url_fault(re.sub(r"\$\{[^}]*\}", "x", url)):
+        rest = re.sub(r"^(?:[a-z]{2,6}:?//?)+", "", url.strip(" \t<>\"'"), flags=re.IGNORECASE)
+        meant = ("http://" if local or url.strip().startswith("http://") else "https://") + rest
+        mendable = rest and not url_fault(meant) and not url.startswith(("ws:", "wss:", "file:", "/"))
+        fix = entry.replacing("Correct the address", ("url",), meant) if mendable else None
+        yield problem("invalid-url", entry.at("url"), f"This URL {fault}.", fix)
+    elif url.lower().startswith("http://") and not local and _sends_credentials(config, url):
+        message = "Credentials sent over plain HTTP can be read on the way. Use https://."
+        yield problem(
+            "insecure-url", entry.at("url"), message, entry.replacing("Use HTTPS", ("url",), "https" + url[4:])
+        )
+
+
+def _sends_credentials(config: ServerConfig, url: str) -> bool:
+    names = " ".join([*config.headers, url.partition("?")[2]])
+    return bool(config.oauth or re.search(r"auth|key|token|secret|cookie", names, re.I) or re.match(r".{7}[^/]*@", url))
+
+
+def _unsendable_text(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
+    for path, text in entry.strings:
+        if "\0" in text and path[0] != "tools":
+            yield problem("wrong-value", entry.at(*path), "A NUL character cannot be passed on. Remove \\u0000.")
+    for name in config.env:
+        if not name or "=" in name or "\0" in name:
+            yield problem("wrong-value", entry.at("env", name).label, 'Write each variable as "NAME": "value".')
+    for name in config.headers:
+        if not _HEADER_NAME.fullmatch(name):
+            node, meant = entry.at("headers", name).label, name.strip(": ")
+            fix = Fix(f'Change to "{meant}"', [entry.editor.replace(node, meant)])
+            message = "A header name has no spaces or colons in it."
+            yield problem("wrong-value", node, message, fix if _HEADER_NAME.fullmatch(meant) else None)
+    oauth = config.oauth
+    if (
+        oauth
+        and oauth.grant == "client_credentials"
+        and not (oauth.client_id and (oauth.client_secret or oauth.private_key))
+    ):
+        message = 'This grant needs "clientId", and "clientSecret" or "privateKey".'
+        yield problem("wrong-value", entry.at("oauth", "grant"), message)
+
+
+def _rule_conflicts(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
+    if not (config.disabled_tools or config.enabled_tools or config.permission == "deny" or config.tools):
+        return
+    disabled, enabled = set(config.disabled_tools), set(config.enabled_tools)
+
+    def refusal(tool: str) -> str | None:
+        if tool in disabled:
+            return '"disabledTools" lists it'
+        if enabled and tool not in enabled and tool != "*":
+            return '"enabledTools" leaves it out'
+        own = config.tools[tool].permission if tool in config.tools else None
+        return 'a "deny" covers it' if "deny" in (config.permission, own) else None
+
+    lists = [source.node for key in ("alwaysAllow", "enabledTools") for source in entry.sources.get(key, ())]
+    for names in lists:
+        for item in names.children:
+            if isinstance(item.value, str) and (reason := refusal(item.value)):
+                fix = Fix(f'Remove it from "{names.name}"', entry.editor.change(names, remove=[item]))
+                yield problem("conflicting-rules", item, f'"{item.value}" stays refused, because {reason}.', fix)
+    for tool, rule in config.tools.items():
+        if rule.permission == "allow" and (reason := refusal(tool)):
+            message = f'"{tool}" stays refused, because {reason}.'
+            yield problem("conflicting-rules", entry.at("tools", tool, "permission"), message)

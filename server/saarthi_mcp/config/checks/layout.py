@@ -1,0 +1,129 @@
+"""Where in a file the servers are, and what is wrong with the keys around them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from saarthi_mcp.config.checks.shape import meant_key, unknown_key, unknown_keys, wrong_type
+from saarthi_mcp.config.models import Scope, Settings, keys_of
+from saarthi_mcp.config.problems import Fix, Problem, problem
+from saarthi_mcp.jsonc.edits import Editor, Verbatim
+from saarthi_mcp.jsonc.tree import Edit, JsonPath, Node
+
+WRAPPER = "mcpServers"
+_WRAPPERS: tuple[JsonPath, ...] = ((WRAPPER,), ("servers",), ("mcp", "servers"))
+_GLOBAL_ONLY = ("settings", "profiles")
+_OWN_KEYS = (WRAPPER, *_GLOBAL_ONLY, "$schema")
+
+
+def looks_like_server(value: Any) -> bool:
+    keys = ("command", "url", "serverUrl", "transport")
+    return isinstance(value, dict) and any(key in value and not looks_like_server(value[key]) for key in keys)
+
+
+def holds_servers(value: Any) -> bool:
+    return isinstance(value, dict) and not looks_like_server(value) and any(map(looks_like_server, value.values()))
+
+
+class Layout:
+    def __init__(self, editor: Editor, text: str, root: Node, scope: Scope) -> None:
+        self._editor, self._text, self._root, self._scope = editor, text, root, scope
+        found = next((path for path in _WRAPPERS if not _is_server_or_absent(root, path)), None)
+        bare = not looks_like_server(root.value) and any(map(looks_like_server, root.value.values()))
+        # The path of the object that holds the servers, or would.
+        self.path: JsonPath = found or (() if bare else (WRAPPER,))
+        self._holder = root.find(*self.path)
+
+    def servers(self) -> list[Node]:
+        members = self._holder.members().values() if self._holder else ()
+        if self.path:
+            return [node for node in members if not self._is_pasted_wrapper(node) and not node.name.startswith("//")]
+        return [node for node in members if self._is_bare_server(node)]
+
+    def problems(self) -> Iterator[Problem]:
+        if looks_like_server(self._root.value) and not self._holder:
+            wrap = [Edit(self._root.start, self._root.start, '{"mcpServers": {"server": '), self._append("}}")]
+            message = 'This is one server\'s entry. It needs a name, inside "mcpServers".'
+            yield problem("misplaced-server", self._root.children[0].label, message, Fix("Wrap it", wrap))
+            return
+        yield from self._top_level_problems()
+        if self._holder is None:
+            return
+        if not isinstance(self._holder.value, dict):
+            yield self._wrapper_type(self._holder)
+        elif self.path != (WRAPPER,):
+            yield self._foreign_format(self._holder)
+        for node in self._holder.children if self.path else ():
+            if self._is_pasted_wrapper(node):
+                inner = node.find("servers") if node.name == "mcp" else node
+                message = f'A whole snippet was pasted here, so its servers do not run. Remove the inner "{node.name}".'
+                yield problem("misplaced-server", node.label, message, self._move(node, self._holder, inner or node))
+
+    def _is_pasted_wrapper(self, node: Node) -> bool:
+        inner = node.value.get("servers") if node.name == "mcp" and isinstance(node.value, dict) else node.value
+        return node.name in (WRAPPER, "servers", "mcp") and holds_servers(inner)
+
+    def _is_bare_server(self, node: Node) -> bool:
+        if node.name in _OWN_KEYS or not isinstance(node.value, dict):
+            return False
+        return looks_like_server(node.value) or not meant_key(node.name, _OWN_KEYS)
+
+    def _top_level_problems(self) -> Iterator[Problem]:
+        known = {*_OWN_KEYS, *map(str, self.path[:1]), *(["inputs"] if self.path != (WRAPPER,) else [])}
+        for node in self._root.members().values():
+            if node.name in _GLOBAL_ONLY and self._scope == "project":
+                fix = Fix(f'Remove "{node.name}"', self._editor.change(self._root, remove=[node]))
+                message = (
+                    f'"{node.name}" counts only in the global file, so that a repository cannot change your rules.'
+                )
+                yield problem("global-only", node.label, message, fix)
+            elif node.name in known or (not self.path and self._is_bare_server(node)):
+                continue
+            elif self._holder and (looks_like_server(node.value) or self._is_pasted_wrapper(node)):
+                message = f'"{node.name}" is outside "{self.path[-1] if self.path else WRAPPER}", so it does not run.'
+                yield problem("misplaced-server", node.label, message, self._move(node, self._root, node))
+            elif node.name in keys_of(Settings):
+                message = f'"{node.name}" has no effect here. It belongs inside "settings" in the global file.'
+                yield problem("unknown-key", node.label, message, severity="error" if self._scope == "global" else None)
+            elif holds_servers(node.value) and not self._holder:
+                yield unknown_key(self._editor, self._root, node, WRAPPER)
+            else:
+                yield from unknown_keys(self._editor, self._root, _OWN_KEYS, only=node)
+
+    def _move(self, node: Node, parent: Node, source: Node) -> Fix | None:
+        """Moves a stray server, or those of a stray wrapper, to where servers count."""
+        holder = self._holder
+        servers = [source] if looks_like_server(source.value) else source.children
+        if not holder or not isinstance(holder.value, dict) or any(each.name in holder.value for each in servers):
+            return None
+        moved = {each.name: Verbatim(self._text[each.start : each.end]) for each in servers}
+        if parent is holder:
+            return Fix("Move the servers up", self._editor.change(holder, [node], moved))
+        return Fix("Move it inside", self._editor.change(parent, [node]) + self._editor.change(holder, add=moved))
+
+    def _wrapper_type(self, holder: Node) -> Problem:
+        items = holder.children
+        if not (isinstance(holder.value, list) and all(looks_like_server(item.value) for item in items)):
+            return wrong_type(self._editor, holder, "dict_type", holder.name)
+        named = {
+            str(item.value.get("name", f"server{number}")): {
+                key: item.value[key] for key in item.value if key != "name"
+            }
+            for number, item in enumerate(items, 1)
+        }
+        fix = Fix("Change to an object", [self._editor.replace(holder, named)]) if len(named) == len(items) else None
+        return problem("wrong-type", holder, f'"{holder.name}" must be an object of servers by name, not a list.', fix)
+
+    def _foreign_format(self, holder: Node) -> Problem:
+        message = f"This is another product's layout. It works; Saarthi's own keeps servers under \"{WRAPPER}\"."
+        rename = Fix(f'Change to "{WRAPPER}"', [self._editor.replace(holder.label, WRAPPER)])
+        at = holder.label if self.path else self.servers()[0].label if self.servers() else holder
+        return problem("foreign-format", at, message, rename if self.path == ("servers",) else None)
+
+    def _append(self, text: str) -> Edit:
+        return Edit(self._root.end, self._root.end, text)
+
+
+def _is_server_or_absent(root: Node, path: JsonPath) -> bool:
+    """In a file without a wrapper, a server may itself be called "servers"."""
+    node = root.find(*path)
+    return node is None or (path != (WRAPPER,) and looks_like_server(node.value))

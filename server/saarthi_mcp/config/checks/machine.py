@@ -1,0 +1,193 @@
+"""What is wrong with an entry on this machine: variables, commands and paths."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from saarthi_mcp.config.checks.secrets import is_secret_name
+from saarthi_mcp.config.commands import (
+    WINDOWS,
+    find_command,
+    has_folder,
+    managed_copies,
+    program_name,
+    search_path,
+    split_words,
+)
+from saarthi_mcp.config.entry import Entry
+from saarthi_mcp.config.launch import (
+    Launch,
+    RemoteLaunch,
+    StdioLaunch,
+    local_path,
+    read_env_file,
+    remote_launch,
+    stdio_launch,
+)
+from saarthi_mcp.config.models import ServerConfig
+from saarthi_mcp.config.nearest import nearest
+from saarthi_mcp.config.problems import Fix, Problem, problem
+from saarthi_mcp.config.urls import url_fault
+from saarthi_mcp.config.variables import BUILT_IN, Reference, Variables
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.jsonc.tree import JsonPath
+
+_INTERPRETER = re.compile(r"node|bun|deno|tsx|ts-node|py|python[\d.]*|uv|ruby|php|java|dotnet|sh|bash")
+_SCRIPT = re.compile(r"(?!-|\w+:/|npm:|jsr:|@)[^\n;()]+\.(?:[cm]?[jt]s|py|rb|php|jar|dll|sh)")
+_OTHER_FOLDER_FLAGS = {"--directory", "--cwd", "-m", "-c", "-e", "tool", "x"}
+_OTHER_NAMES = {"workspaceRoot": "projectDir", "cwd": "taskDir", "home": "userHome", "projectRoot": "projectDir"}
+
+
+@dataclass
+class Machine:
+    """One look at the machine. It remembers look-ups, as many entries share a command."""
+
+    variables: Variables
+    ca_file: Path | None = None
+    # Why the vault could not be opened.
+    vault_fault: str | None = None
+    _commands: dict[tuple[str, str, Path], str | None] = field(default_factory=dict)
+
+    def check(self, entry: Entry, config: ServerConfig) -> tuple[Launch | None, list[Problem]]:
+        unset = [
+            self._unset(entry, path, text, reference)
+            for path, text in entry.strings
+            if "${" in text
+            for reference in dict.fromkeys(self.variables.unset(text))
+        ]
+        if unset:
+            return None, unset
+        if config.transport != "stdio":
+            remote = remote_launch(config, self.variables, self.ca_file)
+            return remote, list(_remote_problems(entry, config, remote))
+        file_env, problems = self._env_file(entry, config)
+        launch = stdio_launch(config, self.variables, file_env)
+        if os.path.isdir(launch.cwd):
+            problems += [*self._command_problems(entry, config, launch), *_missing_script(entry, launch)]
+        else:
+            message = f'The working directory {launch.cwd} does not exist. Create it, or correct "cwd".'
+            problems.append(problem("path-not-found", entry.at("cwd"), message))
+        return launch, problems
+
+    def _unset(self, entry: Entry, path: JsonPath, text: str, reference: Reference) -> Problem:
+        def use(meant: str) -> Fix:
+            return entry.replacing(f"Change to {meant}", path, text.replace(reference.text, meant))
+
+        name, at = reference.name, entry.within(path, reference.text)
+        set_secret = Fix(f"Set secret {name}", action="setSecret", subject=name)
+        if reference.source == "input":
+            message = f"Saarthi keeps inputs such as {name} in its vault. Write ${{secret:{name}}} and set it."
+            return problem("unset-variable", at, message, use(f"${{secret:{name}}}"))
+        if self.vault_fault and reference.source != "env":
+            return problem("unset-variable", at, f"{name} cannot be read. {self.vault_fault}")
+        if reference.source == "secret":
+            similar = nearest(name, self.variables.vault)
+            message = f"The secret {name} is not in the vault. Set it with: saarthi-mcp secret set {name}"
+            return problem(
+                "unset-variable", at, message, set_secret, use(f"${{secret:{similar}}}") if similar else None
+            )
+        if built_in := _OTHER_NAMES.get(name) or nearest(name, BUILT_IN):
+            message = f"{name} is not set. Did you mean ${{{built_in}}}?"
+            return problem("unset-variable", at, message, use(f"${{{built_in}}}"))
+        if not reference.source and path[0] == "args" and name in entry.fields.get("env", ()):
+            message = (
+                f'{name} is set only in the server\'s own "env". Write ${reference.text} to let the server fill it in.'
+            )
+            return problem("unset-variable", at, message, use("$" + reference.text))
+        message = (
+            f"{name} is not set in Saarthi's environment. Set it and restart the editor, "
+            f"keep it in the vault, or give a default: ${{{name}:-value}}."
+        )
+        from_vault = use(f"${{secret:{name}}}") if is_secret_name(name) else None
+        return problem("unset-variable", at, message, from_vault if reference.source else set_secret)
+
+    def _env_file(self, entry: Entry, config: ServerConfig) -> tuple[dict[str, str], list[Problem]]:
+        if not config.env_file:
+            return {}, []
+        path = local_path(config.env_file, self.variables)
+        message = f'{path} does not exist. Create it, or correct "envFile".'
+        try:
+            if os.path.exists(path):
+                return read_env_file(path), []
+        except SaarthiError as error:
+            message = f"{path}: {error.message}"
+        return {}, [problem("path-not-found", entry.at("envFile"), message)]
+
+    def _find(self, command: str, launch: StdioLaunch) -> str | None:
+        key = (command, search_path(self.variables.environment, launch.env), launch.cwd)
+        if key not in self._commands:
+            self._commands[key] = find_command(*key)
+        return self._commands[key]
+
+    def _command_problems(self, entry: Entry, config: ServerConfig, launch: StdioLaunch) -> Iterator[Problem]:
+        if self._find(launch.command, launch):
+            return
+        at, written, command = entry.at("command"), config.command or "", launch.command
+        words = split_words(written)
+        if not WINDOWS and program_name(command) == "cmd" and launch.args[1:] and launch.args[0].lower() == "/c":
+            fix = entry.running("Run the command directly", config.args[1:])
+            message = '"cmd /c" exists only on Windows. Name the program itself: Saarthi finds it on every system.'
+            yield problem("wrong-platform", at, message, fix)
+        elif not WINDOWS and re.search(r"^[A-Za-z]:[\\/]|\.(?:exe|cmd|bat)$", command, re.IGNORECASE):
+            bare = program_name(command)
+            fix = entry.replacing(f'Change to "{bare}"', ("command",), bare) if self._find(bare, launch) else None
+            yield problem("wrong-platform", at, "This is a Windows program. Name the one for this system.", fix)
+        elif words and words != [written] and self._find(self.variables.expand_path(words[0]), launch):
+            fix = entry.running('Split into "command" and "args"', words + config.args)
+            yield problem("command-has-args", at, '"command" names only the program. Put the rest in "args".', fix)
+        elif has_folder(command):
+            path = os.path.normpath(launch.cwd / command)
+            cause = "is not an executable file" if os.path.exists(path) else "does not exist"
+            yield problem("command-not-found", at, f"{path} {cause}. Correct the path, or name a program on PATH.")
+        else:
+            yield self._not_on_path(entry, launch)
+
+    def _not_on_path(self, entry: Entry, launch: StdioLaunch) -> Problem:
+        command, environment = launch.command, self.variables.environment
+        copies = managed_copies(command, environment, self.variables.home)
+        twins = [
+            twin for twin in (f"{command}3", command.removesuffix("3"), f"./{command}") if self._find(twin, launch)
+        ]
+        hints = "".join(f" {manager} has a copy at {path}." for manager, path in copies.items())
+        message = (
+            f'"{command}" is not on PATH. Install it, or give its full path.{hints} '
+            f"Saarthi looked in: {search_path(environment, launch.env)}"
+        )
+        fixes = (entry.replacing(f"Use {each}", ("command",), each) for each in (*copies.values(), *twins))
+        return problem("command-not-found", entry.at("command"), message, *fixes)
+
+
+def _missing_script(entry: Entry, launch: StdioLaunch) -> Iterator[Problem]:
+    if not _INTERPRETER.fullmatch(program_name(launch.command)):
+        return
+    for index, word in enumerate(launch.args):
+        if word in _OTHER_FOLDER_FLAGS or word.startswith("--directory="):
+            return
+        if _SCRIPT.fullmatch(word):
+            if not os.path.exists(path := os.path.normpath(launch.cwd / word)):
+                message = f"{path} does not exist. Build it, or correct the path."
+                yield problem("path-not-found", entry.at("args", index), message, severity="warning")
+            return
+
+
+def _remote_problems(entry: Entry, config: ServerConfig, launch: RemoteLaunch) -> Iterator[Problem]:
+    if "${" in (config.url or "") and (fault := url_fault(launch.url)):
+        yield problem("invalid-url", entry.at("url"), f"With its variables put in, this URL {fault}.")
+    for name, value in launch.headers.items():
+        if not (value.isascii() and value.replace("\t", " ").isprintable()):
+            message = "A header can hold only one line of ASCII text. Check the value and its variables."
+            yield problem("wrong-value", entry.at("headers", name), message)
+
+
+def absolute_paths(entry: Entry, folder: Path) -> Iterator[Problem]:
+    """Paths into the project that would break in anyone else's checkout."""
+    prefix = str(folder)
+    for path, text in entry.strings if folder.parent != folder else ():
+        if prefix in text and (match := re.search(rf"(?:^|(?<==)){re.escape(prefix)}(?=$|[/\\])", text)):
+            portable = text[: match.start()] + "${projectDir}" + text[match.end() :]
+            message = "This path is inside the project, so it works only in this checkout. Use ${projectDir}."
+            yield problem(
+                "absolute-path", entry.at(*path), message, entry.replacing("Use ${projectDir}", path, portable)
+            )

@@ -1,0 +1,48 @@
+"""Mistakes that are legal JSON, and show only in the source text."""
+
+import re
+from collections.abc import Iterator
+
+from saarthi_mcp.config.problems import Fix, Problem, problem
+from saarthi_mcp.jsonc.edits import Editor
+from saarthi_mcp.jsonc.lines import LineIndex
+from saarthi_mcp.jsonc.scanner import as_typed
+from saarthi_mcp.jsonc.tree import Node
+
+_WINDOWS_PATH = re.compile(r'"(?:--?[\w-]+=)?(?:[A-Za-z]:\\|\.{1,2}\\|~\\|\\\\\w|(?:%\w+%|\$\{[\w:]+\})\\)')
+_RELATIVE_PATH = re.compile(r'"[\w.-]+(?:\\[\w.-]+)+\.\w{1,4}"')
+_SINGLE_BACKSLASH = re.compile(r'\\\\|\\u[0-9a-fA-F]{4}|\\["/].|(\\)')
+
+
+def source_problems(editor: Editor, text: str, root: Node) -> Iterator[Problem]:
+    lines: LineIndex | None = None
+    containers = [root]
+    while containers:
+        parent = containers.pop()
+        containers += [child for child in parent.children if child.children]
+        if isinstance(parent.value, dict) and len(parent.value) < len(parent.children):
+            lines = lines or LineIndex(text)
+            yield from _duplicates(editor, parent, lines)
+    if "\\" in text:
+        for node in root.walk():
+            if isinstance(node.value, str) and _has_single_backslashes(source := text[node.start : node.end]):
+                message = "JSON reads a single backslash as an escape (\\t is a tab). Write each one in a path as \\\\."
+                fix = Fix("Double the backslashes", [editor.replace(node, as_typed(source))])
+                yield problem("backslash-path", node, message, fix)
+
+
+def _has_single_backslashes(source: str) -> bool:
+    is_path = _WINDOWS_PATH.match(source) or _RELATIVE_PATH.fullmatch(source)
+    return bool(is_path) and any(match[1] for match in _SINGLE_BACKSLASH.finditer(source))
+
+
+def _duplicates(editor: Editor, parent: Node, lines: LineIndex) -> Iterator[Problem]:
+    winners = parent.members()
+    losers = [child for child in parent.children if winners[child.name] is not child]
+    for loser in losers:
+        line = lines.position(winners[loser.name].label.start)[0] + 1
+        message = f'"{loser.name}" appears again on line {line}. The last one wins, so this one is ignored.'
+        yield problem("duplicate-key", loser.label, message, Fix("Remove this one", editor.change(parent, [loser])))
+    for name in dict.fromkeys(loser.name for loser in losers):
+        message = f'"{name}" appears more than once. This last one wins; rename or remove the others.'
+        yield problem("duplicate-key", winners[name].label, message)

@@ -1,0 +1,73 @@
+"""One server's entry, and the way from its fields back to the text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from saarthi_mcp.config.models import ServerConfig
+from saarthi_mcp.config.problems import Fix, Problem
+from saarthi_mcp.config.spellings import canonical, field_sources
+from saarthi_mcp.jsonc.edits import Editor
+from saarthi_mcp.jsonc.tree import JsonPath, Node
+
+STDIO_FIELDS = ("command", "args", "env", "envFile", "cwd")
+REMOTE_FIELDS = ("url", "headers", "oauth")
+LAUNCH_FIELDS = ("type", *STDIO_FIELDS, *REMOTE_FIELDS)
+
+
+@dataclass(eq=False)
+class Entry:
+    node: Node
+    text: str
+    editor: Editor
+    # None while the fields do not fit the model.
+    config: ServerConfig | None = None
+    problems: list[Problem] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.name = self.node.name
+        self.sources = field_sources(self.node)
+        self.fields = canonical(self.sources, self.text)
+
+    def at(self, *path: str | int) -> Node:
+        """The node of a field in whichever spelling it has, or the nearest one that exists."""
+        places = self.sources.get(str(path[0])) if path else None
+        return places[-1].node.nearest(*path[1:]) if places else self.node.label
+
+    def within(self, path: JsonPath, part: str) -> Node:
+        """The place of some text inside a string, or the whole string if escapes hide it."""
+        node = self.at(*path)
+        start = self.text.find(part, node.start, node.end)
+        return node if start < 0 else Node(start, start + len(part), part)
+
+    @cached_property
+    def strings(self) -> list[tuple[JsonPath, str]]:
+        """Every string in use in which variables work."""
+        assert self.config
+        keys = (*(STDIO_FIELDS if self.config.transport == "stdio" else REMOTE_FIELDS), "watchPaths")
+        found = [each for key in keys if key in self.fields for each in _strings((key,), self.fields[key])]
+        for tool, rule in self.config.tools.items():
+            found += _strings(("tools", tool, "arguments"), rule.arguments)
+        return found
+
+    def replacing(self, title: str, path: JsonPath, value: Any) -> Fix:
+        return Fix(title, [self.editor.replace(self.at(*path), value)])
+
+    def removing(self, title: str, key: str) -> Fix:
+        parent, node = self.sources[key][-1]
+        return Fix(title, self.editor.change(parent, remove=[node]))
+
+    def running(self, title: str, words: list[str]) -> Fix:
+        """Makes `words` the command and its arguments."""
+        parent = self.sources["command"][-1].parent
+        arguments = {"args": words[1:]} if words[1:] or "args" in parent.value else {}
+        return Fix(title, self.editor.assign(parent, {**parent.value, "command": words[0], **arguments}))
+
+
+def _strings(path: JsonPath, value: Any) -> Iterator[tuple[JsonPath, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list):
+        for step, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _strings((*path, step), child)

@@ -1,0 +1,104 @@
+"""The config format. These models validate it, and give its JSON Schema, hovers and completions."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic.alias_generators import to_camel
+
+Scope = Literal["global", "project"]
+Permission = Literal["ask", "allow", "deny"]
+Mode = Literal["ask", "auto", "read-only", "full"]
+Transport = Literal["stdio", "streamable-http", "sse"]
+Profile = dict[str, bool | dict[str, Permission]]
+
+# Numbers and booleans have become their source text by the time a model sees them.
+Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
+Seconds = Annotated[float, Field(ge=1, le=3600)]
+
+
+def _field(description: str, default: Any = None) -> Any:
+    if isinstance(default, list | dict):
+        return Field(default_factory=type(default), description=description)
+    return Field(default=default, description=description)
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, strict=True, frozen=True, defer_build=True)
+
+
+class OAuth(Model):
+    client_id: str | None = _field("The id of a client that you registered with the authorization server.")
+    client_secret: str | None = _field("That client's secret. Keep it in the vault: `${secret:NAME}`.")
+    issuer: str | None = _field("The authorization server that the client belongs to. Found by itself if absent.")
+    scopes: list[str] | None = _field("The scopes to request, in place of those that the server suggests.")
+    callback_port: Annotated[int, Field(ge=1, le=65535)] | None = _field("A fixed port for the sign-in callback.")
+    client_metadata_url: str | None = _field("The HTTPS address of a client metadata document that you publish.")
+    grant: Literal["authorization_code", "client_credentials"] = _field(
+        "`client_credentials` signs in without a person, for CI.", "authorization_code"
+    )
+    private_key: str | None = _field("A PEM key that signs client assertions, in place of `clientSecret`.")
+    signing_algorithm: str = _field("The JWT algorithm for `privateKey`.", "RS256")
+    connection: str | None = _field("Entries for one server share a sign-in by this name, or keep two accounts apart.")
+
+
+class ToolRule(Model):
+    permission: Permission | None = _field("Whether an agent's call of this tool is asked about, allowed or refused.")
+    arguments: dict[str, Any] = _field("Default arguments. The caller's own win.", {})
+    scopes: list[str] = _field("Extra OAuth scopes that this tool needs.", [])
+
+
+class ServerConfig(Model):
+    type: Transport | None = _field("The transport. If absent: streamable HTTP, then SSE for a `url`; else stdio.")
+    command: str | None = _field("The program to run, without arguments. No shell is involved.")
+    args: list[Text] = _field("The program's arguments, one per item.", [])
+    env: dict[str, Text] = _field("Variables added to Saarthi's own environment.", {})
+    env_file: str | None = _field("A dotenv file with more variables. `env` wins over it.")
+    cwd: str | None = _field("The working directory. Relative to `${taskDir}`, which is also the default.")
+    url: str | None = _field("The address of a remote server.")
+    headers: dict[str, Text] = _field("HTTP headers, sent to this server's origin only.", {})
+    oauth: OAuth | None = _field("Sign-in details. Most servers need none.")
+    disabled: bool = _field("Keeps the entry without running it.", False)
+    lazy: bool = _field("Starts on first use. Its tools are listed from the cache meanwhile.", False)
+    timeout: Seconds = _field("Seconds without an answer or progress. A call ends at ten times this.", 60)
+    connect_timeout: Seconds | None = _field("Seconds per attempt to connect: 10 for remote, 60 for stdio.")
+    permission: Permission | None = _field("The rule for all tools that have none of their own.")
+    always_allow: list[str] = _field('Tools that run unasked while auto-approval is on. `"*"` means all.', [])
+    disabled_tools: list[str] = _field("Tools that are always refused.", [])
+    enabled_tools: list[str] = _field("If not empty, every other tool is refused.", [])
+    tools: dict[str, ToolRule] = _field("Rules, default arguments and scopes per tool.", {})
+    watch_paths: list[str] = _field("A change to one of these files or folders restarts the server.", [])
+    description: str | None = _field("A note for people.")
+    instructions: str | None = _field("Guidance that agents get with this server's tools.")
+
+    @property
+    def transport(self) -> Transport:
+        return self.type or ("streamable-http" if self.url else "stdio")
+
+    @property
+    def connect_seconds(self) -> float:
+        return self.connect_timeout or (60 if self.transport == "stdio" else 10)
+
+
+class Settings(Model):
+    enabled: bool = _field("If false, no server runs and agents get no MCP tools.", True)
+    mode: Mode = _field(
+        "`ask` asks about every call, `auto` honours allow rules, `read-only` also refuses tools that do not declare "
+        "`readOnlyHint`, and `full` allows whatever has no rule.",
+        "ask",
+    )
+    server_creation: bool = _field("If false, agents get no instructions or tools for writing servers.", True)
+    allow_stdio: bool = _field("If false, only remote servers run.", True)
+    profile: str | None = _field("The active profile. An unknown one exposes nothing.")
+    ca_file: str | None = _field("A PEM file of certificates to trust beside the system's.")
+
+
+class ConfigFileModel(Model):
+    """Saarthi's mcp_settings.json and .saarthi/mcp.json."""
+
+    mcp_servers: dict[str, ServerConfig] = _field("The servers, by name.", {})
+    settings: Settings | None = _field("Settings for all servers. Global file only.")
+    profiles: dict[str, Profile] = _field("Named sets of servers and tool rules. Global file only.", {})
+
+
+def keys_of(model: type[Model]) -> list[str]:
+    return [to_camel(name) for name in model.model_fields]

@@ -1,0 +1,111 @@
+"""A finding about a config file, with the ways to mend it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from saarthi_mcp.jsonc.tree import Edit, Node
+from saarthi_mcp.masking import Masker
+
+Severity = Literal["error", "warning", "information"]
+Action = Literal["trust", "restart", "signIn", "showLog", "setSecret", "moveToVault", "enableAutoApproval"]
+
+SEVERITIES: dict[str, Severity] = {
+    "syntax": "error",
+    "wrong-type": "error",
+    "wrong-value": "error",
+    "missing-command": "error",
+    "transport-mismatch": "error",
+    "invalid-url": "error",
+    "unset-variable": "error",
+    "timeout-range": "error",
+    "command-not-found": "error",
+    "command-has-args": "error",
+    "wrong-platform": "error",
+    "path-not-found": "error",
+    "start-failed": "error",
+    "unknown-key": "warning",
+    "backslash-path": "warning",
+    "plaintext-secret": "warning",
+    "duplicate-key": "warning",
+    "command-and-url": "warning",
+    "ignored-field": "warning",
+    "insecure-url": "warning",
+    "bad-variable": "warning",
+    "placeholder-value": "warning",
+    "shell-syntax": "warning",
+    "misplaced-server": "warning",
+    "conflicting-rules": "warning",
+    "global-only": "warning",
+    "absolute-path": "warning",
+    "unknown-profile": "warning",
+    "unknown-tool": "warning",
+    "invalid-arguments": "warning",
+    "invalid-tool": "warning",
+    "stdout-noise": "warning",
+    "needs-sign-in": "warning",
+    "self-reference": "warning",
+    "untrusted": "information",
+    "shadowed": "information",
+    "auto-approve-off": "information",
+    "foreign-format": "information",
+}
+
+
+class Secret(NamedTuple):
+    name: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Edits to the text, or an action that only the host can take on `subject`."""
+
+    title: str
+    edits: Sequence[Edit] = ()
+    action: Action | None = None
+    subject: str = ""
+    # Goes into the vault before the edits are applied, and never to the editor.
+    secret: Secret | None = field(default=None, repr=False)
+
+
+class Related(NamedTuple):
+    path: Path
+    start: int
+    end: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    code: str
+    severity: Severity
+    start: int
+    end: int
+    message: str
+    fixes: Sequence[Fix] = ()
+    related: Related | None = None
+
+
+def problem(
+    code: str,
+    at: Node,
+    message: str,
+    *fixes: Fix | None,
+    severity: Severity | None = None,
+    related: Related | None = None,
+) -> Problem:
+    offered = [fix for fix in fixes if fix]
+    return Problem(code, severity or SEVERITIES[code], at.start, at.end, message, offered, related)
+
+
+def first_error(problems: Sequence[Problem]) -> Problem | None:
+    return next((each for each in problems if each.severity == "error"), None)
+
+
+def plaintext_masker(problems: Sequence[Problem]) -> Masker:
+    """Hides the secrets that these problems found in a file's text."""
+    masker = Masker()
+    masker.learn(fix.secret.value for each in problems for fix in each.fixes if fix.secret)
+    return masker

@@ -1,0 +1,77 @@
+"""Other products' spellings of an entry, read as Saarthi's own."""
+
+from typing import Any, NamedTuple
+
+from saarthi_mcp.jsonc.tree import Node
+from saarthi_mcp.wire import Json
+
+TRANSPORTS = {
+    "local": "stdio",
+    "http": "streamable-http",
+    "streamable_http": "streamable-http",
+    "streamableHttp": "streamable-http",
+    "remote": "streamable-http",
+}
+FIELDS = {
+    "autoApprove": "alwaysAllow",
+    "serverUrl": "url",
+    "transport": "type",
+    "enabled": "disabled",
+    "trust": "permission",
+    "hitl": "permission",
+}
+SWITCHES = ("enabled", "trust", "hitl")
+
+
+class Source(NamedTuple):
+    """Where a field stands, and the object that holds it."""
+
+    parent: Node
+    node: Node
+
+
+def field_sources(entry: Node) -> dict[str, list[Source]]:
+    """Every place that sets each field, the one that wins last."""
+    sources: dict[str, list[Source]] = {}
+    for key, node in entry.members().items():
+        nested = key == "transport" and isinstance(node.value, dict)
+        for source in [Source(node, each) for each in node.members().values()] if nested else [Source(entry, node)]:
+            sources.setdefault(FIELDS.get(source.node.name, source.node.name), []).append(source)
+    for key, places in sources.items():
+        if len(places) > 1:
+            places.sort(key=lambda place: (place.node.name == key, place.parent is entry, place.node.name == "hitl"))
+    return sources
+
+
+def canonical(sources: dict[str, list[Source]], text: str) -> Json:
+    fields: Json = {}
+    for key, places in sources.items():
+        for _, node in places:
+            value = _value(key, node, text)
+            if node.name in SWITCHES and value is None:
+                continue
+            if key == "alwaysAllow" and isinstance(value, list) and isinstance(fields.get(key), list):
+                value = value + [name for name in fields[key] if name not in value]
+            # Off in either spelling is off.
+            fields[key] = True if key == "disabled" and value is False and fields.get(key) else value
+    return fields
+
+
+def _value(key: str, node: Node, text: str) -> Any:
+    value = node.value
+    if node.name in SWITCHES:
+        if not isinstance(value, bool):
+            return None
+        return not value if node.name == "enabled" else {"trust": "allow", "hitl": "ask"}[node.name] if value else None
+    if key == "type" and isinstance(value, str):
+        return TRANSPORTS.get(value, value)
+    if key == "args" and isinstance(value, list):
+        return [_as_text(child, text) for child in node.children]
+    if key in ("env", "headers") and isinstance(value, dict):
+        return {name: _as_text(child, text) for name, child in node.members().items()}
+    return value
+
+
+def _as_text(node: Node, text: str) -> Any:
+    # The source text, because version 3.10 is not 3.1.
+    return text[node.start : node.end] if isinstance(node.value, int | float) else node.value

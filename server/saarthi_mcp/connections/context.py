@@ -1,0 +1,34 @@
+"""What a connection needs from its surroundings, and how it reports back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from saarthi_mcp.connections.calls import Elicit
+from saarthi_mcp.connections.log import ServerLog
+from saarthi_mcp.masking import Masker
+
+PARENT_CONFIG_VARIABLE = "SAARTHI_PARENT_CONFIG"
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Where sign-ins are kept."""
+
+    folder: Path
+    key: Callable[[], str]
+    masker: Masker
+    # The authorization server of the last sign-in. An own client's secret goes to no other.
+    issuer: str | None = None
+
+
+@dataclass
+class Context:
+    log: ServerLog
+    roots: Callable[[], list[Path]]
+    # For questions that a server asks outside any call.
+    elicit: Elicit
+    # Handed to children, so that a gateway can tell that it was started from its own config.
+    global_file: Path
+    # None while the user has not signed in, so that such servers never touch the keyring.
+    tokens: Tokens | None = None

@@ -1,0 +1,45 @@
+"""Why a connection or a request failed."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from saarthi_mcp.errors import ErrorKind, SaarthiError
+from saarthi_mcp.limits import MEGABYTE, MESSAGE_BYTES, MESSAGE_DEPTH
+
+Step = Literal["config", "variables", "command", "address", "tls", "sign-in", "handshake", "tools"]
+
+TOO_LARGE = f"A message from the server is larger than the limit of {MESSAGE_BYTES // MEGABYTE} MB. Ask for less."
+TOO_DEEP = f"A message from the server nests deeper than the limit of {MESSAGE_DEPTH} levels. Ask for less."
+
+
+class Failure(SaarthiError):
+    def __init__(
+        self,
+        step: Step,
+        message: str,
+        *,
+        kind: ErrorKind = "unavailable",
+        passing: bool = False,
+        never_ran: bool = False,
+        status: int | None = None,
+        code: int | None = None,
+    ) -> None:
+        super().__init__(kind, message)
+        self.step: Step = step
+        # Connecting again may help.
+        self.passing = passing
+        # The server certainly did not act on the request, so it may be sent again.
+        self.never_ran = never_ran
+        # The HTTP status and the JSON-RPC error code, where there was one.
+        self.status, self.code = status, code
+
+
+class SignInNeeded(Failure):
+    def __init__(self, message: str, challenge: Mapping[str, str] | None = None) -> None:
+        super().__init__("sign-in", message)
+        # The parameters of the server's WWW-Authenticate header.
+        self.challenge = dict(challenge or {})
+
+    @property
+    def for_more_scopes(self) -> bool:
+        return self.challenge.get("error") == "insufficient_scope"

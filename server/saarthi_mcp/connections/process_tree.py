@@ -1,0 +1,126 @@
+"""Owns a server's process and all its descendants."""
+
+import asyncio
+import os
+import re
+import secrets
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from saarthi_mcp.connections import reaper
+from saarthi_mcp.connections.failure import Failure
+
+_TERMINATE_SECONDS = 1.0
+
+
+def escape_for_batch_file(word: str) -> str:
+    """Windows runs .cmd files through cmd.exe, which reads the line once and the file's `%*` again."""
+    if not re.search(r'[&|<>^%"\r\n]', word):
+        return word
+    if not re.search(r'[\s"]', word):
+        return re.sub(r"[&|<>^%]", r"^^^\g<0>", word)
+    if re.search(r"%.*%|[\r\n]", word) or ('"' in word and (word.count('"') % 2 or re.search(r"[&|<>^]", word))):
+        message = "An argument would be read as a command by the .cmd launcher. Name the real program, such as node."
+        raise Failure("command", message)
+    return word
+
+
+if sys.platform == "win32":
+    import ctypes
+
+    import win32api
+    import win32con
+    import win32job
+
+    class ProcessTree:
+        """A Job Object: Windows ends its members when the last handle to it closes, even if Saarthi is killed."""
+
+        def __init__(self) -> None:
+            self.environment: dict[str, str] = {}
+            # Suspended until it is in the job, so that no child can start outside it.
+            self.options: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW | win32con.CREATE_SUSPENDED}
+            self._job: Any = win32job.CreateJobObject(None, "")
+            limits = win32job.QueryInformationJobObject(self._job, win32job.JobObjectExtendedLimitInformation)
+            limits["BasicLimitInformation"]["LimitFlags"] |= win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+            win32job.SetInformationJobObject(self._job, win32job.JobObjectExtendedLimitInformation, limits)
+
+        def adopt(self, pid: int) -> None:
+            process = win32api.OpenProcess(win32con.PROCESS_ALL_ACCESS, False, pid)
+            win32job.AssignProcessToJobObject(self._job, process)
+            ctypes.windll.ntdll.NtResumeProcess(ctypes.c_void_p(int(process)))
+            process.Close()
+
+        async def end(self) -> None:
+            self._job.Close()
+
+else:
+
+    class ProcessTree:
+        """A process group, a tag for descendants that leave it, and a reaper in case Saarthi is killed."""
+
+        def __init__(self) -> None:
+            self._tag = secrets.token_hex(8)
+            self._group = 0
+            self.environment = {reaper.TAG_VARIABLE: self._tag}
+            self.options: dict[str, Any] = {"start_new_session": True}
+            _tell_reaper(f"{self._tag} 0")
+
+        def adopt(self, pid: int) -> None:
+            self._group = pid
+            _tell_reaper(f"{self._tag} {pid}")
+
+        async def end(self) -> None:
+            if self._group and reaper.signal_group(self._group, signal.SIGTERM):
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_TERMINATE_SECONDS):
+                        while reaper.signal_group(self._group, 0):
+                            await asyncio.sleep(0.01)
+                reaper.signal_group(self._group, signal.SIGKILL)
+            await _sweep(self._tag)
+            _tell_reaper(self._tag)
+
+
+_unswept: set[str] = set()
+
+
+async def _sweep(tag: str) -> None:
+    """Servers that stop together share one pass over the process table."""
+    _unswept.add(tag)
+    async with _sweep_lock(asyncio.get_running_loop()):
+        if tag in _unswept:
+            tags = set(_unswept)
+            _unswept.clear()
+            await asyncio.to_thread(reaper.kill_tagged, tags)
+
+
+@cache
+def _sweep_lock(_loop: asyncio.AbstractEventLoop) -> asyncio.Lock:
+    return asyncio.Lock()
+
+
+@cache
+def _reaper() -> subprocess.Popen[bytes]:
+    # Untagged and in its own session, so that whatever ends Saarthi does not end it too.
+    return subprocess.Popen(
+        [sys.executable, "-P", reaper.__file__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={name: value for name, value in os.environ.items() if name != reaper.TAG_VARIABLE},
+        cwd="/",
+        bufsize=0,
+        start_new_session=True,
+    )
+
+
+def _tell_reaper(line: str) -> None:
+    pipe = _reaper().stdin
+    assert pipe
+    try:
+        pipe.write(f"{line}\n".encode())
+    except BrokenPipeError:
+        _reaper.cache_clear()

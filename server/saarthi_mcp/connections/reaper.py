@@ -1,0 +1,49 @@
+"""Kills servers' processes. Run as a script, it does so when Saarthi dies without a chance to.
+
+It imports nothing of Saarthi's, to stay small.
+"""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+
+TAG_VARIABLE = "SAARTHI_PROCESS_TAG"
+
+
+def signal_group(group: int, number: int) -> bool:
+    """False once the group is empty."""
+    try:
+        os.killpg(group, number)
+    except (ProcessLookupError, PermissionError):
+        return False
+    return True
+
+
+def kill_tagged(tags: set[str]) -> None:
+    """Finds descendants that left their process group, by the tag in the environment that they inherited."""
+    import psutil
+
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            if process.environ().get(TAG_VARIABLE) in tags:
+                process.kill()
+
+
+def main() -> None:
+    groups: dict[str, int] = {}
+    for line in sys.stdin:
+        tag, _, group = line.strip().partition(" ")
+        if group:
+            groups[tag] = int(group)
+        else:
+            groups.pop(tag, None)
+    if groups:
+        for group in filter(None, groups.values()):
+            signal_group(group, signal.SIGKILL)
+        kill_tagged(set(groups))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+"""The loopback page on which a browser sign-in ends."""
+
+import asyncio
+import html
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+
+from saarthi_mcp.connections.failure import Failure
+
+_REQUEST_SECONDS = 10
+_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="color-scheme" content="light dark">
+<title>Saarthi MCP</title><body style="font: 16px system-ui; max-width: 36em; margin: 20vh auto; padding: 0 1em">
+<h1>{title}</h1><p>{text}</p></body></html>"""
+_HEADERS = (
+    "Content-Type: text/html; charset=utf-8\r\nCache-Control: no-store\r\nReferrer-Policy: no-referrer\r\n"
+    "Content-Security-Policy: default-src 'none'; style-src 'unsafe-inline'\r\nConnection: close\r\n"
+)
+
+# From a request's path and query to the page's status, title and text.
+Respond = Callable[[str], Awaitable[tuple[int, str, str]]]
+
+
+@asynccontextmanager
+async def callback_page(respond: Respond, port: int | None, *, fixed: bool) -> AsyncIterator[int]:
+    """Yields the port: the one asked for or, unless it is `fixed`, any free one."""
+
+    async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            with suppress(OSError, EOFError, IndexError, asyncio.LimitOverrunError):
+                head = await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), _REQUEST_SECONDS)
+                status, title, text = await respond(head.decode("latin-1").split(" ")[1])
+                page = _PAGE.format(title=html.escape(title), text=html.escape(text)).encode(errors="replace")
+                writer.write(f"HTTP/1.1 {status} \r\n{_HEADERS}Content-Length: {len(page)}\r\n\r\n".encode() + page)
+        finally:
+            writer.close()
+
+    try:
+        server = await asyncio.start_server(serve, "127.0.0.1", port or 0)
+    except OSError as error:
+        if fixed:
+            message = f'Port {port} is in use, so the sign-in cannot return. Free it, or set "oauth.callbackPort".'
+            raise Failure("sign-in", message) from error
+        server = await asyncio.start_server(serve, "127.0.0.1", 0)
+    try:
+        yield server.sockets[0].getsockname()[1]
+    finally:
+        server.close()

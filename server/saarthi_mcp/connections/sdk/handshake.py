@@ -1,0 +1,88 @@
+"""Finds out which protocol generation a server speaks."""
+
+import asyncio
+from dataclasses import dataclass
+
+from mcp.shared.dispatcher import CallOptions
+from mcp_types import METHOD_NOT_FOUND, UNSUPPORTED_PROTOCOL_VERSION
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
+
+from saarthi_mcp.connections.failure import Failure, SignInNeeded
+from saarthi_mcp.connections.sdk.session import CLIENT_INFO, ELICITATION, Session
+from saarthi_mcp.wire import Json
+
+_PROBE_SECONDS = 2.0
+_NOT_CANCELLABLE: CallOptions = {"cancel_on_abandon": False}
+
+
+@dataclass
+class Opening:
+    """Lives across attempts: a server that died on the probe, or ignored it, gets `initialize` first next time."""
+
+    old_first: bool = False
+
+
+async def shake_hands(session: Session, opening: Opening) -> Json:
+    """Returns the server's introduction: its capabilities and instructions."""
+    if opening.old_first or session.link.transport == "sse":
+        try:
+            return await _initialize(session)
+        except Failure as failure:
+            if failure.code not in (UNSUPPORTED_PROTOCOL_VERSION, METHOD_NOT_FOUND):
+                raise
+            opening.old_first = False
+            return _adopt(session, await _discover(session), failure)
+    opening.old_first = session.link.transport == "stdio"
+    probe = asyncio.create_task(_discover(session))
+    try:
+        await asyncio.wait([probe], timeout=_PROBE_SECONDS)
+        if probe.done() and (introduction := probe.result()):
+            return _adopt(session, introduction)
+        # A slow start looks like a server that ignores the probe. Asking both ways serves either.
+        try:
+            return await _initialize(session)
+        except Failure as failure:
+            if failure.code is None:
+                raise
+            return _adopt(session, await probe, failure)
+    finally:
+        if session.version:
+            opening.old_first = not probe.done()
+        if not probe.cancel() and not probe.cancelled():
+            probe.exception()
+
+
+async def _discover(session: Session) -> Json | None:
+    for _ in range(2):
+        try:
+            result = await session.send("server/discover", {}, _NOT_CANCELLABLE, LATEST_MODERN_VERSION)
+        except Failure as failure:
+            if isinstance(failure, SignInNeeded) or failure.step == "tls" or session.link.ended.done():
+                raise
+            if failure.code != UNSUPPORTED_PROTOCOL_VERSION:
+                return None
+        else:
+            versions = result.get("supportedVersions")
+            return result if isinstance(versions, list) and LATEST_MODERN_VERSION in versions else None
+    return None
+
+
+def _adopt(session: Session, introduction: Json | None, otherwise: Failure | None = None) -> Json:
+    if introduction is None:
+        assert otherwise
+        raise otherwise
+    session.version = LATEST_MODERN_VERSION
+    return introduction
+
+
+async def _initialize(session: Session) -> Json:
+    capabilities = {"elicitation": ELICITATION, "roots": {"listChanged": True}}
+    params = {"protocolVersion": LATEST_HANDSHAKE_VERSION, "capabilities": capabilities, "clientInfo": CLIENT_INFO}
+    result = await session.send("initialize", params, _NOT_CANCELLABLE)
+    version = result.get("protocolVersion")
+    if version not in HANDSHAKE_PROTOCOL_VERSIONS:
+        known = f"{HANDSHAKE_PROTOCOL_VERSIONS[0]} to {LATEST_MODERN_VERSION}"
+        raise Failure("handshake", f"The server speaks protocol {version!s:.40}; Saarthi speaks {known}. Update one.")
+    session.version = str(version)
+    await session.notify("notifications/initialized")
+    return result

@@ -1,0 +1,90 @@
+"""A transport's two streams, as a session sees them."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from mcp.shared.message import SessionMessage
+from mcp_types import INTERNAL_ERROR, ErrorData, JSONRPCError
+
+from saarthi_mcp import wire
+from saarthi_mcp.config.models import Transport
+from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.log import ServerLog
+from saarthi_mcp.errors import ErrorKind
+
+# Marks an error reply that Saarthi made in place of a message that it could not take.
+OWN_ERROR = "saarthi/kind"
+UNREADABLE = "The server's reply is not a valid JSON-RPC result. Its log may say more."
+_VERSION = rb'"jsonrpc"\s*:\s*"2\.0"'
+_ID_FIRST = re.compile(rb'\s*\{\s*(?:%b\s*,\s*)?"id"\s*:\s*(\d{1,15})\s*,(?!\s*"method")' % _VERSION)
+_ID_LAST = re.compile(rb'"id"\s*:\s*(\d{1,15})\s*(?:,\s*%b\s*)?\}\s*$' % _VERSION)
+
+
+@dataclass
+class Link:
+    transport: Transport
+    incoming: Any = None
+    outgoing: Any = None
+    pid: int | None = None
+    noisy: bool = False
+    # What the server last printed, to explain a silence.
+    last_words: Callable[[], str] = str
+    # Resolves with the cause once the link is of no further use.
+    ended: asyncio.Future[Failure] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
+
+    def end(self, cause: Failure) -> None:
+        if not self.ended.done():
+            self.ended.set_result(cause)
+
+
+def own_error(request_id: int | str, kind: ErrorKind, message: str) -> SessionMessage:
+    error = ErrorData(code=INTERNAL_ERROR, message=message, data={OWN_ERROR: kind})
+    return SessionMessage(JSONRPCError(jsonrpc="2.0", id=request_id, error=error))
+
+
+def reply_id(data: bytes | bytearray) -> int | None:
+    """The id of a reply that cannot be parsed, from either end of its text."""
+    found = _ID_FIRST.match(data) or _ID_LAST.search(data[-200:])
+    return int(found[1]) if found else None
+
+
+class Stream:
+    """Passes messages on to the SDK's dispatcher or from it, and traces them on request."""
+
+    def __init__(self, inner: Any, log: ServerLog) -> None:
+        self._inner, self._log = inner, log
+
+    async def send(self, item: SessionMessage) -> None:
+        if self._log.tracing:
+            self._trace("sent", item)
+        await self._inner.send(item)
+
+    async def receive(self) -> SessionMessage | Exception:
+        return await anext(self)
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> SessionMessage | Exception:
+        item = self.screen(await anext(self._inner))
+        if self._log.tracing and isinstance(item, SessionMessage):
+            self._trace("received", item)
+        return item
+
+    def screen(self, item: SessionMessage | Exception) -> SessionMessage | Exception:
+        return item
+
+    async def aclose(self) -> None:
+        """The transport closes its own streams."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    def _trace(self, direction: str, item: SessionMessage) -> None:
+        self._log.write(direction, wire.encode(item.message.model_dump(exclude_unset=True)).decode())

@@ -1,0 +1,120 @@
+"""One attempt at a connection, from spawning or dialling to its end."""
+
+import asyncio
+import logging
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import anyio
+import jsonschema  # noqa: F401  # Loaded here, off the event loop, for the first call's argument check.
+from mcp.shared.inbound import mcp_param_headers, x_mcp_header_map
+from mcp_types import HEADER_MISMATCH
+
+from saarthi_mcp.config.launch import Launch, RemoteLaunch
+from saarthi_mcp.config.models import ServerConfig, Transport
+from saarthi_mcp.connections.calls import Call
+from saarthi_mcp.connections.context import Context
+from saarthi_mcp.connections.failure import Failure, SignInNeeded, Step
+from saarthi_mcp.connections.sdk.handshake import Opening, shake_hands
+from saarthi_mcp.connections.sdk.link import Link
+from saarthi_mcp.connections.sdk.listing import KINDS, Lister
+from saarthi_mcp.connections.sdk.remote import remote_link, transport_fault
+from saarthi_mcp.connections.sdk.session import Session
+from saarthi_mcp.connections.sdk.stdio import stdio_link
+from saarthi_mcp.wire import Json
+
+# The SDK logs failures with tracebacks and unmasked text; Saarthi reports them itself.
+logging.getLogger("mcp").setLevel(logging.CRITICAL)
+_DRAIN_SECONDS = 2.0
+_CLOSE_SECONDS = 2.0
+
+
+@dataclass
+class Live:
+    """A connected server, which handlers borrow."""
+
+    session: Session
+    lister: Lister
+
+    async def call_tool(self, name: str, arguments: Json, call: Call) -> Json:
+        try:
+            return await self._call_tool(name, arguments, call)
+        except Failure as failure:
+            if failure.code != HEADER_MISMATCH:
+                raise
+        # Refused before it ran, because the tool's schema has changed its headers.
+        self.lister.mark_stale("tools")
+        await self.lister.settle("tools")
+        return await self._call_tool(name, arguments, call)
+
+    async def _call_tool(self, name: str, arguments: Json, call: Call) -> Json:
+        session, tool, headers = self.session, self.lister.catalog.tools.get(name), None
+        if tool and session.modern and session.link.transport != "stdio":
+            headers = mcp_param_headers(x_mcp_header_map(tool["inputSchema"]), arguments)
+        result = await session.request("tools/call", {"name": name, "arguments": arguments}, call, headers)
+        session.answered_a_call = True
+        return result
+
+
+@dataclass
+class Attempt:
+    launch: Launch
+    context: Context
+    opening: Opening
+    config: Callable[[], ServerConfig]
+    on_ready: Callable[[Live], None]
+    # Called as soon as the end is known, which may be seconds before the clean-up is done.
+    on_end: Callable[[Failure], None]
+
+    async def run(self) -> Failure:
+        """Returns what ended the connection, or kept it from being made."""
+        if not isinstance(self.launch, RemoteLaunch):
+            return await self._run_over("stdio")
+        failure = await self._run_over(self.launch.transport or "streamable-http")
+        if self.launch.transport is None and (failure.status in (200, 400, 404, 405, 406, 415) or failure.code):
+            over_sse = await self._run_over("sse")
+            return over_sse if over_sse.status is None or isinstance(over_sse, SignInNeeded) else failure
+        return failure
+
+    async def _run_over(self, transport: Transport) -> Failure:
+        launch, seconds = self.launch, self.config().connect_seconds
+        remote = isinstance(launch, RemoteLaunch)
+        link: Link | None = None
+        step: Step = "handshake"
+        outcome: Failure | None = None
+        with anyio.move_on_after(seconds) as scope:
+            try:
+                opening = remote_link(launch, transport, self.context) if remote else stdio_link(launch, self.context)
+                async with opening as link, anyio.create_task_group() as tasks:
+                    session = Session(link, self.context)
+                    await tasks.start(session.run)
+                    introduction = await shake_hands(session, self.opening)
+                    step = "tools"
+                    lister = Lister(session, introduction, lambda: self.config().timeout)
+                    tasks.start_soon(lister.listen)
+                    await lister.list_tools_first()
+                    scope.deadline = math.inf
+                    for kind in KINDS:
+                        tasks.start_soon(lister.follow, kind)
+                    tasks.start_soon(session.announce_roots)
+                    self.on_ready(Live(session, lister))
+                    self.on_end(outcome := await asyncio.shield(link.ended))
+                    # Other calls may yet learn that they never ran, and so can be sent again.
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(session.calls_finished(), _DRAIN_SECONDS)
+                    scope.deadline = anyio.current_time() + _CLOSE_SECONDS
+                    tasks.cancel_scope.cancel()
+            except Exception as error:
+                outcome = outcome or transport_fault(error)
+            finally:
+                if link:
+                    link.end(outcome or Failure("handshake", "The server was stopped or restarted meanwhile."))
+        if outcome is None:
+            awaited = "list its tools" if step == "tools" else "answer the handshake"
+            advice = 'Raise "connectTimeout" if it needs longer.' + (link.last_words() if link else "")
+            return Failure(step, f"The server did not {awaited} within {seconds:g} s. {advice}", passing=True)
+        if step == "tools" and outcome.step == "handshake":
+            outcome.step = step
+        return outcome

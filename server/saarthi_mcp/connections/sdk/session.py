@@ -1,0 +1,205 @@
+"""Requests to one connected server, in either protocol generation.
+
+This drives the SDK's dispatcher rather than its `Client`, whose typed results drop unknown fields, reject unknown
+content, and fail a whole list for one malformed tool.
+"""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from typing import Any
+
+from mcp.shared.dispatcher import CallOptions
+from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from mcp.shared.inbound import (
+    MCP_METHOD_HEADER,
+    MCP_NAME_HEADER,
+    MCP_PROTOCOL_VERSION_HEADER,
+    NAME_BEARING_METHODS,
+    encode_header_value,
+)
+from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
+from mcp_types import (
+    CLIENT_CAPABILITIES_META_KEY,
+    CLIENT_INFO_META_KEY,
+    CONNECTION_CLOSED,
+    METHOD_NOT_FOUND,
+    PROTOCOL_VERSION_META_KEY,
+    URL_ELICITATION_REQUIRED,
+)
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+
+from saarthi_mcp import __version__
+from saarthi_mcp.connections.calls import CAP_IN_TIMEOUTS, Call, Clock
+from saarthi_mcp.connections.context import Context
+from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.sdk.link import OWN_ERROR, Link
+from saarthi_mcp.connections.sdk.remote import RequestFailed
+from saarthi_mcp.wire import Json
+
+CLIENT_INFO = {"name": "saarthi-mcp", "title": "Saarthi MCP", "version": __version__}
+ELICITATION = {"form": {}, "url": {}}
+_MODERN_META = {
+    CLIENT_INFO_META_KEY: CLIENT_INFO,
+    CLIENT_CAPABILITIES_META_KEY: {"elicitation": ELICITATION, "roots": {}},
+}
+_MOST_INPUT_ROUNDS = 20
+
+
+class Session:
+    def __init__(self, link: Link, context: Context) -> None:
+        self.link, self.context = link, context
+        self.version = ""
+        self.answered_a_call = False
+        self.roots_changed = asyncio.Event()
+        self.on_notification: Callable[[str], None] = lambda _: None
+        self._dispatcher = JSONRPCDispatcher[Any](link.incoming, link.outgoing)
+        self._in_flight: dict[Call, tuple[Clock, asyncio.Event]] = {}
+
+    @property
+    def modern(self) -> bool:
+        return self.version in MODERN_PROTOCOL_VERSIONS
+
+    async def run(self, *, task_status: Any) -> None:
+        await self._dispatcher.run(self._on_request, self._on_notification, task_status=task_status)
+        self.link.end(Failure("handshake", "The server closed the connection.", passing=True))
+
+    async def request(self, method: str, params: Json, call: Call, headers: Mapping[str, str] | None = None) -> Json:
+        """Bounded by the call's clock. Cancelling it, or running out of time, is passed on to the server."""
+        if self.link.ended.done():
+            raise Failure("handshake", self.link.ended.result().message, never_ran=True)
+        timeout = asyncio.timeout(call.seconds)
+        clock, finished = self._in_flight[call] = Clock(timeout, call.seconds), asyncio.Event()
+
+        async def on_progress(progress: float, total: float | None, message: str | None) -> None:
+            clock.wind()
+            if call.on_progress and clock.running:
+                await call.on_progress(progress, total, message)
+
+        try:
+            async with timeout:
+                options: CallOptions = {"on_progress": on_progress, "headers": dict(headers or {})}
+                return await self._until_complete(method, params, options, call, clock)
+        except TimeoutError:
+            raise _timed_out(call, clock) from None
+        finally:
+            clock.running = False
+            finished.set()
+            del self._in_flight[call]
+
+    async def send(self, method: str, params: Json, options: CallOptions | None = None, version: str = "") -> Json:
+        """One round trip, unbounded."""
+        version, options = version or self.version, {**(options or {})}
+        headers = options["headers"] = {**options.get("headers", {})}
+        if version:
+            headers[MCP_PROTOCOL_VERSION_HEADER] = version
+        if version in MODERN_PROTOCOL_VERSIONS:
+            params = {**params, "_meta": {PROTOCOL_VERSION_META_KEY: version, **_MODERN_META}}
+            headers[MCP_METHOD_HEADER] = method
+            if method in NAME_BEARING_METHODS:
+                headers[MCP_NAME_HEADER] = encode_header_value(params[NAME_BEARING_METHODS[method]])
+        try:
+            return await self._dispatcher.send_raw_request(method, params, options)
+        except RequestFailed as error:
+            raise error.failure from None
+        except MCPError as error:
+            raise self._explain(error) from error
+
+    async def notify(self, method: str) -> None:
+        await self._dispatcher.notify(method, None, {"headers": {MCP_PROTOCOL_VERSION_HEADER: self.version}})
+
+    async def announce_roots(self) -> None:
+        while not self.modern and await self.roots_changed.wait():
+            self.roots_changed.clear()
+            await self.notify("notifications/roots/list_changed")
+
+    async def calls_finished(self) -> None:
+        for _, finished in list(self._in_flight.values()):
+            await finished.wait()
+
+    async def _until_complete(self, method: str, params: Json, options: CallOptions, call: Call, clock: Clock) -> Json:
+        """Since 2026-07-28 a server asks for input by answering early, and expects the request again."""
+        supplied: Json = {}
+        for round_number in range(_MOST_INPUT_ROUNDS):
+            result = await self.send(method, params | supplied, options)
+            if result.get("resultType") != "input_required":
+                return result
+            supplied = {"requestState": result["requestState"]} if "requestState" in result else {}
+            if not isinstance(wanted := result.get("inputRequests"), dict) or not wanted:
+                await asyncio.sleep(0.05 * round_number)
+                continue
+            with clock.paused():
+                supplied["inputResponses"] = {key: await self._supply(each, call) for key, each in wanted.items()}
+        message = f"The server asked for input more than {_MOST_INPUT_ROUNDS} times in one call. See its log."
+        raise Failure("handshake", message, kind="serverError")
+
+    async def _supply(self, request: Any, call: Call | None) -> Json:
+        match request:
+            case {"method": "roots/list"}:
+                return {"roots": [{"uri": folder.as_uri(), "name": folder.name} for folder in self.context.roots()]}
+            case {"method": "elicitation/create", "params": dict() as params}:
+                answer = await (call.elicit if call and call.elicit else self.context.elicit)(params)
+                return _with_defaults(answer, params)
+        message = "The server asks for something other than a form, a link or the roots, which Saarthi does not offer."
+        raise Failure("handshake", message, kind="serverError")
+
+    async def _on_request(self, _: Any, method: str, params: Mapping[str, Any] | None) -> Json:
+        if method == "ping":
+            return {}
+        if method == "roots/list":
+            return await self._supply({"method": method}, None)
+        if method != "elicitation/create":
+            raise MCPError(METHOD_NOT_FOUND, "Method not found")
+        # Before 2026-07-28 a question does not say which call it belongs to, so it stops all their clocks.
+        calls = {call: state for call, state in self._in_flight.items() if call.elicit}
+        request = {"method": method, "params": dict(params or {})}
+        with ExitStack() as paused:
+            for clock, _finished in calls.values():
+                paused.enter_context(clock.paused())
+            answer = asyncio.create_task(self._supply(request, next(reversed(calls), None)))
+            moot = asyncio.gather(*(finished.wait() for _, finished in calls.values())) if calls else answer
+            try:
+                await asyncio.wait([answer, moot], return_when=asyncio.FIRST_COMPLETED)
+                return answer.result() if answer.done() else {"action": "cancel"}
+            finally:
+                answer.cancel()
+                moot.cancel()
+
+    async def _on_notification(self, _: Any, method: str, params: Mapping[str, Any] | None) -> None:
+        if method == "notifications/message" and params:
+            self.context.log.write(str(params.get("level"))[:20], str(params.get("data")))
+        self.on_notification(method)
+
+    def _explain(self, error: MCPError) -> Failure:
+        data = error.data if isinstance(error.data, dict) else {}
+        if OWN_ERROR in data:
+            return Failure(
+                "handshake", error.message, kind="tooLarge" if data[OWN_ERROR] == "tooLarge" else "serverError"
+            )
+        if isinstance(error, ConnectionClosedError) or (error.code == CONNECTION_CLOSED and "SSE" in error.message):
+            cut = Failure("handshake", "The connection was cut before the answer came. The request may have run.")
+            cause = self.link.ended.result() if self.link.ended.done() else cut
+            return Failure(cause.step, cause.message, kind=cause.kind, passing=True)
+        message = f"The server answered with error {error.code}: {error.message[:2000]}"
+        if error.code == URL_ELICITATION_REQUIRED and isinstance(pages := data.get("elicitations"), list):
+            links = " ".join(str(page.get("url")) for page in pages if isinstance(page, dict))
+            message += f" Visit {links} and try again."
+        return Failure("handshake", message, kind="serverError", code=error.code)
+
+
+def _timed_out(call: Call, clock: Clock) -> Failure:
+    if clock.reached_cap:
+        cause = f"The call ran for {CAP_IN_TIMEOUTS} times its timeout of {call.seconds:g} s"
+    else:
+        cause = f"The server gave no answer or progress for {call.seconds:g} s"
+    return Failure("handshake", f'{cause}, so it was cancelled. Raise "timeout" if it needs longer.', kind="timeout")
+
+
+def _with_defaults(answer: Json, request: Json) -> Json:
+    match answer, request:
+        case {"action": "accept"}, {"requestedSchema": {"properties": dict() as fields}}:
+            defaults = {
+                name: each["default"] for name, each in fields.items() if isinstance(each, dict) and "default" in each
+            }
+            return {**answer, "content": defaults | (answer.get("content") or {})}
+    return answer

@@ -1,0 +1,189 @@
+"""The stdio transport. The SDK's gives no pid or exit code, misses an idle crash and leaves grandchildren."""
+
+import asyncio
+import math
+import os
+import signal
+from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any, cast
+
+import anyio
+from mcp.shared.message import SessionMessage
+from mcp_types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPCResponse
+
+from saarthi_mcp import wire
+from saarthi_mcp.config.commands import WINDOWS, find_command, search_path
+from saarthi_mcp.config.launch import StdioLaunch
+from saarthi_mcp.connections.context import PARENT_CONFIG_VARIABLE, Context
+from saarthi_mcp.connections.failure import TOO_DEEP, TOO_LARGE, Failure
+from saarthi_mcp.connections.lines import LineSplitter
+from saarthi_mcp.connections.log import LONGEST_LINE, ServerLog
+from saarthi_mcp.connections.process_tree import ProcessTree, escape_for_batch_file
+from saarthi_mcp.connections.sdk.link import UNREADABLE, Link, Stream, own_error, reply_id
+from saarthi_mcp.errors import ErrorKind
+from saarthi_mcp.limits import MESSAGE_BYTES, MESSAGE_DEPTH
+
+_LAST_OUTPUT_SECONDS = 0.2
+_EXIT_SECONDS = 1.0
+_STDERR_LINES_SHOWN = 8
+
+
+class _Child(asyncio.SubprocessProtocol):
+    def __init__(self, link: Link, log: ServerLog) -> None:
+        self._link, self._log = link, log
+        self._messages, self.received = anyio.create_memory_object_stream[SessionMessage](math.inf)
+        self._stderr: deque[str] = deque(maxlen=_STDERR_LINES_SHOWN)
+        self._pipes = {
+            1: LineSplitter(MESSAGE_BYTES, self._on_stdout, lambda part: self._refuse(part, "tooLarge", TOO_LARGE)),
+            2: LineSplitter(4 * LONGEST_LINE, self._on_stderr, lambda _: self._on_stderr(b"(an overlong line)")),
+        }
+        self.exited = asyncio.Event()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.process = cast(asyncio.SubprocessTransport, transport)
+        self.stdin = cast(asyncio.WriteTransport, self.process.get_pipe_transport(0))
+
+    async def send(self, item: SessionMessage) -> None:
+        if not self.stdin.is_closing():
+            message = item.message
+            self.stdin.write(wire.encode({key: getattr(message, key) for key in _present_fields(message)}) + b"\n")
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        if not self._link.ended.done():
+            self._pipes[fd].feed(data)
+
+    def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
+        if fd == 1:
+            asyncio.get_running_loop().call_later(_EXIT_SECONDS, self.finish)
+
+    def process_exited(self) -> None:
+        self.exited.set()
+        # A grandchild may hold the pipes open for good, so their end is not waited for.
+        asyncio.get_running_loop().call_later(_LAST_OUTPUT_SECONDS, self.finish)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.finish()
+
+    def finish(self) -> None:
+        if not self._link.ended.done():
+            for pipe in self._pipes.values():
+                pipe.flush()
+            self._link.end(Failure("handshake", f"The server {self._fate()}.{self.last_words()}", passing=True))
+        self._messages.close()
+
+    def last_words(self) -> str:
+        if not self._stderr:
+            return " It printed nothing on stderr. Run its command in a terminal to see more."
+        return " Its last lines on stderr:\n" + "\n".join(self._stderr)
+
+    def _fate(self) -> str:
+        code = self.process.get_returncode()
+        if code is None:
+            return "closed its output"
+        return f"exited with code {code}" if code >= 0 else f"was ended by signal {-code} ({signal.strsignal(-code)})"
+
+    def _on_stderr(self, line: bytes | bytearray) -> None:
+        if text := line.decode(errors="replace").rstrip():
+            self._log.write("stderr", text)
+            self._stderr.append(self._log.clean(text, 400))
+
+    def _on_stdout(self, line: bytearray) -> None:
+        start = line.find(b"{")
+        if start >= 0 and wire.nests_deeper(line, MESSAGE_DEPTH):
+            self._refuse(line, "tooLarge", TOO_DEEP)
+        elif not (start >= 0 and self._deliver(line)) and line.strip():
+            # A print without a line end runs into the message after it.
+            glued = start > 0 and self._deliver(line[max(line.find(b'{"'), start) :], replies_only=True)
+            if not glued and line.startswith(b"{") and b'"jsonrpc"' in line:
+                self._refuse(line, "serverError", UNREADABLE)
+            self._link.noisy = True
+            self._log.write("stdout", line[: start if glued else 2 * LONGEST_LINE].decode(errors="replace"))
+
+    def _deliver(self, line: bytearray, *, replies_only: bool = False) -> bool:
+        try:
+            content = wire.decode(line)
+            messages = [_message(each) for each in (content if isinstance(content, list) else [content])]
+        except (ValueError, RecursionError):
+            return False
+        if replies_only and any(isinstance(each.message, JSONRPCRequest) for each in messages):
+            return False
+        for message in messages:
+            self._messages.send_nowait(message)
+        return True
+
+    def _refuse(self, data: bytes | bytearray, kind: ErrorKind, message: str) -> None:
+        self._log.write("saarthi", message)
+        if (request_id := reply_id(data)) is not None:
+            self._messages.send_nowait(own_error(request_id, kind, message))
+
+
+def _present_fields(message: Any) -> list[str]:
+    return [key for key in vars(message) if key in message.model_fields_set]
+
+
+def _message(content: Any) -> SessionMessage:
+    match content:
+        case {"method": _, "id": int() | str()}:
+            return SessionMessage(JSONRPCRequest.model_validate(content))
+        case {"method": _}:
+            return SessionMessage(JSONRPCNotification.model_validate(content))
+        case {"result": dict()}:
+            return SessionMessage(JSONRPCResponse.model_validate(content))
+        case {"jsonrpc": "2.0", "error": {"code": int(), "message": str()}}:
+            return SessionMessage(JSONRPCError.model_validate({"id": None, **content}))
+        case {"jsonrpc": "2.0", "id": int() | str() as request_id}:
+            return own_error(request_id, "serverError", UNREADABLE)
+    raise ValueError("not a JSON-RPC message")
+
+
+@asynccontextmanager
+async def stdio_link(launch: StdioLaunch, context: Context) -> AsyncIterator[Link]:
+    link = Link("stdio")
+    child = _Child(link, context.log)
+    tree = ProcessTree()
+    try:
+        with anyio.CancelScope(shield=True):
+            await _spawn(launch, context, child, tree)
+        link.pid = child.process.get_pid()
+        tree.adopt(link.pid)
+        link.incoming, link.outgoing = Stream(child.received, context.log), Stream(child, context.log)
+        link.last_words = child.last_words
+        yield link
+    finally:
+        with anyio.CancelScope(shield=True):
+            if link.pid:
+                child.stdin.close()
+                await _exit_of(child)
+            await tree.end()
+            if link.pid:
+                await _exit_of(child)
+                child.process.close()
+            child.received.close()
+
+
+async def _exit_of(child: _Child) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(child.exited.wait(), _EXIT_SECONDS)
+
+
+async def _spawn(launch: StdioLaunch, context: Context, child: _Child, tree: ProcessTree) -> None:
+    path = search_path(os.environ, launch.env)
+    program = find_command(launch.command, path, launch.cwd)
+    if program is None:
+        raise Failure("command", f'"{launch.command}" is not on PATH. Install it, or give its full path.')
+    environment = {**os.environ, **{name.upper() if WINDOWS else name: value for name, value in launch.env.items()}}
+    environment |= {**tree.environment, PARENT_CONFIG_VARIABLE: str(context.global_file)}
+    if os.path.isabs(launch.command):
+        # A version manager's npx finds its own node only through PATH.
+        environment["PATH"] = path + os.pathsep + os.path.dirname(program)
+    is_batch_file = WINDOWS and program.lower().endswith((".cmd", ".bat"))
+    arguments = map(escape_for_batch_file, launch.args) if is_batch_file else launch.args
+    try:
+        loop = asyncio.get_running_loop()
+        await loop.subprocess_exec(lambda: child, program, *arguments, cwd=launch.cwd, env=environment, **tree.options)
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        advice = "Check that it is a program for this system, and that the interpreter on its first line exists."
+        raise Failure("command", f"{program} could not be started: {cause}. {advice}") from error

@@ -1,0 +1,25 @@
+"""The one error that front ends show to people."""
+
+from typing import Literal
+
+ErrorKind = Literal[
+    "unknownServer",
+    "unknownTool",
+    "invalidArguments",
+    "denied",
+    "unavailable",
+    "timeout",
+    "tooLarge",
+    "serverError",
+    "conflict",
+    "invalidConfig",
+]
+
+
+class SaarthiError(Exception):
+    """A refusal or failure whose message names the cause and the next step."""
+
+    def __init__(self, kind: ErrorKind, message: str) -> None:
+        super().__init__(message)
+        self.kind: ErrorKind = kind
+        self.message = message

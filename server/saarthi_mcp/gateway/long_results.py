@@ -1,0 +1,67 @@
+"""Cuts long results for an agent, and keeps the rest to be read in pages."""
+
+import json
+import re
+import secrets
+from typing import Any
+
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.limits import AGENT_RESULT_CHARACTERS, MESSAGE_BYTES
+from saarthi_mcp.wire import Json
+
+URI_PREFIX = "saarthi://results/"
+_URI = re.compile(rf"{URI_PREFIX}(\w+)/(\d{{1,12}})")
+# Leaves room for the note, so that the whole stays within the limit.
+_PAGE = AGENT_RESULT_CHARACTERS - 500
+_KEPT_CHARACTERS = 2 * MESSAGE_BYTES
+_KEPT_RESULTS = 100
+
+
+class LongResults:
+    def __init__(self) -> None:
+        self._texts: dict[str, str] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._texts)
+
+    def cut(self, result: Json, how_to_read: str) -> Json:
+        """`how_to_read` has a `{}` for the address of the next page."""
+        blocks = result["content"] if isinstance(result.get("content"), list) else []
+        texts = [text for block in blocks if (text := _text_of(block)) is not None]
+        structured = (
+            json.dumps(result["structuredContent"], ensure_ascii=False) if "structuredContent" in result else ""
+        )
+        if max(sum(map(len, texts)), len(structured)) <= AGENT_RESULT_CHARACTERS:
+            return result
+        # Structured content normally repeats the text. Where it cannot be doing so, it is kept too.
+        text = "\n".join([*texts, structured] if len(structured) > 2 * sum(map(len, texts)) else texts)
+        page = self.page(f"{URI_PREFIX}{self._keep(text)}/0", how_to_read)
+        others = [block for block in blocks if _text_of(block) is None]
+        kept = {key: value for key, value in result.items() if key != "structuredContent"}
+        return {**kept, "content": [{"type": "text", "text": page}, *others]}
+
+    def page(self, uri: str, how_to_read: str) -> str:
+        match = _URI.fullmatch(uri)
+        if not match or match[1] not in self._texts:
+            raise SaarthiError("invalidArguments", "No result is kept at that address any more. Call the tool again.")
+        text, start = self._texts[match[1]], int(match[2])
+        if (end := start + _PAGE) >= len(text):
+            return text[start:]
+        next_step = how_to_read.replace("{}", f"{URI_PREFIX}{match[1]}/{end}")
+        return f"{text[start:end]}\n\n[Cut at character {end:,} of {len(text):,}. To read on, {next_step}.]"
+
+    def _keep(self, text: str) -> str:
+        while self._texts and (
+            len(self._texts) >= _KEPT_RESULTS or sum(map(len, self._texts.values())) + len(text) > _KEPT_CHARACTERS
+        ):
+            del self._texts[next(iter(self._texts))]
+        key = secrets.token_hex(6)
+        self._texts[key] = text
+        return key
+
+
+def _text_of(block: Any) -> str | None:
+    match block:
+        case {"type": "text", "text": str() as text} | {"type": "resource", "resource": {"text": str() as text}}:
+            return text
+    return None

@@ -1,0 +1,39 @@
+"""The gateway on this process's stdin and stdout."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from typing import Any, cast
+
+from mcp.server.stdio import stdio_server
+
+from saarthi_mcp.gateway.server import Gateway
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.pipes import Write, standard_streams
+from saarthi_mcp.protocol.table import GatewayOptions
+
+
+class _Lines:
+    """The two files that the SDK wants, without its detour through a thread for every line."""
+
+    def __init__(self, reader: asyncio.StreamReader, write: Write) -> None:
+        self._reader, self._write = reader, write
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        async for line in self._reader:
+            yield line.decode(errors="replace")
+
+    async def write(self, text: str) -> None:
+        self._write(text.encode())
+
+    async def flush(self) -> None:
+        """Writes go out by themselves."""
+
+
+async def serve_stdio(host: Host, options: GatewayOptions) -> None:
+    async with standard_streams() as streams, host.running(serve=True):
+        if options.profile is not None and options.profile not in host.resolution.profiles:
+            logging.getLogger(__name__).warning("There is no profile %r, so nothing is offered.", options.profile)
+        gateway, lines = Gateway(host, options), cast(Any, _Lines(*streams))
+        async with gateway.announcing_changes(), stdio_server(lines, lines) as (incoming, outgoing):
+            await gateway.run(incoming, outgoing, gateway.create_initialization_options())

@@ -1,0 +1,146 @@
+"""The gateway's tools: every allowed one, or in search mode the three that stand for them."""
+
+import json
+
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.gateway.long_results import URI_PREFIX, LongResults
+from saarthi_mcp.gateway.resources import Resources
+from saarthi_mcp.host import agents, calls, offers
+from saarthi_mcp.host.arguments import require_fit
+from saarthi_mcp.host.caller import Caller
+from saarthi_mcp.host.creation_tools import text_result, tool_definition
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.names import GATEWAY_PATTERN
+from saarthi_mcp.host.offers import OWN_SERVER
+from saarthi_mcp.host.views import Tool
+from saarthi_mcp.protocol.table import GatewayOptions
+from saarthi_mcp.wire import Json
+
+_SERVER = {"type": "string", "description": "The server's name, as search_tools gave it."}
+_SEARCH_TOOLS = {
+    each["name"]: each
+    for each in (
+        tool_definition(
+            "search_tools",
+            "Find tools on the user's MCP servers by what they do. Gives each one's server, name, "
+            "description and input schema.",
+            {
+                "query": {"type": "string", "description": "What you want to do, in keywords."},
+                "limit": {"type": "integer", "minimum": 1, "description": "The most tools to return. Default: 10."},
+            },
+            ["query"],
+            read_only=True,
+        ),
+        tool_definition(
+            "use_mcp_tool",
+            "Call a tool that search_tools found.",
+            {
+                "server": _SERVER,
+                "tool": {"type": "string", "description": "The tool's name."},
+                "arguments": {"type": "object", "description": "Arguments that fit the tool's input schema."},
+            },
+            ["server", "tool"],
+        ),
+        tool_definition(
+            "access_mcp_resource",
+            "Read a resource of an MCP server, or the next page of a result that was cut.",
+            {"server": _SERVER, "uri": {"type": "string", "description": "The resource's URI."}},
+            ["server", "uri"],
+            read_only=True,
+        ),
+    )
+}
+_READ_RESULT = tool_definition(
+    "read_result",
+    "Read the next page of a result that was cut.",
+    {"uri": {"type": "string", "description": "The address that the cut result gave."}},
+    ["uri"],
+    read_only=True,
+)
+# A cut result has no structured content, which a client would reject if the tool declared some. Tasks are not relayed.
+_NOT_RELAYED = ("outputSchema", "execution")
+
+
+class Tools:
+    def __init__(self, host: Host, options: GatewayOptions, resources: Resources) -> None:
+        self._host, self._options, self._resources = host, options, resources
+        self._long = LongResults()
+
+    def listed(self) -> list[Json]:
+        if not self._host.resolution.settings.enabled:
+            return []
+        if self._options.search:
+            return list(_SEARCH_TOOLS.values())
+        names = offers.tool_names(self._host, GATEWAY_PATTERN)
+        tools = [
+            _relayed(tool, names[tool["server"], tool["name"]])
+            for tool in agents.usable_tools(self._host, self._options.profile)
+        ]
+        return tools + ([{**_READ_RESULT, "name": names[OWN_SERVER, _READ_RESULT["name"]]}] if self._long else [])
+
+    async def call(self, name: str, arguments: Json, caller: Caller) -> Json:
+        """A refusal or failure is a result, so that the model reads it."""
+        try:
+            if self._options.search and name in _SEARCH_TOOLS:
+                require_fit(_SEARCH_TOOLS[name], arguments)
+                return await self._call_stand_in(name, arguments, caller)
+            server, tool = await agents.resolve_name(self._host, name, GATEWAY_PATTERN)
+            if (server, tool) == (OWN_SERVER, _READ_RESULT["name"]):
+                return text_result(self.page(str(arguments.get("uri"))))
+            return await self._call(server, tool, arguments, caller)
+        except SaarthiError as error:
+            return {**text_result(error.message), "isError": True}
+
+    def page(self, uri: str) -> str:
+        return self._long.page(uri, self._how_to_read())
+
+    async def _call_stand_in(self, name: str, arguments: Json, caller: Caller) -> Json:
+        if name == "use_mcp_tool":
+            return await self._call(arguments["server"], arguments["tool"], arguments.get("arguments", {}), caller)
+        if name == "search_tools":
+            await agents.warm_up(self._host)
+            found = agents.search_tools(
+                self._host, arguments["query"], int(arguments.get("limit", 10)), caller.profile, for_agent=True
+            )
+            return self._cut(text_result(json.dumps({"tools": list(map(_search_hit, found))}, ensure_ascii=False)))
+        if arguments["uri"].startswith(URI_PREFIX):
+            return text_result(self.page(arguments["uri"]))
+        read = await calls.request(self._host, arguments["server"], "resources/read", {"uri": arguments["uri"]}, caller)
+        contents = read["contents"] if isinstance(read.get("contents"), list) else []
+        return self._cut({"content": [{"type": "resource", "resource": each} for each in contents]})
+
+    async def _call(self, server: str, tool: str, arguments: Json, caller: Caller) -> Json:
+        result = await agents.call(self._host, server, tool, arguments, caller)
+        self._resources.note_links(server, result)
+        return self._cut({"content": [], **result})
+
+    def _cut(self, result: Json) -> Json:
+        shortened = self._long.cut(result, self._how_to_read())
+        if shortened is not result:
+            self._host.changes.add([])
+        return shortened
+
+    def _how_to_read(self) -> str:
+        if self._options.search:
+            return f'call access_mcp_resource with server "{OWN_SERVER}" and uri "{{}}"'
+        return f'call {GATEWAY_PATTERN.format(OWN_SERVER, _READ_RESULT["name"])} with uri "{{}}"'
+
+
+def _relayed(tool: Tool, name: str) -> Json:
+    definition = {key: value for key, value in tool["definition"].items() if key not in _NOT_RELAYED}
+    return {
+        **definition,
+        "name": name,
+        "description": agents.description_for_agents(tool),
+        "inputSchema": offers.schema_for_agents(tool),
+    }
+
+
+def _search_hit(tool: Tool) -> Json:
+    description = tool["definition"].get("description") or ""
+    return {
+        "server": tool["server"],
+        "name": tool["name"],
+        "description": description,
+        "inputSchema": offers.schema_for_agents(tool),
+    }

@@ -1,0 +1,113 @@
+"""What an agent gets: function definitions, instructions, search, and calls by qualified name."""
+
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host import calls, creation_tools, offers
+from saarthi_mcp.host.caller import Caller
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.names import AGENT_PATTERN
+from saarthi_mcp.host.offers import OWN_SERVER
+from saarthi_mcp.host.search import ToolIndex
+from saarthi_mcp.host.views import AgentContext, Tool
+from saarthi_mcp.wire import Json
+
+WARM_UP_SECONDS = 10
+
+
+async def warm_up(host: Host) -> None:
+    """Waits a while for servers of which nothing is cached. Each is waited for once, so a hung one delays no more."""
+    cold = {name: each for name, each in host.connections.items() if each.catalog is None and not each.waited_for}
+    await host.settle(cold, WARM_UP_SECONDS)
+    for connection in cold.values():
+        connection.waited_for = True
+
+
+def usable_tools(host: Host, profile: str | None) -> list[Tool]:
+    tools = [tool for tool in offers.list_tools(host, None, profile) if tool["permission"] != "deny"]
+    return tools + creation_tools.offered(host, profile)
+
+
+def description_for_agents(tool: Tool) -> str:
+    return f"[{tool['server']}] {tool['definition'].get('description') or tool['name']}"
+
+
+async def agent_context(host: Host, profile: str | None) -> AgentContext:
+    await warm_up(host)
+    return {
+        "instructions": instructions(host, profile),
+        "tools": [
+            {
+                "name": tool["qualifiedName"],
+                "description": description_for_agents(tool),
+                "inputSchema": offers.schema_for_agents(tool),
+            }
+            for tool in usable_tools(host, profile)
+        ],
+    }
+
+
+def instructions(host: Host, profile: str | None) -> str:
+    sections: list[str] = []
+    for name, connection in host.connections.items():
+        definition, catalog = host.definitions[name], connection.catalog
+        usable = connection.state not in ("failed", "needsSignIn")
+        if usable and not host.permissions.rules(definition, profile).server_refusal:
+            guidance = [
+                catalog and catalog.instructions,
+                definition.instructions and f"From the user: {definition.instructions}",
+            ]
+            sections.append("\n".join(filter(None, [f"## {definition.name}", *guidance])))
+    if sections:
+        sections.insert(
+            0,
+            "# MCP servers\nEach tool's description starts with its server's name. "
+            "A call may need the user's approval.",
+        )
+    if creation_tools.offered(host, profile):
+        sections.append(creation_tools.POINTER)
+    return "\n\n".join(sections)
+
+
+def search_tools(
+    host: Host, query: str, limit: int, profile: str | None = None, *, for_agent: bool = False
+) -> list[Tool]:
+    """Denied tools are never found. An empty query lists the first tools."""
+    catalogs = {definition.name: (definition, catalog) for definition, catalog in offers.catalogs(host)}
+    own = {tool["name"]: tool for tool in creation_tools.offered(host, profile)} if for_agent else {}
+
+    def describe(server: str, name: str) -> Tool | None:
+        if server in catalogs and name in catalogs[server][1].tools:
+            return offers.describe_tool(host, *catalogs[server], name, profile)
+        return own.get(name)
+
+    def visible(server: str, name: str) -> bool:
+        if server in catalogs and (tool := catalogs[server][1].tools.get(name)):
+            return host.permissions.decide(catalogs[server][0], tool, profile).permission != "deny"
+        return name in own
+
+    if "index" not in host.derived:
+        listed = [(server, tool) for server, (_, catalog) in catalogs.items() for tool in catalog.tools.values()]
+        host.derived["index"] = ToolIndex([*listed, *((OWN_SERVER, tool) for tool in creation_tools.DEFINITIONS)])
+    if query.strip():
+        found = host.derived["index"].search(query, limit, visible)
+    else:
+        found = [
+            (server, name)
+            for server, (_, catalog) in catalogs.items()
+            for name in catalog.tools
+            if visible(server, name)
+        ]
+    return list(filter(None, (describe(*pair) for pair in found[:limit])))
+
+
+async def resolve_name(host: Host, name: str, pattern: str = AGENT_PATTERN) -> tuple[str, str]:
+    if offers.look_up(host, pattern, name) is None:
+        await warm_up(host)
+    if found := offers.look_up(host, pattern, name):
+        return found
+    raise SaarthiError("unknownTool", f'There is no tool "{name}". List the tools again, as they may have changed.')
+
+
+async def call(host: Host, server: str, tool: str, arguments: Json, caller: Caller) -> Json:
+    if server == OWN_SERVER and any(each["name"] == tool for each in creation_tools.offered(host, caller.profile)):
+        return await creation_tools.call(host, tool, arguments, caller)
+    return await calls.call_tool(host, server, tool, arguments, caller)

@@ -1,0 +1,24 @@
+"""All that a front end supplies to a call: who asks, and ways to reach the user."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from saarthi_mcp.connections.calls import OnProgress
+from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, Origin
+from saarthi_mcp.wire import Json
+
+
+@dataclass(frozen=True)
+class Caller:
+    origin: Origin = "agent"
+    # Used in place of the active profile.
+    profile: str | None = None
+    # Gives None if nobody could be asked.
+    approve: Callable[[ApprovalRequest], Awaitable[ApprovalAnswer | None]] | None = None
+    elicit: Callable[[str, Json], Awaitable[Json]] | None = None
+    on_progress: OnProgress | None = None
+    # The caller has its own confirmation for tools that do not declare readOnlyHint, as VS Code does.
+    confirms_itself: bool = False
+
+    async def ask_for_input(self, server: str, request: Json) -> Json:
+        return await self.elicit(server, request) if self.elicit else {"action": "decline"}

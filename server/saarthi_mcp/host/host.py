@@ -1,0 +1,246 @@
+"""The state that all features share, and the reload that keeps it in step with the files."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from saarthi_mcp.config.checks.secrets import launch_secrets
+from saarthi_mcp.config.launch import RemoteLaunch, local_path
+from saarthi_mcp.config.nearest import did_you_mean
+from saarthi_mcp.connections.connection import Connection
+from saarthi_mcp.connections.context import Context, Tokens
+from saarthi_mcp.connections.log import ServerLog
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.caller import Caller
+from saarthi_mcp.host.changes import Changes
+from saarthi_mcp.host.definitions import Definition, Resolution
+from saarthi_mcp.host.permissions import Permissions
+from saarthi_mcp.host.recorder import Recorder
+from saarthi_mcp.host.supervisor import Supervisor
+from saarthi_mcp.host.workspace import Source, Workspace, read_source
+from saarthi_mcp.masking import Masker
+from saarthi_mcp.storage.cache import CatalogCache
+from saarthi_mcp.storage.paths import Paths, project_file_candidates
+from saarthi_mcp.storage.sign_ins import SignIn, SignIns, sign_in_key
+from saarthi_mcp.storage.store import Store
+from saarthi_mcp.storage.vault import Vault
+from saarthi_mcp.storage.watching import Watcher
+
+if TYPE_CHECKING:
+    from saarthi_mcp.connections.sdk.login import Login
+
+_NEXT_STEP = {"untrusted": "saarthi-mcp trust", "needsSignIn": "saarthi-mcp login", "failed": "saarthi-mcp test"}
+
+
+class Host:
+    def __init__(self, workspace: Workspace, user: Caller | None = None, paths: Paths | None = None) -> None:
+        self.workspace, self.paths = workspace, paths or Paths.for_user()
+        # Reaches the person at this front end, for questions that belong to no call.
+        self.user = user or Caller()
+        self.masker, self.changes = Masker(), Changes()
+        self.vault, self.permissions = Vault(self.paths), Permissions(self.paths)
+        self.sign_ins = Store(self.paths, "sign-ins.json", SignIns)
+        self.recorder = Recorder(self.paths, self.masker)
+        self.logins: dict[str, Login] = {}
+        # Values worked out from the current state. Any change drops them.
+        self.derived: dict[Any, Any] = {}
+        # By server: the tools that were counted, and the count of each.
+        self.token_counts: dict[str, tuple[object, dict[str, int]]] = {}
+        # Qualified names once given out, so that a call to a server that has since failed says why.
+        self.names_given: dict[str, tuple[str, str]] = {}
+        self._supervisor = Supervisor(CatalogCache(self.paths), self._context_for, self._on_server_change)
+        self._watcher = Watcher(self._on_files_changed)
+        self._logs: dict[str, ServerLog] = {}
+        self._sources: dict[Path, Source] = {}
+        self._restarted_by: dict[Path, set[str]] = {}
+        self._signed_in_at: dict[str, float | None] = {}
+        self._serving = self._closed = False
+
+    @asynccontextmanager
+    async def running(self, *, serve: bool) -> AsyncIterator[Self]:
+        """With `serve`, starts the servers and follows the files. Without, a server starts only when it is used."""
+        self._serving = serve
+        watching = asyncio.create_task(self._watcher.run()) if serve else None
+        try:
+            self.reload()
+            yield self
+        finally:
+            self._closed = True
+            if watching:
+                watching.cancel()
+            await self._supervisor.close()
+            self.recorder.close()
+            if watching:
+                await asyncio.wait([watching])
+
+    @property
+    def definitions(self) -> dict[str, Definition]:
+        return self.resolution.definitions
+
+    @property
+    def connections(self) -> dict[str, Connection]:
+        return self._supervisor.connections
+
+    def reload(self, restart: Collection[str] = ()) -> None:
+        """Reads everything again, and changes only the servers that differ. It never writes a config file."""
+        if self._closed:
+            return
+        before = list(self.definitions) if self._sources else []
+        self._watch()
+        locations = self.workspace.locations(self.paths.global_file)
+        self._sources = {each.path: read_source(each, self._sources.get(each.path)) for each in locations}
+        secrets, vault_fault = self._open_vault()
+        grants = self.permissions.grants.read()
+        self.resolution = Resolution(
+            list(self._sources.values()), self.workspace, os.environ, secrets, grants, vault_fault
+        )
+        self.permissions.use(self.resolution)
+        self.masker.learn(secrets.values())
+        self._restarted_by = {}
+        for name, definition in self.definitions.items():
+            self.masker.learn(launch_secrets(definition.launch))
+            self._note_watched_paths(name, definition)
+        self._watch()
+        self._supervisor.apply(self.definitions, {*restart, *self._changed_sign_ins()}, autostart=self._serving)
+        self._logs = {name: log for name, log in self._logs.items() if name in self.definitions}
+        for name in self.connections:
+            self._pin_tools(name)
+        self.derived.clear()
+        self.changes.add([*before, *self.definitions])
+
+    def restart(self, name: str | None) -> None:
+        """One server, which then starts even if it is lazy, or all."""
+        self.reload(list(self.definitions) if name is None else [name])
+        if name is not None and self.definition(name) and name in self.connections:
+            self.connections[name].start()
+
+    def move(self, *, task_dir: Path | None, folders: list[Path] | None = None) -> None:
+        """Changes where the work happens, and tells the servers that keep running of their new roots."""
+        if task_dir and task_dir != self.workspace.task_dir and not task_dir.is_dir():
+            raise SaarthiError("invalidArguments", f"{task_dir} is not a folder. Create it first.")
+        self.workspace.task_dir = task_dir
+        self.workspace.folders = self.workspace.folders if folders is None else folders
+        self.reload()
+        for connection in self.connections.values():
+            if connection.live:
+                connection.live.session.roots_changed.set()
+
+    def definition(self, name: str) -> Definition:
+        if name not in self.definitions:
+            advice = did_you_mean(name, self.definitions) or " See them with: saarthi-mcp list"
+            broken = [each.saved.describe(each.saved.fault) for each in self.resolution.sources if each.saved.fault]
+            raise SaarthiError("unknownServer", " ".join([f'There is no server "{name}".{advice}', *broken]))
+        return self.definitions[name]
+
+    def connection(self, name: str) -> Connection:
+        """The server's connection, in whatever state, if it may run at all."""
+        block = self.definition(name).block
+        if block and name not in self.connections:
+            raise self._unavailable(name, block.state, block.message)
+        if self._closed:
+            raise SaarthiError("unavailable", "Saarthi is shutting down. Start it again.")
+        return self.connections[name]
+
+    async def connected(self, name: str) -> Connection:
+        """Starts the server if need be, and waits for it through any restart."""
+        while True:
+            connection = self.connection(name)
+            connection.start()
+            if connection.live and not connection.live.session.link.ended.done():
+                return connection
+            if connection.failure and connection.state in ("failed", "needsSignIn"):
+                error = self._unavailable(name, connection.state, connection.failure.message)
+                raise SaarthiError("tooLarge", error.message) if connection.failure.kind == "tooLarge" else error
+            await connection.changed()
+
+    async def settle(self, names: Collection[str], seconds: float | None = None) -> None:
+        """Waits until these servers are connected or have failed."""
+
+        async def attempt(name: str) -> None:
+            with suppress(SaarthiError):
+                await self.connected(name)
+
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(*map(attempt, names)), seconds)
+
+    def log(self, name: str) -> ServerLog:
+        return self._logs.setdefault(name, ServerLog(self.masker))
+
+    def sign_in(self, definition: Definition) -> SignIn | None:
+        launch = definition.launch
+        return self.sign_ins.read().records.get(sign_in_key(launch)) if isinstance(launch, RemoteLaunch) else None
+
+    def tokens(self, record: SignIn | None) -> Tokens:
+        folder = self.paths.private_folder("tokens-1")
+        return Tokens(folder, lambda: self.vault.key, self.masker, record and record.issuer)
+
+    def _unavailable(self, name: str, state: str, cause: str) -> SaarthiError:
+        command = f"\nNext: {_NEXT_STEP[state]} {name}" if state in _NEXT_STEP else ""
+        return SaarthiError("unavailable", self.masker.text(f'"{name}" is not available ({state}). {cause}{command}'))
+
+    def _open_vault(self) -> tuple[dict[str, str], str | None]:
+        try:
+            return self.vault.values(), self.vault.store.fault
+        except SaarthiError as error:
+            return {}, error.message
+
+    def _changed_sign_ins(self) -> set[str]:
+        """Servers to reconnect because some process signed in or out."""
+        records = {name: self.sign_in(definition) for name, definition in self.definitions.items()}
+        before, self._signed_in_at = (
+            self._signed_in_at,
+            {name: each and each.signed_in_at for name, each in records.items()},
+        )
+        changed = {name for name in self.connections if before.get(name) != self._signed_in_at.get(name)}
+        for name in list(changed):
+            # A connection reads its token afresh for each request, so a wider sign-in needs no new one.
+            if before.get(name) and self._signed_in_at.get(name) and self.connections[name].live:
+                self.connections[name].signed_in()
+                changed.remove(name)
+        return changed
+
+    def _context_for(self, definition: Definition) -> Context:
+        record = self.sign_in(definition)
+        return Context(
+            self.log(definition.name),
+            lambda: [*filter(None, [self.workspace.task_dir]), *self.workspace.folders],
+            partial(self.user.ask_for_input, definition.name),
+            self.paths.global_file,
+            self.tokens(record) if record and record.signed_in_at else None,
+        )
+
+    def _note_watched_paths(self, name: str, definition: Definition) -> None:
+        config = definition.config
+        if definition.launch and (definition.block is None or definition.block.state == "failed"):
+            for path in config.watch_paths:
+                self._restarted_by.setdefault(local_path(path, definition.variables), set()).add(name)
+            if config.env_file:
+                self._restarted_by.setdefault(local_path(config.env_file, definition.variables), set())
+
+    def _watch(self) -> None:
+        projects = [path for folder in self.workspace.folders for path in project_file_candidates(folder)]
+        stores = [
+            each.path for each in (self.permissions.grants, self.permissions.pins, self.vault.store, self.sign_ins)
+        ]
+        self._watcher.watch({self.paths.global_file, *projects, *stores, *self._restarted_by})
+
+    def _on_files_changed(self, paths: set[Path]) -> None:
+        self.reload({name for path in paths for name in self._restarted_by.get(path, ())})
+
+    def _on_server_change(self, name: str) -> None:
+        self._pin_tools(name)
+        self.derived.clear()
+        self.changes.add([name])
+
+    def _pin_tools(self, name: str) -> None:
+        connection = self.connections.get(name)
+        try:
+            if connection and connection.live and connection.catalog:
+                self.permissions.pin_allowed(self.definitions[name], connection.catalog.tools)
+        except SaarthiError as error:
+            logging.getLogger(__name__).warning(error.message)

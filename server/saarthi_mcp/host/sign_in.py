@@ -1,0 +1,146 @@
+"""Signing in to remote servers. A browser opens only from `login`."""
+
+import time
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from saarthi_mcp.config.checks.secrets import vault_name
+from saarthi_mcp.config.launch import RemoteLaunch
+from saarthi_mcp.config.problems import Secret
+from saarthi_mcp.config.urls import origin
+from saarthi_mcp.connections.failure import SignInNeeded
+from saarthi_mcp.connections.loading import load_sdk
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host import adding, editing
+from saarthi_mcp.host.definitions import Definition
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.sign_in_check import SDK_MODULE, remote_launch, survey
+from saarthi_mcp.host.views import SavedSignIn, SignInResult, with_optional
+from saarthi_mcp.storage.sign_ins import SignIn, sign_in_key
+from saarthi_mcp.wire import Json
+
+
+async def login(
+    host: Host, name: str, scopes: Sequence[str] | None, open_url: Callable[[str], Awaitable[None]]
+) -> SignInResult:
+    host.reload()
+    launch = remote_launch(host, name)
+    if launch.authorizes_itself or launch.oauth.grant == "client_credentials":
+        raise SaarthiError(
+            "invalidArguments",
+            f'"{name}" signs in with the credentials in its entry. Check them with: saarthi-mcp test {name}',
+        )
+    found = await survey(host, launch, host.definition(name))
+    if found.discovery is None:
+        raise SaarthiError("invalidArguments", f'"{name}" does not ask for a sign-in. Use it as it is.')
+    from saarthi_mcp.connections.sdk.login import Login
+    from saarthi_mcp.connections.sdk.oauth import Authorizer
+
+    chosen = [each["scope"] for each in found.scopes] if scopes is None else list(scopes)
+    issuer, record = found.discovery.authorization_server.issuer, host.sign_in(host.definition(name))
+    attempt = Login(Authorizer(launch, host.tokens(record)), issuer)
+    if earlier := host.logins.get(name):
+        await earlier.abandon()
+    host.logins[name] = attempt
+    try:
+        tokens = await attempt.run(chosen, found.challenge, record and record.port, open_url)
+    finally:
+        if host.logins.get(name) is attempt:
+            del host.logins[name]
+        if attempt.port:
+            with _record(host, launch) as saved:
+                saved.port = attempt.port
+    expires_at = None if tokens.refresh_token else tokens.expires_at
+    with _record(host, launch) as saved:
+        saved.signed_in_at, saved.expires_at, saved.issuer = time.time(), expires_at, issuer
+        saved.scopes, saved.wanted_scopes = list(tokens.scopes or chosen), []
+    host.reload()
+    dropped = [each["scope"] for each in found.scopes if each["askedByServer"] and each["scope"] not in chosen]
+    warnings = [f'The server asked for the scope "{scope}". Without it, some tools may fail.' for scope in dropped]
+    return with_optional({"scopes": saved.scopes, "warnings": warnings}, expiresAt=expires_at)
+
+
+async def finish_login(host: Host, name: str, address: str) -> None:
+    if name not in host.logins:
+        raise SaarthiError("invalidArguments", f'No sign-in to "{name}" is in progress. Start one first.')
+    await host.logins[name].finish(address)
+
+
+async def logout(host: Host, name: str) -> None:
+    launch, record = host.definition(name).launch, host.sign_in(host.definition(name))
+    if not (isinstance(launch, RemoteLaunch) and record and record.signed_in_at):
+        return
+    await load_sdk(SDK_MODULE)
+    from saarthi_mcp.connections.sdk.oauth import Authorizer
+
+    await Authorizer(launch, host.tokens(record)).auth().delete_tokens()
+    with host.sign_ins.change() as stored:
+        stored.records.pop(sign_in_key(launch), None)
+    host.reload()
+
+
+def list_sign_ins(host: Host) -> list[SavedSignIn]:
+    users = {
+        name: sign_in_key(each.launch)
+        for name, each in host.definitions.items()
+        if isinstance(each.launch, RemoteLaunch)
+    }
+    return [
+        with_optional(
+            {"url": record.url, "scopes": record.scopes, "servers": [name for name in users if users[name] == key]},
+            connection=record.connection,
+            expiresAt=record.expires_at,
+        )
+        for key, record in host.sign_ins.read().records.items()
+        if record.signed_in_at
+    ]
+
+
+def link_sign_in(host: Host, name: str, connection: str | None) -> None:
+    """A sign-in is kept by address and name together, so a name can never carry a token to another server."""
+    _update_oauth(host, name, {"connection": connection})
+
+
+def set_client(host: Host, name: str, client_id: str | None, secret: str | None) -> None:
+    reference = None
+    if client_id and secret:
+        stored_as = adding.store_secret(host, Secret(vault_name(f"{host.definition(name).name}_CLIENT_SECRET"), secret))
+        reference = f"${{secret:{stored_as}}}"
+    _update_oauth(host, name, {"clientId": client_id or None, "clientSecret": reference})
+
+
+def _update_oauth(host: Host, name: str, fields: dict[str, str | None]) -> None:
+    def change(entry: Json) -> Json:
+        merged = (entry["oauth"] if isinstance(entry.get("oauth"), dict) else {}) | fields
+        return {"oauth": {key: value for key, value in merged.items() if value is not None} or None}
+
+    editing.update_server_with(host, name, change)
+
+
+def require_scopes(host: Host, definition: Definition, scopes: Sequence[str]) -> None:
+    record = host.sign_in(definition)
+    if record and record.signed_in_at and (missing := [scope for scope in scopes if scope not in record.scopes]):
+        need = SignInNeeded(
+            "This tool needs more than the sign-in allows.", {"error": "insufficient_scope", "scope": " ".join(missing)}
+        )
+        raise report_need(host, definition.name, need)
+
+
+def report_need(host: Host, name: str, need: SignInNeeded) -> SaarthiError:
+    """Shows the need on the server, and keeps the scopes so that the next sign-in, from any front end, asks for them."""
+    connection, wanted = host.connections.get(name), need.challenge.get("scope", "").split()
+    if wanted and need.for_more_scopes:
+        need = SignInNeeded(f"The server needs more scopes: {', '.join(wanted)}. Sign in again.", need.challenge)
+    if connection and isinstance(connection.launch, RemoteLaunch):
+        with _record(host, connection.launch) as saved:
+            saved.wanted_scopes = list(dict.fromkeys([*saved.wanted_scopes, *wanted]))
+        connection.want_sign_in(need)
+    return SaarthiError("unavailable", f'"{name}": {need.message}\nNext: saarthi-mcp login {name}')
+
+
+@contextmanager
+def _record(host: Host, launch: RemoteLaunch) -> Iterator[SignIn]:
+    shown = host.masker.text(origin(launch.url) + urlsplit(launch.url).path)
+    with host.sign_ins.change() as stored:
+        yield stored.records.setdefault(sign_in_key(launch), SignIn(url=shown, connection=launch.oauth.connection))

@@ -1,0 +1,140 @@
+"""Showing, giving and revoking trust in project entries."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from saarthi_mcp.config.entry import Entry
+from saarthi_mcp.config.files import ConfigFile
+from saarthi_mcp.config.variables import BUILT_IN
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.definitions import UNTRUSTED, Definition, folder_key
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.permissions import difference
+from saarthi_mcp.host.views import TrustedFolder, TrustPrompt
+from saarthi_mcp.policy.grants import FolderTrust
+from saarthi_mcp.policy.trust import secret_uses
+from saarthi_mcp.wire import Json, digest
+
+_PLAIN_WORD = re.compile(r"[\w@%+=:,./\\${}~-]+", re.ASCII)
+
+
+def project_folder(host: Host, folder: Path | None) -> Path:
+    matching = (each for each in host.workspace.folders if folder is None or folder_key(each) == folder_key(folder))
+    if found := next(matching, None):
+        return found
+    subject = f"{folder} is not a workspace folder" if folder else "No folder is open"
+    raise SaarthiError("invalidArguments", f"{subject}. Open the project first.")
+
+
+def prompt(host: Host, name: str) -> TrustPrompt:
+    definition = host.definition(name)
+    folder, state = definition.location.folder, definition.trust.state
+    lines = [UNTRUSTED[state], ""] if state in UNTRUSTED else []
+    lines += _summary(definition)
+    trusted = host.resolution.grants.folders.get(folder_key(folder)) if folder else None
+    if trusted and (old := trusted.entries.get(name)) and old != definition.entry.fields:
+        lines += ["", "Changed since you trusted it:", difference(old, definition.entry.fields)]
+    text = host.masker.text("\n".join(lines))
+    return {
+        "server": name,
+        "folder": str(folder or ""),
+        "state": state,
+        "text": text,
+        "digest": digest(definition.entry.fields),
+    }
+
+
+def _summary(definition: Definition) -> list[str]:
+    config = definition.config
+    secrets = definition.vault_secrets
+    variables = [each.name for each in definition.references if each.name not in (*BUILT_IN, *secrets)]
+    own_allows = (tool for tool, rule in config.tools.items() if rule.permission == "allow")
+    allowed = ["*"] if config.permission == "allow" else [*config.always_allow, *own_allows]
+    local = config.transport == "stdio"
+    facts = {
+        "Runs": local and " ".join(map(_word, [config.command or "", *config.args])),
+        "In": local and config.cwd and _word(config.cwd),
+        "With environment": local and ", ".join(f"{_word(name)}={_word(value)}" for name, value in config.env.items()),
+        "Reads the file": local and config.env_file and _word(config.env_file),
+        "Connects to": not local and _word(config.url or ""),
+        "With headers": not local and ", ".join(map(_word, config.headers)),
+        "Signs in with": not local and config.oauth and json.dumps(definition.entry.fields["oauth"]),
+        "Reads variables": ", ".join(dict.fromkeys(variables)),
+        "Reads vault secrets": ", ".join(dict.fromkeys(secrets)),
+        "Pre-approves": "ALL of its tools" if "*" in allowed else ", ".join(map(_word, allowed)),
+        "Default arguments": ", ".join(
+            f"{_word(tool)} {json.dumps(rule.arguments)}" for tool, rule in config.tools.items() if rule.arguments
+        ),
+        "Extra scopes": ", ".join(_word(scope) for rule in config.tools.values() for scope in rule.scopes),
+        "Tells agents": config.instructions and json.dumps(config.instructions),
+    }
+    return [f"{label}: {fact}" for label, fact in facts.items() if fact]
+
+
+def _word(text: str) -> str:
+    """Quoted and escaped unless plain, so that line breaks or look-alikes cannot disguise a command."""
+    return text if _PLAIN_WORD.fullmatch(text) else json.dumps(text)
+
+
+def trust_server(host: Host, name: str, shown_digest: str | None = None) -> None:
+    host.reload()
+    definition = host.definition(name)
+    if shown_digest and shown_digest != digest(definition.entry.fields):
+        raise SaarthiError("conflict", f'"{name}" changed while you were reading it. Review it again.')
+    if definition.entry.config is None and definition.block:
+        raise SaarthiError("invalidConfig", f'Mend "{name}" first. {definition.block.message}')
+    accept_fields(host, definition.file, {name: lambda _, entry: entry.fields})
+    host.reload()
+
+
+def trust_folder(host: Host, folder: Path | None) -> None:
+    """Covers later changes too. A vault secret still needs trust for each command or origin that gets it."""
+    with host.permissions.grants.change() as grants:
+        grants.folders.setdefault(folder_key(project_folder(host, folder)), FolderTrust()).whole = True
+    host.reload()
+
+
+def accept_fields(host: Host, file: ConfigFile, changes: Mapping[str, Callable[[Json, Entry], Json]]) -> None:
+    """Each change maps an entry's trusted fields, and the entry as it stands, to the fields now trusted."""
+    if file.location.folder is None:
+        return
+    with host.permissions.grants.change() as grants:
+        trusted = grants.folders.setdefault(folder_key(file.location.folder), FolderTrust())
+        for name in changes.keys() & file.entries.keys():
+            entry, before = file.entries[name], host.definitions.get(name)
+            covered = trusted.whole and before and before.location == file.location and before.trust.may_run
+            old = before.entry.fields if before and covered else trusted.entries.get(name, {})
+            trusted.entries[name] = accepted = changes[name](old, entry)
+            if entry.config and accepted == entry.fields:
+                uses = secret_uses(entry.config, host.resolution.define(file, entry).vault_secrets)
+                trusted.secrets = sorted({*trusted.secrets, *uses})
+
+
+def list_trust(host: Host) -> list[TrustedFolder]:
+    folders = host.permissions.grants.read().folders.items()
+    return [
+        {"folder": key, "whole": each.whole, "servers": list(each.entries)}
+        for key, each in folders
+        if each.whole or each.entries
+    ]
+
+
+def revoke_trust(host: Host, name: str | None, folder: Path | None) -> None:
+    """Without a name, revokes everything in the folder."""
+    if folder is None:
+        folder = host.definition(name).location.folder if name else project_folder(host, None)
+    if folder is None:
+        raise SaarthiError(
+            "invalidArguments", f'"{name}" is a global entry, which is always trusted. Disable it instead.'
+        )
+    with host.permissions.grants.change() as grants:
+        trusted = grants.folders.get(folder_key(folder), FolderTrust())
+        if name is None:
+            grants.folders.pop(folder_key(folder), None)
+        elif trusted.whole:
+            raise SaarthiError("conflict", f"All of {folder} is trusted. Revoke the folder's trust instead.")
+        else:
+            trusted.entries.pop(name, None)
+    host.reload()

@@ -1,0 +1,296 @@
+"""The plain data that front ends get. It is also the JSON-RPC results, and what `--json` prints."""
+
+from typing import Any, Literal, NotRequired, TypeVar, cast
+
+from typing_extensions import TypedDict
+
+from saarthi_mcp.config.models import Mode, Permission, Profile, Scope, Transport
+from saarthi_mcp.connections.failure import Step
+from saarthi_mcp.policy.grants import Remember
+from saarthi_mcp.policy.rules import Rule
+from saarthi_mcp.policy.trust import TrustState
+from saarthi_mcp.wire import Json
+
+View = TypeVar("View")
+State = Literal["disabled", "invalid", "untrusted", "idle", "starting", "ready", "needsSignIn", "retrying", "failed"]
+Origin = Literal["agent", "user"]
+Language = Literal["python", "typescript"]
+
+
+class Position(TypedDict):
+    line: int
+    character: int
+
+
+class Range(TypedDict):
+    start: Position
+    end: Position
+
+
+class Cause(TypedDict):
+    code: str
+    message: str
+
+
+class SignInStatus(TypedDict):
+    """`expiresAt` is given, in seconds since 1970, only for a sign-in that cannot be refreshed."""
+
+    signedIn: bool
+    needed: bool
+    expiresAt: NotRequired[float]
+
+
+class Server(TypedDict):
+    """`disabled`, `timeout` and `permission` are the entry's own fields. `tokens` estimates its tools' cost."""
+
+    name: str
+    scope: Scope
+    uri: str
+    range: Range
+    transport: Transport
+    state: State
+    toolCount: int
+    resourceCount: int
+    promptCount: int
+    tokens: int
+    disabled: bool
+    trust: TrustState
+    needsAttention: bool
+    missingSecrets: list[str]
+    timeout: NotRequired[float]
+    permission: NotRequired[Permission]
+    description: NotRequired[str]
+    signIn: NotRequired[SignInStatus]
+    error: NotRequired[Cause]
+    pid: NotRequired[int]
+    protocolVersion: NotRequired[str]
+
+
+class SettingsView(TypedDict):
+    enabled: bool
+    mode: Mode
+    serverCreation: bool
+    allowStdio: bool
+    profile: NotRequired[str]
+    caFile: NotRequired[str]
+
+
+class FileFault(TypedDict):
+    uri: str
+    range: Range
+    message: str
+
+
+class ServerList(TypedDict):
+    """`faults` are what keeps a whole file from being used."""
+
+    settings: SettingsView
+    servers: list[Server]
+    faults: list[FileFault]
+
+
+class ToolRuleView(TypedDict, total=False):
+    permission: Permission
+    arguments: Json
+    scopes: list[str]
+
+
+class Tool(TypedDict):
+    """`rule` and `reason` say what decided `permission`. `alwaysAllow` is true if it runs unasked in mode `auto`."""
+
+    server: str
+    name: str
+    qualifiedName: str
+    permission: Permission
+    rule: Rule
+    reason: str
+    alwaysAllow: bool
+    tokens: int
+    definition: Json
+    config: NotRequired[ToolRuleView]
+    change: NotRequired[str]
+
+
+class ToolList(TypedDict):
+    tools: list[Tool]
+
+
+class ResourceList(TypedDict):
+    resources: list[Json]
+    resourceTemplates: list[Json]
+
+
+class PromptList(TypedDict):
+    prompts: list[Json]
+
+
+class FunctionDefinition(TypedDict):
+    name: str
+    description: str
+    inputSchema: Json
+
+
+class AgentContext(TypedDict):
+    instructions: str
+    tools: list[FunctionDefinition]
+
+
+class ApprovalRequest(TypedDict):
+    """`change` is a diff of a changed tool. With `offerAuto`, a remembered answer has no effect in the current mode."""
+
+    server: str
+    tool: str
+    arguments: Json
+    remember: list[Remember]
+    reason: str
+    offerAuto: bool
+    change: NotRequired[str]
+
+
+class ApprovalAnswer(TypedDict):
+    allow: bool
+    remember: NotRequired[Remember | Literal["once"] | None]
+    reason: NotRequired[str | None]
+    enableAuto: NotRequired[bool]
+
+
+class RememberedAnswer(TypedDict):
+    id: str
+    server: str
+    tool: str
+    scope: Remember
+    project: NotRequired[str]
+
+
+class TrustPrompt(TypedDict):
+    """`text` is all that the user should see. Send `digest` back with the answer, to trust only what was shown."""
+
+    server: str
+    folder: str
+    state: TrustState
+    text: str
+    digest: str
+
+
+class TrustedFolder(TypedDict):
+    folder: str
+    whole: bool
+    servers: list[str]
+
+
+class PastCall(TypedDict):
+    """`time` is in ISO 8601 and `duration` in seconds. `defaulted` names the arguments that came from the config."""
+
+    time: str
+    origin: Origin
+    server: str
+    tool: str
+    arguments: Json
+    defaulted: list[str]
+    argumentsCut: bool
+    decision: Literal["allowed", "approved", "refused", "denied", "none"]
+    outcome: str
+    duration: float
+
+
+class TestStep(TypedDict):
+    step: Step
+    status: Literal["ok", "failed", "skipped"]
+    message: str
+
+
+class TestReport(TypedDict):
+    """`advice` is what makes the server's tools hard for a model to use."""
+
+    server: str
+    ok: bool
+    state: State
+    steps: list[TestStep]
+    toolCount: int
+    advice: list[str]
+
+
+class ScopeChoice(TypedDict):
+    """Dropping a scope with `askedByServer` may make tools fail."""
+
+    scope: str
+    source: str
+    askedByServer: bool
+
+
+class Identity(TypedDict):
+    way: Literal["clientMetadata", "registration", "ownClient"]
+    available: bool
+    recommended: bool
+    detail: str
+
+
+class SignInCheck(TypedDict):
+    needed: bool
+    signedIn: bool
+    summary: str
+    identities: list[Identity]
+    scopes: list[ScopeChoice]
+    automatic: list[str]
+    issuer: NotRequired[str]
+    redirectUri: NotRequired[str]
+
+
+class SavedSignIn(TypedDict):
+    url: str
+    scopes: list[str]
+    servers: list[str]
+    connection: NotRequired[str]
+    expiresAt: NotRequired[float]
+
+
+class SignInResult(TypedDict):
+    scopes: list[str]
+    warnings: list[str]
+    expiresAt: NotRequired[float]
+
+
+class ImportEntry(TypedDict):
+    """`config` has secrets masked. An entry with `skipped` is not written, for that reason."""
+
+    id: str
+    name: str
+    scope: Scope
+    notes: list[str]
+    config: NotRequired[Json]
+    skipped: NotRequired[str]
+
+
+class ImportSource(TypedDict):
+    product: str
+    file: str
+    entries: list[ImportEntry]
+    error: NotRequired[str]
+
+
+class ImportResult(TypedDict):
+    sources: list[ImportSource]
+    added: list[str]
+
+
+class ProfileList(TypedDict):
+    profiles: dict[str, Profile]
+    active: NotRequired[str]
+
+
+class ProblemView(TypedDict):
+    file: str
+    code: str
+    severity: str
+    message: str
+    range: Range
+
+
+def present(**fields: Any) -> Json:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def with_optional(view: View, **fields: Any) -> View:
+    """Adds those of a view's optional keys that have a value."""
+    cast(Json, view).update(present(**fields))
+    return view

@@ -1,0 +1,90 @@
+"""The person at the editor, and what the editor can do for a method."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from lsprotocol import types
+from pydantic import TypeAdapter, ValidationError
+
+from saarthi_mcp.host.caller import Caller
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, present
+from saarthi_mcp.host.workspace import Workspace
+from saarthi_mcp.lsp.rpc import Rpc
+from saarthi_mcp.protocol.methods import ElicitResult
+from saarthi_mcp.protocol.table import Endpoint, GatewayOptions
+from saarthi_mcp.wire import Json
+
+GatewayFactory = Callable[[Host, GatewayOptions], Awaitable[AbstractAsyncContextManager[Endpoint]]]
+
+
+class Editor:
+    def __init__(self, rpc: Rpc, lifetime: AsyncExitStack, make_gateway: GatewayFactory) -> None:
+        self.rpc = rpc
+        self.host = Host(Workspace(), Caller(approve=self._approve, elicit=self._elicit))
+        self._lifetime, self._make_gateway = lifetime, make_gateway
+        self._gateway_options = GatewayOptions()
+        self._gateway: asyncio.Task[Endpoint] | None = None
+        self._opening: set[asyncio.Task[Json]] = set()
+
+    def notify(self, method: str, params: Any) -> None:
+        self.rpc.send(method, params)
+
+    def tell(self, message: str) -> None:
+        self.notify(types.WINDOW_SHOW_MESSAGE, {"type": types.MessageType.Info.value, "message": message})
+
+    async def open_url(self, url: str) -> None:
+        # Not awaited: the editor may ask the user first, and the link can also be opened by hand.
+        task = asyncio.create_task(self.rpc.ask(types.WINDOW_SHOW_DOCUMENT, {"uri": url, "external": True}))
+        self._opening.add(task)
+        task.add_done_callback(self._opening.discard)
+
+    async def serve_gateway(self, *, search: bool, leave_ask_to_client: bool) -> Endpoint:
+        async def start() -> Endpoint:
+            return await self._lifetime.enter_async_context(await self._make_gateway(self.host, self._gateway_options))
+
+        self._gateway_options.search, self._gateway_options.leave_ask_to_client = search, leave_ask_to_client
+        self._gateway = self._gateway or asyncio.create_task(start())
+        self.host.changes.add([])
+        return await asyncio.shield(self._gateway)
+
+    @asynccontextmanager
+    async def reporting_progress(self, token: int | str, title: str) -> AsyncIterator[Caller]:
+        def send(**value: Any) -> None:
+            self.notify(types.PROGRESS, {"token": token, "value": present(**value)})
+
+        async def report(progress: float, total: float | None, message: str | None) -> None:
+            percentage = int(max(0, min(100, 100 * progress / total))) if total else None
+            send(kind="report", percentage=percentage, message=message and self.host.masker.text(message))
+
+        send(kind="begin", title=title)
+        try:
+            yield replace(self.host.user, on_progress=report)
+        finally:
+            send(kind="end")
+
+    async def _approve(self, request: ApprovalRequest) -> ApprovalAnswer | None:
+        response = await self.rpc.ask("saarthi/approve", request)
+        return None if "error" in response else _read_answer(ApprovalAnswer, response, {"allow": False})
+
+    async def _elicit(self, server: str, request: Json) -> Json:
+        response = await self.rpc.ask("saarthi/elicit", {"server": server, "request": self.host.masker.value(request)})
+        return present(
+            **_read_answer(ElicitResult, response, {"action": "decline" if "error" in response else "cancel"})
+        )
+
+
+def _read_answer(shape: Any, response: Json, otherwise: Any) -> Any:
+    try:
+        return _adapter(shape).validate_python(response.get("result"), strict=True)
+    except ValidationError:
+        return otherwise
+
+
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)

@@ -1,0 +1,138 @@
+"""Quick fixes, code lenses, completion and hover, in plain LSP."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from saarthi_mcp.config.files import ConfigFile
+from saarthi_mcp.config.problems import Fix, Problem
+from saarthi_mcp.host import assist
+from saarthi_mcp.host.diagnostics import diagnose
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.status import describe_server, text_range
+from saarthi_mcp.host.views import Server
+from saarthi_mcp.jsonc.tree import Edit
+from saarthi_mcp.lsp.documents import Documents
+from saarthi_mcp.wire import Json
+
+_KINDS = {
+    "key": types.CompletionItemKind.Property,
+    "value": types.CompletionItemKind.EnumMember,
+    "variable": types.CompletionItemKind.Variable,
+    "tool": types.CompletionItemKind.Function,
+    "snippet": types.CompletionItemKind.Snippet,
+}
+_STATE_WORDS = {"needsSignIn": "needs sign-in", "untrusted": "not trusted"}
+
+
+def workspace_edit(uri: str, file: ConfigFile, edits: Iterable[Edit]) -> Json:
+    ordered = sorted(edits, key=lambda edit: edit.start)
+    return {
+        "changes": {uri: [{"range": text_range(file, each.start, each.end), "newText": each.text} for each in ordered]}
+    }
+
+
+def register_features(server: LanguageServer, host: Host, documents: Documents) -> None:
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
+    def code_actions(params: types.CodeActionParams) -> list[Json]:
+        uri, file = params.text_document.uri, documents.file(params.text_document.uri)
+        if file is None:
+            return []
+        start, end = _offset(file, params.range.start), _offset(file, params.range.end)
+        return [
+            {
+                **_action(uri, file, problem, fix),
+                "diagnostics": [documents.to_diagnostic(file, problem)],
+                "isPreferred": fix is problem.fixes[0],
+            }
+            for problem in diagnose(host, file)
+            if problem.start <= end and start <= problem.end
+            for fix in problem.fixes
+        ]
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
+    def code_lenses(params: types.CodeLensParams) -> list[Json]:
+        file = documents.file(params.text_document.uri)
+        lenses: list[Json] = []
+        for name, entry in file.entries.items() if file else ():
+            assert file
+            winner, label = host.definitions.get(name), entry.node.label
+            if winner and winner.location == file.location:
+                commands = [
+                    _command(title, action, name) for title, action in _lens_actions(describe_server(host, winner))
+                ]
+            else:
+                commands = [{"title": "hidden by another file's entry" if winner else "not loaded", "command": ""}]
+            lenses += [{"range": text_range(file, label.start, label.end), "command": each} for each in commands]
+        return lenses
+
+    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=['"', "$", "{", ":"]))
+    def complete(params: types.CompletionParams) -> Json:
+        file, items = documents.file(params.text_document.uri), []
+        if file:
+            start, end, suggestions = assist.complete(host, file, _offset(file, params.position))
+            quoted, snippets = file.document.text.startswith('"', start), _takes_snippets(server.client_capabilities)
+            items = [_item(each, text_range(file, start, end), quoted, snippets) for each in suggestions]
+        return {"isIncomplete": False, "items": items}
+
+    @server.feature(types.TEXT_DOCUMENT_HOVER)
+    def hover(params: types.HoverParams) -> Json | None:
+        file = documents.file(params.text_document.uri)
+        if not file or not (found := assist.explain(host, file, _offset(file, params.position))):
+            return None
+        contents = {"kind": "markdown" if found.markdown else "plaintext", "value": found.text}
+        return {"contents": contents, "range": text_range(file, found.start, found.end)}
+
+
+def _offset(file: ConfigFile, position: types.Position) -> int:
+    return file.lines.offset(position.line, position.character)
+
+
+def _command(title: str, action: str, *arguments: Any) -> Json:
+    return {"title": title, "command": f"saarthi.action.{action}", "arguments": list(arguments)}
+
+
+def _action(uri: str, file: ConfigFile, problem: Problem, fix: Fix) -> Json:
+    action: Json = {"title": fix.title, "kind": "quickfix"}
+    if fix.action == "moveToVault":
+        return {**action, "command": _command(fix.title, fix.action, uri, problem.start, fix.subject)}
+    if fix.action:
+        return {**action, "command": _command(fix.title, fix.action, fix.subject)}
+    return {**action, "edit": workspace_edit(uri, file, fix.edits)}
+
+
+def _lens_actions(server: Server) -> Iterable[tuple[str, str]]:
+    state, count = server["state"], server["toolCount"]
+    yield _STATE_WORDS.get(state, state), "showLog"
+    if count or state == "ready":
+        yield f"{count} tool{'' if count == 1 else 's'}", "showTools"
+    if server["trust"] != "trusted" and state not in ("disabled", "invalid"):
+        yield "Trust", "trust"
+    if server.get("signIn", {}).get("needed"):
+        yield "Sign in", "signIn"
+    if state not in ("disabled", "invalid", "untrusted"):
+        yield "Start" if state == "idle" else "Restart", "restart"
+    yield ("Enable", "enable") if server["disabled"] else ("Disable", "disable")
+
+
+def _takes_snippets(capabilities: types.ClientCapabilities) -> bool:
+    completion = capabilities.text_document and capabilities.text_document.completion
+    return bool(completion and completion.completion_item and completion.completion_item.snippet_support)
+
+
+def _item(suggestion: assist.Suggestion, span: object, quoted: bool, snippets: bool) -> Json:
+    plain = re.sub(r"\\([\\$}])|\$\{\d:([^}]*)\}|\$\d", lambda match: match[1] or match[2] or "", suggestion.snippet)
+    return {
+        "label": suggestion.label,
+        "kind": _KINDS[suggestion.kind].value,
+        "documentation": suggestion.documentation,
+        # The replaced span starts at the opening quote, and clients filter by all of it.
+        "filterText": f'"{suggestion.label}"' if quoted else suggestion.label,
+        "insertTextFormat": types.InsertTextFormat.Snippet.value
+        if snippets
+        else types.InsertTextFormat.PlainText.value,
+        "textEdit": {"range": span, "newText": suggestion.snippet if snippets else plain},
+    }

@@ -1,0 +1,1 @@
+"""Allow, ask or deny, and trust, as pure functions."""

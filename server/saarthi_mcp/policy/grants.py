@@ -1,0 +1,41 @@
+"""What the user has agreed to, as it is stored outside any project."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Remember = Literal["session", "project", "forever"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+
+class FolderTrust(Record):
+    whole: bool = False
+    # Each entry's fields as the user accepted them.
+    entries: dict[str, dict[str, Any]] = {}
+    # Digests of a vault secret's name with a command or origin that may receive it.
+    secrets: list[str] = []
+
+
+class Approval(Record):
+    # A digest of the entry's file, name and launch fields.
+    identity: str
+    server: str
+    tool: str
+    scope: Remember
+    project: str | None = None
+
+
+class Grants(Record):
+    folders: dict[str, FolderTrust] = {}
+    approvals: list[Approval] = []
+    # Digests of a profile, a project entry's identity and a tool that the user allowed there.
+    profile_allows: list[str] = []
+
+
+class Pins(Record):
+    """Each tool that is allowed by name, as it looked then: by entry, then by tool."""
+
+    tools: dict[str, dict[str, dict[str, Any]]] = {}

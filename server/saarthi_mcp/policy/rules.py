@@ -1,0 +1,142 @@
+"""The rule for a tool."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from saarthi_mcp.config.models import Mode, Permission, ServerConfig
+
+Rule = Literal[
+    "disabledTools",
+    "enabledTools",
+    "permission",
+    "toolPermission",
+    "alwaysAllow",
+    "remembered",
+    "profile",
+    "mode",
+    "default",
+    "changed",
+    "unparsedFile",
+    "pendingTrust",
+]
+_STRICTNESS = {"allow": 0, None: 1, "ask": 2, "deny": 3}
+
+
+@dataclass(frozen=True)
+class Decision:
+    permission: Permission
+    rule: Rule
+    reason: str
+    # An allow for this one tool by name, which holds only while the tool stays the same.
+    named: bool = False
+
+
+class EntryRules:
+    """The rules that one version of an entry states."""
+
+    def __init__(self, config: ServerConfig) -> None:
+        self._config = config
+        self._allowed, self._disabled, self._enabled = map(
+            frozenset, (config.always_allow, config.disabled_tools, config.enabled_tools)
+        )
+        self.mentioned = self._allowed | self._disabled | self._enabled | config.tools.keys()
+
+    def decide(self, tool: str, remembered: bool = False) -> Decision | None:
+        server = self._config.permission
+        own = self._config.tools[tool].permission if tool in self._config.tools else None
+        if tool in self._disabled:
+            return Decision("deny", "disabledTools", '"disabledTools" lists it')
+        if self._enabled and tool not in self._enabled:
+            return Decision("deny", "enabledTools", '"enabledTools" leaves it out')
+        if server != "deny":
+            if own:
+                return Decision(own, "toolPermission", f'its own "permission" is "{own}"', named=own == "allow")
+            if tool in self._allowed:
+                return Decision("allow", "alwaysAllow", '"alwaysAllow" lists it', named=True)
+            if "*" in self._allowed:
+                return Decision("allow", "alwaysAllow", '"alwaysAllow" has "*"')
+            if remembered:
+                return Decision("allow", "remembered", "you chose to remember your answer", named=True)
+        return server and Decision(server, "permission", f'the server\'s "permission" is "{server}"')
+
+
+def loosens(trusted: ServerConfig, current: ServerConfig) -> bool:
+    old, new = EntryRules(trusted), EntryRules(current)
+    any_other_tool = "\0"
+    tools = (*old.mentioned, *new.mentioned, any_other_tool)
+    return any(_strictness(new.decide(tool)) < _strictness(old.decide(tool)) for tool in tools)
+
+
+def _strictness(decision: Decision | None) -> int:
+    return _STRICTNESS[decision and decision.permission]
+
+
+@dataclass(frozen=True)
+class ServerRules:
+    """Everything that bears on one server's tools."""
+
+    config: ServerConfig
+    mode: Mode
+    # The version that the user accepted, while a change that loosens it waits for trust.
+    trusted: ServerConfig | None = None
+    profile: str | None = None
+    # None if the profile leaves this server out.
+    profile_rules: Mapping[str, Permission] | None = field(default_factory=dict)
+    remembered: Collection[str] = ()
+    entry_file_broken: bool = False
+    global_file_broken: bool = False
+
+    @cached_property
+    def _versions(self) -> list[EntryRules]:
+        return [EntryRules(each) for each in (self.config, self.trusted) if each]
+
+    @cached_property
+    def server_refusal(self) -> Decision | None:
+        """Why the whole server, resources and prompts included, is refused."""
+        if self.profile_rules is None:
+            return Decision("deny", "profile", f'the profile "{self.profile}" does not include this server')
+        if any(each and each.permission == "deny" for each in (self.config, self.trusted)):
+            return Decision("deny", "permission", 'the server\'s "permission" is "deny"')
+        return None
+
+    def stated(self, tool: str, read_only: bool = True) -> Decision:
+        """What the rules say, before the mode or a change turns an allow into a question."""
+        if self.server_refusal:
+            return self.server_refusal
+        versions = [each.decide(tool, tool in self.remembered) for each in self._versions]
+        own = max(versions, key=_strictness)
+        if own and own is not versions[0]:
+            own = replace(own, rule="pendingTrust", reason=f"{own.reason} in the version that you trusted")
+        if own and own.permission == "deny":
+            return own
+        in_profile = self.profile_rules.get(tool) if self.profile_rules else None
+        if in_profile != "deny" and self.mode == "read-only" and not read_only:
+            return Decision("deny", "mode", 'the mode is "read-only" and the tool does not declare readOnlyHint')
+        if in_profile:
+            reason = f'the profile "{self.profile}" says "{in_profile}"'
+            return Decision(in_profile, "profile", reason, named=in_profile == "allow")
+        if own:
+            return own
+        if self.mode == "full":
+            return Decision("allow", "mode", 'the mode is "full"')
+        if versions[0]:
+            return Decision("ask", "pendingTrust", "the change that allows it is not trusted yet")
+        return Decision("ask", "default", "no rule allows it")
+
+    def decide(self, tool: str, read_only: bool = True, changed: bool = False) -> Decision:
+        stated = self.stated(tool, read_only)
+        if stated.permission != "allow":
+            return stated
+        if changed and stated.named:
+            return Decision("ask", "changed", "its description or schema changed after you allowed it")
+        if self.mode == "ask":
+            return Decision("ask", "mode", f"{stated.reason}, but auto-approval is off")
+        if self.entry_file_broken or (self.global_file_broken and stated.rule in ("profile", "mode")):
+            return Decision("ask", "unparsedFile", "the config file that allows it does not parse")
+        return stated
+
+    def can_remember(self, tool: str) -> bool:
+        """False where an explicit "ask" would outrank the remembered answer anyway."""
+        return replace(self, remembered=(tool,)).stated(tool).permission == "allow"

@@ -1,0 +1,64 @@
+"""Whether a project entry may run as it now stands."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from saarthi_mcp.config.entry import LAUNCH_FIELDS
+from saarthi_mcp.config.models import ServerConfig
+from saarthi_mcp.config.urls import origin
+from saarthi_mcp.policy.grants import FolderTrust
+from saarthi_mcp.policy.rules import loosens
+from saarthi_mcp.wire import Json, digest
+
+TrustState = Literal["trusted", "new", "changed", "newSecret", "loosened"]
+
+
+@dataclass(frozen=True)
+class Trust:
+    state: TrustState
+    # The accepted version, on which a "loosened" entry keeps running.
+    accepted: ServerConfig | None = None
+
+    @property
+    def may_run(self) -> bool:
+        return self.state in ("trusted", "loosened")
+
+
+TRUSTED = Trust("trusted")
+
+
+def judge(folder: FolderTrust | None, name: str, fields: Json, config: ServerConfig, secrets: Collection[str]) -> Trust:
+    """`secrets` are the vault secrets that the entry reads."""
+    accepted = folder.entries.get(name) if folder else None
+    if folder and folder.whole:
+        agreed = accepted == fields or set(secret_uses(config, secrets)) <= set(folder.secrets)
+        return TRUSTED if agreed else Trust("newSecret")
+    if accepted is None:
+        return Trust("new")
+    if accepted == fields:
+        return TRUSTED
+    try:
+        old = ServerConfig.model_validate(accepted)
+    except ValueError:
+        return Trust("changed")
+    if _runs_and_sends(old) != _runs_and_sends(config):
+        return Trust("changed")
+    if loosens(old, config) or config.instructions not in (None, old.instructions):
+        return Trust("loosened", old)
+    return TRUSTED
+
+
+def secret_uses(config: ServerConfig, secrets: Collection[str]) -> list[str]:
+    if config.transport == "stdio":
+        receiver = [config.command, *config.args]
+    else:
+        url = config.url or ""
+        receiver = [url if "${" in url.partition("://")[2].partition("/")[0] or "://" not in url else origin(url)]
+    return [digest([name, receiver]) for name in secrets]
+
+
+def _runs_and_sends(config: ServerConfig) -> str:
+    fields = config.model_dump(by_alias=True)
+    sent = {name: [rule.arguments, rule.scopes] for name, rule in config.tools.items() if rule.arguments or rule.scopes}
+    return digest([[fields[key] for key in LAUNCH_FIELDS], sent])

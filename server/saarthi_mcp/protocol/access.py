@@ -1,0 +1,187 @@
+"""Methods about trust, remembered answers, secrets and sign-in."""
+
+from typing import Self
+
+from pydantic import model_validator
+from typing_extensions import TypedDict
+
+from saarthi_mcp.host import sign_in, sign_in_check, trusting
+from saarthi_mcp.host.views import RememberedAnswer, SavedSignIn, SignInCheck, SignInResult, TrustedFolder, TrustPrompt
+from saarthi_mcp.protocol.config import NameParams
+from saarthi_mcp.protocol.servers import NoParams, ServerParams
+from saarthi_mcp.protocol.table import Done, Params, Request, method, path_of
+
+
+@method
+async def describe_trust(request: Request, params: ServerParams) -> TrustPrompt:
+    """What the user should see before trusting a project entry."""
+    request.host.reload()
+    return trusting.prompt(request.host, params.server)
+
+
+class TrustParams(Params):
+    server: str | None = None
+    folder: str | None = None
+    digest: str | None = None
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if self.server is None and self.folder is None:
+            raise ValueError("give server or folder")
+        return self
+
+
+@method
+async def trust(request: Request, params: TrustParams) -> Done:
+    """Trusts an entry as it stands, or a whole folder with its later changes, or both."""
+    if params.server is not None:
+        trusting.trust_server(request.host, params.server, params.digest)
+    if params.folder is not None:
+        trusting.trust_folder(request.host, path_of(params.folder))
+    return {}
+
+
+class TrustList(TypedDict):
+    folders: list[TrustedFolder]
+
+
+@method
+async def list_trust(request: Request, params: NoParams) -> TrustList:
+    """Every trusted folder and entry on this machine."""
+    return {"folders": trusting.list_trust(request.host)}
+
+
+@method
+async def revoke_trust(request: Request, params: TrustParams) -> Done:
+    """Revokes the trust in one entry or, without `server`, all trust in a folder."""
+    trusting.revoke_trust(request.host, params.server, path_of(params.folder) if params.folder else None)
+    return {}
+
+
+class ApprovalList(TypedDict):
+    approvals: list[RememberedAnswer]
+
+
+@method
+async def list_approvals(request: Request, params: NoParams) -> ApprovalList:
+    """The remembered answers."""
+    return {"approvals": request.host.permissions.remembered()}
+
+
+class IdParams(Params):
+    id: str
+
+
+@method
+async def revoke_approval(request: Request, params: IdParams) -> Done:
+    """Forgets a remembered answer."""
+    request.host.permissions.revoke(params.id)
+    request.host.reload()
+    return {}
+
+
+class SecretList(TypedDict):
+    secrets: list[str]
+
+
+@method
+async def list_secrets(request: Request, params: NoParams) -> SecretList:
+    """The names in the vault. No method gives a value."""
+    return {"secrets": request.host.vault.names()}
+
+
+class SecretParams(NameParams):
+    value: str
+
+
+@method
+async def set_secret(request: Request, params: SecretParams) -> Done:
+    """Stores a secret, and starts or restarts the servers that use it."""
+    request.host.vault.set(params.name, params.value)
+    request.host.reload()
+    return {}
+
+
+@method
+async def remove_secret(request: Request, params: NameParams) -> Done:
+    """Removes a secret, and stops the servers that need it."""
+    request.host.vault.remove(params.name)
+    request.host.reload()
+    return {}
+
+
+class CheckSignInParams(Params):
+    server: str | None = None
+    url: str | None = None
+
+
+@method
+async def check_sign_in(request: Request, params: CheckSignInParams) -> SignInCheck:
+    """Whether an entry or a URL needs a sign-in, the ways to identify, and the scopes that would be requested."""
+    return await sign_in_check.check_sign_in(request.host, params.server, params.url)
+
+
+class LoginParams(ServerParams):
+    scopes: list[str] | None = None
+
+
+@method
+async def login(request: Request, params: LoginParams) -> SignInResult:
+    """Signs in through the browser, and answers when that is done. `scopes` replaces those that `checkSignIn` gave."""
+
+    async def open_url(url: str) -> None:
+        request.front_end.notify("saarthi/didStartLogin", {"server": params.server, "url": url})
+        await request.front_end.open_url(url)
+
+    return await sign_in.login(request.host, params.server, params.scopes, open_url)
+
+
+class FinishLoginParams(ServerParams):
+    url: str
+
+
+@method
+async def finish_login(request: Request, params: FinishLoginParams) -> Done:
+    """Takes the address that the browser ended on, where it could not reach this machine."""
+    await sign_in.finish_login(request.host, params.server, params.url)
+    return {}
+
+
+@method
+async def logout(request: Request, params: ServerParams) -> Done:
+    """Deletes the server's sign-in for every front end, and revokes it where the server allows."""
+    await sign_in.logout(request.host, params.server)
+    return {}
+
+
+class SignInList(TypedDict):
+    signIns: list[SavedSignIn]
+
+
+@method
+async def list_sign_ins(request: Request, params: NoParams) -> SignInList:
+    """The saved sign-ins, each with the entries that use it."""
+    return {"signIns": sign_in.list_sign_ins(request.host)}
+
+
+class LinkParams(ServerParams):
+    connection: str | None = None
+
+
+@method
+async def link_sign_in(request: Request, params: LinkParams) -> Done:
+    """Sets the entry's `oauth.connection`, so that it uses the sign-in of that name for its URL."""
+    sign_in.link_sign_in(request.host, params.server, params.connection)
+    return {}
+
+
+class ClientParams(ServerParams):
+    client_id: str | None = None
+    client_secret: str | None = None
+
+
+@method
+async def set_oauth_client(request: Request, params: ClientParams) -> Done:
+    """Gives the entry a client of the user's own, with its secret in the vault. Without `clientId`, removes it."""
+    sign_in.set_client(request.host, params.server, params.client_id, params.client_secret)
+    return {}

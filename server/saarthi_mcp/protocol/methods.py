@@ -1,0 +1,68 @@
+"""The whole table: the requests that Saarthi answers, and the messages that it sends."""
+
+from typing import Any, Literal, NamedTuple, NotRequired
+
+from typing_extensions import TypedDict
+
+from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
+from saarthi_mcp.protocol import access, config, servers, tools
+from saarthi_mcp.protocol.table import METHODS, Params
+from saarthi_mcp.wire import Json
+
+__all__ = ["METHODS", "OUTGOING", "InitializationOptions", "access", "config", "servers", "tools"]
+
+
+class InitializationOptions(Params):
+    """`trustProject` trusts project entries for this run only. `workspaceTrusted` is the editor's own verdict."""
+
+    task_dir: str | None = None
+    trust_project: bool = False
+    workspace_trusted: bool = True
+
+
+class ChangedServers(TypedDict):
+    servers: list[str]
+
+
+class ElicitRequest(TypedDict):
+    server: str
+    request: Json
+
+
+class ElicitResult(TypedDict):
+    action: Literal["accept", "decline", "cancel"]
+    content: NotRequired[Json | None]
+
+
+class LogText(TypedDict):
+    server: str
+    text: str
+
+
+class LoginLink(TypedDict):
+    server: str
+    url: str
+
+
+class Outgoing(NamedTuple):
+    params: Any
+    # None for a notification.
+    result: Any
+    description: str
+
+
+OUTGOING = {
+    "saarthi/didChange": Outgoing(
+        ChangedServers, None, "Servers, their tools, rules or the settings changed. Bursts are coalesced."
+    ),
+    "saarthi/approve": Outgoing(
+        ApprovalRequest,
+        ApprovalAnswer,
+        "Asks the user about an agent's call. `$/cancelRequest` withdraws the question.",
+    ),
+    "saarthi/elicit": Outgoing(ElicitRequest, ElicitResult, "Passes on a server's MCP elicitation: a form or a link."),
+    "saarthi/didLog": Outgoing(LogText, None, "New lines of a log that is being followed."),
+    "saarthi/didStartLogin": Outgoing(
+        LoginLink, None, "The link of a sign-in, which `window/showDocument` then opens."
+    ),
+}

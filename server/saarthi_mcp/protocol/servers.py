@@ -1,0 +1,130 @@
+"""Methods about servers and their state."""
+
+import asyncio
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from saarthi_mcp.host import examining, snippets, status
+from saarthi_mcp.host.views import ServerList, TestReport
+from saarthi_mcp.protocol.table import Done, Endpoint, Params, Request, method, path_of
+
+_LOG_BURST_SECONDS = 0.1
+
+
+class NoParams(Params):
+    pass
+
+
+class ServerParams(Params):
+    server: str
+
+
+class Text(TypedDict):
+    text: str
+
+
+@method
+async def list_servers(request: Request, params: NoParams) -> ServerList:
+    """The settings, and every configured server with its state. Starts nothing."""
+    return status.list_servers(request.host)
+
+
+class RestartParams(Params):
+    server: str | None = None
+
+
+@method
+async def restart_server(request: Request, params: RestartParams) -> Done:
+    """Reads the files again and restarts one server, or all. Answers at once."""
+    request.host.restart(params.server)
+    return {}
+
+
+@method
+async def test_server(request: Request, params: ServerParams) -> TestReport:
+    """Walks through the steps to a working server, and names the one that fails."""
+    return await examining.test_server(request.host, params.server)
+
+
+class LogParams(ServerParams):
+    follow: bool | None = None
+    trace: bool | None = None
+
+
+@method
+async def server_log(request: Request, params: LogParams) -> Text:
+    """A server's log. `follow` switches `saarthi/didLog` on or off, and `trace` the logging of its messages."""
+    log = request.host.log(request.host.definition(params.server).name)
+    timer: asyncio.TimerHandle | None = None
+
+    def send() -> None:
+        nonlocal timer
+        timer = None
+        if log.follower is schedule and (text := log.take_unread()):
+            request.front_end.notify("saarthi/didLog", {"server": params.server, "text": text})
+
+    def schedule() -> None:
+        nonlocal timer
+        timer = timer or asyncio.get_running_loop().call_later(_LOG_BURST_SECONDS, send)
+
+    if params.trace is not None:
+        log.tracing = params.trace
+    if params.follow is not None:
+        log.take_unread()
+        log.follower = schedule if params.follow else None
+    return {"text": log.text()}
+
+
+class TaskDirParams(Params):
+    task_dir: str | None = None
+
+
+@method
+async def set_task_dir(request: Request, params: TaskDirParams) -> Done:
+    """Changes `${taskDir}`, as when a task moves to a worktree. Restarts only the servers that use it."""
+    request.host.move(task_dir=path_of(params.task_dir) if params.task_dir else None)
+    return {}
+
+
+class WorkspaceTrustParams(Params):
+    trusted: bool
+
+
+@method
+async def set_workspace_trust(request: Request, params: WorkspaceTrustParams) -> Done:
+    """Says whether the editor trusts the workspace. If not, no project entry and no stdio server runs."""
+    request.host.workspace.restricted = not params.trusted
+    request.host.reload()
+    return {}
+
+
+class GatewayParams(Params):
+    search: bool = False
+    leave_ask_to_client: bool = False
+
+
+@method
+async def start_gateway(request: Request, params: GatewayParams) -> Endpoint:
+    """Serves the gateway on loopback HTTP, for a client that sends the token as a bearer. Calling again changes its
+    options.
+    """
+    return await request.front_end.serve_gateway(search=params.search, leave_ask_to_client=params.leave_ask_to_client)
+
+
+class SnippetParams(Params):
+    client: Literal["claude-code", "cursor", "claude-desktop", "windsurf", "vscode", "zed", "codex", "other"] = "other"
+    search: bool = False
+    profile: str | None = None
+
+
+class Snippet(TypedDict):
+    text: str
+    file: str
+
+
+@method
+async def gateway_snippet(request: Request, params: SnippetParams) -> Snippet:
+    """The config with which another client starts the gateway, and the file that it goes in."""
+    text, file = snippets.gateway_snippet(request.host, params.client, params.profile, search=params.search)
+    return {"text": text, "file": file}

@@ -1,0 +1,90 @@
+"""The method table, which each handler joins by its decorator."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+from typing_extensions import TypedDict
+
+from saarthi_mcp.host.caller import Caller
+from saarthi_mcp.host.host import Host
+
+REQUEST_FAILED = -32803
+
+
+class Params(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, strict=True, defer_build=True)
+
+
+class Done(TypedDict):
+    pass
+
+
+class Endpoint(TypedDict):
+    url: str
+    token: str
+
+
+@dataclass
+class GatewayOptions:
+    profile: str | None = None
+    search: bool = False
+    leave_ask_to_client: bool = False
+
+
+class FrontEnd(Protocol):
+    """What a few methods need from the editor's side."""
+
+    def notify(self, method: str, params: Any) -> None: ...
+    async def open_url(self, url: str) -> None: ...
+    async def serve_gateway(self, *, search: bool, leave_ask_to_client: bool) -> Endpoint: ...
+
+
+@dataclass(frozen=True)
+class Request:
+    host: Host
+    caller: Caller
+    editor: FrontEnd | None = None
+
+    @property
+    def front_end(self) -> FrontEnd:
+        assert self.editor, "this method is only for the language server"
+        return self.editor
+
+
+Handler = Callable[[Request, Any], Awaitable[Any]]
+H = TypeVar("H", bound=Handler)
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    params: type[Params]
+    result: Any
+    description: str
+    handler: Handler = field(repr=False)
+
+
+METHODS: dict[str, Method] = {}
+
+
+def method(handler: H) -> H:
+    """`list_servers` becomes `saarthi/listServers`, typed by its annotations and described by its docstring."""
+    name, types = f"saarthi/{to_camel(handler.__name__)}", handler.__annotations__
+    METHODS[name] = Method(name, types["params"], types["return"], handler.__doc__ or "", handler)
+    return handler
+
+
+def path_of(text: str) -> Path:
+    """Takes a path or a file URI."""
+    if not text.startswith("file:"):
+        return Path(text).expanduser().absolute()
+    from urllib.request import url2pathname
+
+    parts = urlsplit(text)
+    share = f"//{parts.netloc}" if parts.netloc not in ("", "localhost") else ""
+    return Path(url2pathname(share + parts.path.replace("%3A", ":").replace("%3a", ":")))

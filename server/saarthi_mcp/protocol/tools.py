@@ -1,0 +1,155 @@
+"""Methods about tools, resources and prompts."""
+
+from dataclasses import replace
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+from typing_extensions import TypedDict
+
+from saarthi_mcp.host import agents, calls, offers
+from saarthi_mcp.host.views import AgentContext, Origin, PastCall, PromptList, ResourceList, ToolList
+from saarthi_mcp.protocol.servers import NoParams, ServerParams
+from saarthi_mcp.protocol.table import Done, Params, Request, method
+from saarthi_mcp.wire import Json
+
+Count = Annotated[int, Field(ge=1)]
+
+
+class ProfileParams(Params):
+    profile: str | None = None
+
+
+class ListParams(ProfileParams):
+    server: str | None = None
+    wait: bool = False
+
+
+@method
+async def list_tools(request: Request, params: ListParams) -> ToolList:
+    """All tools, denied ones included: at once from what is known or cached, or with `wait` once their servers have
+    connected or failed.
+    """
+    if params.wait:
+        await offers.wait_for_lists(request.host, "tools", params.server)
+    return {"tools": offers.list_tools(request.host, params.server, params.profile)}
+
+
+class CallParams(ProfileParams):
+    server: str | None = None
+    tool: str | None = None
+    qualified_name: str | None = None
+    arguments: Json | None = None
+    origin: Origin = "agent"
+
+    @model_validator(mode="after")
+    def _names_a_tool(self) -> Self:
+        if self.qualified_name is None and None in (self.server, self.tool):
+            raise ValueError("give server and tool, or qualifiedName")
+        return self
+
+
+@method
+async def call_tool(request: Request, params: CallParams) -> Json:
+    """Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not
+    an error.
+    """
+    server, tool = params.server, params.tool
+    if server is None or tool is None:
+        server, tool = await agents.resolve_name(request.host, params.qualified_name or "")
+    caller = replace(request.caller, origin=params.origin, profile=params.profile)
+    return await agents.call(request.host, server, tool, params.arguments or {}, caller)
+
+
+class SearchParams(ProfileParams):
+    query: str
+    limit: Count = 10
+
+
+@method
+async def search_tools(request: Request, params: SearchParams) -> ToolList:
+    """The tools that best fit a query, best first. Denied tools are left out."""
+    return {"tools": agents.search_tools(request.host, params.query, params.limit, params.profile)}
+
+
+@method
+async def agent_context(request: Request, params: ProfileParams) -> AgentContext:
+    """Function definitions and instructions, ready for a model. On a cold cache it waits up to 10 s for servers."""
+    return await agents.agent_context(request.host, params.profile)
+
+
+@method
+async def list_resources(request: Request, params: ListParams) -> ResourceList:
+    """MCP resources and templates, each with its `server`. A template also has the names of its `variables`."""
+    if params.wait:
+        await offers.wait_for_lists(request.host, "resources", params.server)
+    return offers.list_resources(request.host, params.server, params.profile)
+
+
+@method
+async def list_prompts(request: Request, params: ListParams) -> PromptList:
+    """MCP prompts, each with its `server`."""
+    if params.wait:
+        await offers.wait_for_lists(request.host, "prompts", params.server)
+    return offers.list_prompts(request.host, params.server, params.profile)
+
+
+class ReadParams(ServerParams, ProfileParams):
+    uri: str
+    variables: dict[str, str] | None = None
+
+
+@method
+async def read_resource(request: Request, params: ReadParams) -> Json:
+    """The MCP result of reading a resource. With `variables`, `uri` is a template to fill in."""
+    uri = params.uri if params.variables is None else await offers.expand_template(params.uri, params.variables)
+    caller = replace(request.caller, profile=params.profile)
+    return await calls.request(request.host, params.server, "resources/read", {"uri": uri}, caller)
+
+
+class PromptParams(ServerParams, ProfileParams):
+    prompt: str
+    arguments: dict[str, str] | None = None
+
+
+@method
+async def get_prompt(request: Request, params: PromptParams) -> Json:
+    """The MCP result of filling in a prompt."""
+    asked = {"name": params.prompt, "arguments": params.arguments or {}}
+    return await calls.request(
+        request.host, params.server, "prompts/get", asked, replace(request.caller, profile=params.profile)
+    )
+
+
+class CompleteParams(ServerParams):
+    ref: Json
+    argument: Json
+    context: Json | None = None
+
+
+@method
+async def complete(request: Request, params: CompleteParams) -> Json:
+    """The MCP result of completing an argument of a prompt or a resource template."""
+    asked = params.model_dump(exclude={"server"}, exclude_none=True)
+    return await calls.request(request.host, params.server, "completion/complete", asked, request.caller)
+
+
+class HistoryParams(Params):
+    server: str | None = None
+    limit: Count | None = None
+
+
+class History(TypedDict):
+    calls: list[PastCall]
+
+
+@method
+async def history(request: Request, params: HistoryParams) -> History:
+    """The latest tool calls of all front ends, newest first, with secrets masked."""
+    return {"calls": request.host.recorder.calls(params.server, params.limit)}
+
+
+@method
+async def clear_history(request: Request, params: NoParams) -> Done:
+    """Forgets all past calls."""
+    request.host.recorder.clear()
+    return {}

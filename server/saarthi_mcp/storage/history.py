@@ -1,0 +1,63 @@
+"""The latest tool calls of all Saarthi processes."""
+
+import json
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.limits import HISTORY_CALLS
+from saarthi_mcp.storage.paths import Paths
+
+_FILE_NAME = "calls-1.sqlite3"
+
+
+class History:
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
+
+    def add(self, calls: list[str]) -> None:
+        """Takes calls as JSON text. A full disk must not fail a call that has already run."""
+        try:
+            with self._transaction() as database:
+                database.executemany("INSERT INTO calls (call) VALUES (?)", [(call,) for call in calls])
+                database.execute("DELETE FROM calls WHERE id <= last_insert_rowid() - ?", (HISTORY_CALLS,))
+        except SaarthiError as error:
+            logging.getLogger(__name__).warning(error.message)
+
+    def newest_first(self) -> list[Any]:
+        with self._transaction() as database:
+            return [json.loads(call) for (call,) in database.execute("SELECT call FROM calls ORDER BY id DESC")]
+
+    def clear(self) -> None:
+        with self._transaction() as database:
+            database.execute("DELETE FROM calls")
+            database.commit()
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        if database := vars(self).pop("_database", None):
+            database.close()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._database as database:
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            folder = self._paths.state / "history"
+            raise SaarthiError("unavailable", f"The call history cannot be used ({error}). Delete {folder}.") from error
+
+    @cached_property
+    def _database(self) -> sqlite3.Connection:
+        path = self._paths.private_folder("history") / _FILE_NAME
+        path.touch(mode=0o600)
+        database = sqlite3.connect(path, timeout=2)
+        database.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
+            "CREATE TABLE IF NOT EXISTS calls (id INTEGER PRIMARY KEY, call TEXT NOT NULL)"
+        )
+        return database

@@ -1,0 +1,29 @@
+"""Which servers the user has signed in to. The tokens themselves are in the SDK's encrypted store."""
+
+from pydantic import BaseModel
+
+from saarthi_mcp.config.launch import RemoteLaunch
+from saarthi_mcp.wire import digest
+
+
+class SignIn(BaseModel, defer_build=True, extra="allow"):
+    # Without its query or credentials, which may hold a secret.
+    url: str = ""
+    connection: str | None = None
+    signed_in_at: float | None = None
+    # Set only where there is no refresh token.
+    expires_at: float | None = None
+    issuer: str | None = None
+    scopes: list[str] = []
+    # Scopes that the server has asked for since.
+    wanted_scopes: list[str] = []
+    # A registered client is tied to its callback port.
+    port: int | None = None
+
+
+class SignIns(BaseModel, defer_build=True, extra="allow"):
+    records: dict[str, SignIn] = {}
+
+
+def sign_in_key(launch: RemoteLaunch) -> str:
+    return digest([launch.url, launch.oauth.connection])

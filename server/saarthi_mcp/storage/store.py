@@ -1,0 +1,54 @@
+"""A small versioned JSON file in the state folder, shared between processes."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel
+
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.storage.files import Signature, locked, replace_file, signature
+from saarthi_mcp.storage.paths import Paths
+
+T = TypeVar("T", bound=BaseModel)
+FORMAT_VERSION = 1
+
+
+class Store(Generic[T]):
+    def __init__(self, paths: Paths, name: str, model: type[T]) -> None:
+        self.path = paths.state / name
+        # Why the file reads as empty. It is never written over in that state.
+        self.fault: str | None = None
+        self._paths, self._model = paths, model
+        self._read: tuple[Signature, T] | None = None
+
+    def read(self) -> T:
+        """The current content. Callers must not change it."""
+        now = signature(self.path)
+        if self._read is None or self._read[0] != now:
+            try:
+                self._read, self.fault = (now, self._load()), None
+            except SaarthiError as error:
+                self._read, self.fault = (now, self._model()), error.message
+        return self._read[1]
+
+    @contextmanager
+    def change(self) -> Iterator[T]:
+        with locked(self._paths, self.path):
+            content = self._load()
+            yield content
+            replace_file(self.path, json.dumps({"version": FORMAT_VERSION, **content.model_dump()}).encode())
+            self._read = None
+
+    def _load(self) -> T:
+        try:
+            stored = dict(json.loads(self.path.read_bytes()))
+            if stored.pop("version", None) != FORMAT_VERSION:
+                raise SaarthiError("invalidConfig", f"{self.path} is from a newer Saarthi. Upgrade this one.")
+            return self._model.model_validate(stored)
+        except FileNotFoundError:
+            return self._model()
+        except (OSError, ValueError, TypeError) as error:
+            message = f"{self.path} is damaged or unreadable. Restore it, or delete it to start afresh."
+            raise SaarthiError("invalidConfig", message) from error
