@@ -1,0 +1,39 @@
+import { homedir } from "node:os";
+import * as vscode from "vscode";
+import { CloseAction, ErrorAction, LanguageClient, type Middleware } from "vscode-languageclient/node";
+import type { InitializationOptions } from "../protocol";
+
+const CONFIG_FILES = ["**/mcp_settings.json", "**/.saarthi/mcp.json", "**/.Saarthi/mcp.json"];
+
+/** One run of the backend process. */
+export class Client extends LanguageClient {
+  constructor(python: string, log: vscode.LogOutputChannel, middleware: Middleware, onExit: () => void) {
+    const initializationOptions: InitializationOptions = { workspaceTrusted: vscode.workspace.isTrusted };
+    super(
+      "saarthi",
+      "Saarthi MCP",
+      // -I and a working folder outside the workspace keep a project's files from standing in for modules or programs.
+      { command: python, args: ["-I", "-m", "saarthi_mcp", "serve"], options: { cwd: homedir() } },
+      {
+        documentSelector: CONFIG_FILES.map((pattern) => ({ scheme: "file", pattern })),
+        initializationOptions,
+        initializationFailedHandler: () => false,
+        outputChannel: log,
+        middleware,
+        errorHandler: {
+          error: () => ({ action: ErrorAction.Continue, handled: true }),
+          closed: () => {
+            // The client first has to release the commands and providers that its successor registers.
+            setImmediate(onExit);
+            return { action: CloseAction.DoNotRestart, handled: true };
+          },
+        },
+      },
+    );
+  }
+
+  /** The library's own notifications offer no way forward, so its errors go to the log alone. */
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}

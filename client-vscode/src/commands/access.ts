@@ -1,0 +1,46 @@
+// Trust and remembered answers.
+import { review } from "../pages/questions";
+import { inform } from "../ui/messages";
+import { type Choice, pickMany } from "../ui/questions";
+import type { TrustParams } from "../protocol";
+import { counted, joined } from "../wording";
+import { chooseServer, type Commands } from "./subjects";
+
+const WHOLE_FOLDER = "Trust the Whole Folder";
+
+export const accessCommands: Commands = {
+  async trustServer(services, target) {
+    const { backend } = services;
+    const { name } = await chooseServer(services, target, "Trust", (server) => server.trust !== "trusted");
+    const { server, folder, text, digest } = await backend.request("saarthi/describeTrust", { server: name });
+    if (!folder) return inform(`${server} is a global entry, which is always trusted.`);
+    const choice = await review(services, {
+      title: `Trust ${server}?`,
+      lead: `From the project ${folder}`,
+      text,
+      choices: ["Not Now", "Trust This Server", WHOLE_FOLDER],
+      footnote: "Trusting the whole folder also covers its other servers, and later changes to any of them.",
+    });
+    await backend.request("saarthi/trust", { server, digest, folder: choice === WHOLE_FOLDER ? folder : undefined });
+  },
+
+  async manageTrust({ backend }) {
+    const { folders } = await backend.request("saarthi/listTrust", {});
+    const choices = folders.flatMap(({ folder, whole, servers }): Choice<TrustParams>[] =>
+      whole ? [{ value: { folder }, label: "The whole folder", description: folder }] : servers.map((server) => ({ value: { folder, server }, label: server, description: folder })),
+    );
+    if (!choices.length) return inform("No project's servers are trusted on this machine.");
+    const chosen = await pickMany("Trusted on this machine: tick what to revoke", choices);
+    for (const params of chosen) await backend.request("saarthi/revokeTrust", params);
+    if (chosen.length) inform(`Revoked ${counted(chosen.length, "grant")} of trust.`);
+  },
+
+  async manageApprovals({ backend }) {
+    const { approvals } = await backend.request("saarthi/listApprovals", {});
+    if (!approvals.length) return inform("No answers are remembered.");
+    const choices = approvals.map((each) => ({ value: each.id, label: each.tool, description: joined([each.server, each.scope, each.project]) }));
+    const chosen = await pickMany("Remembered answers: tick what to forget", choices);
+    for (const id of chosen) await backend.request("saarthi/revokeApproval", { id });
+    if (chosen.length) inform(`Forgot ${counted(chosen.length, "answer")}.`);
+  },
+};

@@ -1,0 +1,91 @@
+// The three ways to get a server: add, import and write one.
+import { join } from "node:path";
+import * as vscode from "vscode";
+import { Page } from "../pages/page";
+import { showServerTest } from "../pages/serverTest";
+import { showSignIn } from "../pages/signIn";
+import type { AddParams, ImportSource, NewServerParams } from "../protocol";
+import type { Services } from "../services";
+import { complain, inform, reportFailure, withProgress } from "../ui/messages";
+import { ask, pick, pickMany } from "../ui/questions";
+import { counted, joined } from "../wording";
+import { askForSecret } from "./secrets";
+import { allDestinations, chooseDestination, chooseServer, type Commands } from "./subjects";
+
+/** Asks for what a new server still lacks, and tests it. */
+async function bringUp(services: Services, server: string): Promise<void> {
+  for (const secret of (await chooseServer(services, server, "")).missingSecrets) await askForSecret(services, secret);
+  const test = showServerTest(services, server);
+  if ((await test.first).state === "needsSignIn" && (await showSignIn(services, { server }))) await test.again();
+}
+
+async function chooseOnDisk(options: vscode.OpenDialogOptions): Promise<string> {
+  const [chosen] = (await vscode.window.showOpenDialog(options)) ?? [];
+  if (!chosen) throw new vscode.CancellationError();
+  return chosen.fsPath;
+}
+
+function importChoices(sources: ImportSource[]) {
+  return sources.flatMap(({ product, entries }) =>
+    entries.map(({ id, name, scope, skipped, notes, config }) => ({
+      value: id,
+      label: name,
+      description: joined([product, skipped ? "will be skipped" : `to the ${scope} file`]),
+      detail: skipped ?? joined([...notes, JSON.stringify(config)]),
+      picked: !skipped,
+    })),
+  );
+}
+
+async function importFrom(services: Services, file?: string): Promise<void> {
+  const { backend } = services;
+  const { sources } = await backend.request("saarthi/importServers", { file });
+  for (const source of sources) if (source.error) complain(`${source.file} could not be read: ${source.error}`);
+  const choices = importChoices(sources);
+  const fromFile = async () => importFrom(services, await chooseOnDisk({ title: "Import servers from" }));
+  if (!choices.length) return inform(`No servers were found in ${file ?? "other products' config files"}.`, { "Choose a File…": fromFile });
+  const chosen = await pickMany<string | null>("Import Servers", [...choices, { value: null, label: "Choose another file…" }]);
+  const only = chosen.filter((id) => id !== null);
+  if (only.length) {
+    const { added } = await backend.request("saarthi/importServers", { file, only, write: true });
+    inform(`Imported ${counted(added.length, "server")}.`);
+  }
+  if (chosen.includes(null)) await fromFile();
+}
+
+export const addingCommands: Commands = {
+  addServer(services) {
+    async function add(params: AddParams): Promise<void> {
+      const { added } = await services.backend.request("saarthi/addServer", params);
+      page.close();
+      for (const server of added) await bringUp(services, server).catch(reportFailure);
+    }
+    const page = new Page(services.context, { kind: "addServer", title: "Add Server", data: { destinations: allDestinations() }, actions: { add } });
+  },
+
+  importServers: (services) => importFrom(services),
+
+  async newServer(services) {
+    const name = (await ask("New Server", "Its name, in letters, digits, _ and -.")).trim();
+    const language = await pick<NewServerParams["language"]>("Language", [
+      { value: "python", label: "Python" },
+      { value: "typescript", label: "TypeScript", description: "needs Node.js and npm" },
+    ]);
+    const destination = await chooseDestination("Add its entry to", allDestinations());
+    const elsewhere = await pick("Put its source in", [
+      { value: false, label: "The default folder", description: "beside the config file" },
+      { value: true, label: "Another folder…" },
+    ]);
+    const directory = elsewhere ? join(await chooseOnDisk({ title: `Make the folder ${name} in`, canSelectFolders: true, canSelectFiles: false }), name) : undefined;
+    const secrets: Record<string, string> = {};
+    const names = await ask("Secrets", "The names of any secrets that it needs, separated by spaces, such as API_KEY.", { optional: true });
+    for (const secret of names.match(/[^\s,]+/g) ?? []) {
+      secrets[secret] = await ask(`Secret ${secret}`, "It is stored encrypted. Leave it empty to set it later.", { password: true, optional: true });
+    }
+    const { uri } = await withProgress(`Creating ${name}`, (cancellation) =>
+      services.backend.request("saarthi/newServer", { ...destination, name, language, directory, secrets }, { cancellation }),
+    );
+    await vscode.window.showTextDocument(vscode.Uri.parse(uri));
+    inform(`Created ${name}. Saving its source restarts it.`);
+  },
+};

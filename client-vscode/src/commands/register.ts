@@ -1,0 +1,41 @@
+import * as vscode from "vscode";
+import type { Services } from "../services";
+import { reportFailure } from "../ui/messages";
+import { accessCommands } from "./access";
+import { addingCommands } from "./adding";
+import { backendCommands } from "./backend";
+import { contentCommands } from "./content";
+import { historyCommands } from "./history";
+import { profileCommands } from "./profiles";
+import { secretCommands } from "./secrets";
+import { serverCommands } from "./servers";
+import { settingsCommands } from "./settings";
+import { signInCommands } from "./signIn";
+import { toolCommands } from "./tools";
+
+const GROUPS = [
+  accessCommands,
+  addingCommands,
+  backendCommands,
+  contentCommands,
+  historyCommands,
+  profileCommands,
+  secretCommands,
+  serverCommands,
+  settingsCommands,
+  signInCommands,
+  toolCommands,
+];
+
+export function registerCommands(services: Services): vscode.Disposable {
+  const registrations = GROUPS.flatMap((group) => Object.entries(group)).map(([name, command]) =>
+    vscode.commands.registerCommand(`saarthi.${name}`, async (target?: unknown, checked?: unknown) => {
+      try {
+        await command(services, target, checked);
+      } catch (error) {
+        reportFailure(error);
+      }
+    }),
+  );
+  return vscode.Disposable.from(...registrations);
+}

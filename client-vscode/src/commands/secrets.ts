@@ -1,0 +1,38 @@
+import type { Services } from "../services";
+import { confirm, inform } from "../ui/messages";
+import { ask, pick } from "../ui/questions";
+import { type Commands, subjectOf } from "./subjects";
+
+export async function askForSecret({ backend }: Services, name: string): Promise<void> {
+  const value = await ask(`Secret ${name}`, `It is stored encrypted. Entries read it as \${secret:${name}}.`, { password: true });
+  await backend.request("saarthi/setSecret", { name, value });
+  inform(`Stored the secret ${name}.`);
+}
+
+async function askForNewSecret(services: Services): Promise<void> {
+  const value = services.overview.list?.servers.flatMap((server) => server.missingSecrets)[0];
+  await askForSecret(services, (await ask("Set Secret", "The secret's name, such as API_KEY.", { value })).trim());
+}
+
+export const secretCommands: Commands = {
+  /** A quick fix passes a secret's name, and a row its server. */
+  async setSecret(services, target) {
+    const names = typeof target === "string" ? [target] : (subjectOf(target).server?.missingSecrets ?? []);
+    for (const name of names) await askForSecret(services, name);
+    if (!names.length) await askForNewSecret(services);
+  },
+
+  async manageSecrets(services) {
+    const { backend } = services;
+    const { secrets } = await backend.request("saarthi/listSecrets", {});
+    const name = await pick<string | null>("Secrets in the vault", [...secrets.map((value) => ({ value, label: value })), { value: null, label: "New Secret…" }]);
+    if (name === null) return askForNewSecret(services);
+    const remove = await pick(`Secret ${name}`, [
+      { value: false, label: "Replace Its Value…" },
+      { value: true, label: "Remove…" },
+    ]);
+    if (!remove) return askForSecret(services, name);
+    await confirm(`Remove the secret ${name}?`, "Servers that need it stop.", "Remove");
+    await backend.request("saarthi/removeSecret", { name });
+  },
+};

@@ -1,0 +1,44 @@
+import * as vscode from "vscode";
+import type { FileParams, Json, SettingsView } from "../protocol";
+import type { Services } from "../services";
+import { confirm, inform } from "../ui/messages";
+import { type Choice, markCurrent, pick } from "../ui/questions";
+import { chooseDestination, type Command, type Commands, projectDestinations } from "./subjects";
+
+const MODES: Choice<SettingsView["mode"]>[] = [
+  { value: "ask", label: "ask", detail: "Every call by an agent is asked about." },
+  { value: "auto", label: "auto", detail: "Tools that you allowed run without asking." },
+  { value: "read-only", label: "read-only", detail: "Tools that do not declare themselves read-only are denied." },
+  { value: "full", label: "full", detail: "Every tool runs without asking, unless a rule says otherwise." },
+];
+
+async function currentSettings({ backend }: Services): Promise<SettingsView> {
+  return (await backend.request("saarthi/listServers", {})).settings;
+}
+
+function toggle(label: string, isOn: (settings: SettingsView) => boolean, fields: (on: boolean) => Json): Command {
+  return async (services, target, checked) => {
+    const on = typeof checked === "boolean" ? checked : !isOn(await currentSettings(services));
+    await services.backend.request("saarthi/updateSettings", { set: fields(on) });
+    if (!target) inform(`${label} is now ${on ? "on" : "off"}.`);
+  };
+}
+
+async function openConfig({ backend }: Services, file: FileParams): Promise<void> {
+  await vscode.window.showTextDocument(vscode.Uri.parse((await backend.request("saarthi/configFile", file)).uri));
+}
+
+export const settingsCommands: Commands = {
+  toggleEnabled: toggle("Enable MCP Servers", (settings) => settings.enabled, (enabled) => ({ enabled })),
+  toggleServerCreation: toggle("Enable MCP Server Creation", (settings) => settings.serverCreation, (serverCreation) => ({ serverCreation })),
+  toggleAutoApproval: toggle("Auto-approval", (settings) => settings.mode === "auto", (on) => ({ mode: on ? "auto" : "ask" })),
+
+  async selectMode(services) {
+    const mode = await pick("Mode", markCurrent(MODES, (await currentSettings(services)).mode));
+    if (mode === "full") await confirm("Let agents call tools without asking?", "This applies to every server, in every project.", "Switch to Full", "Keep Current Mode");
+    await services.backend.request("saarthi/updateSettings", { set: { mode } });
+  },
+
+  editGlobalConfig: (services) => openConfig(services, { scope: "global" }),
+  editProjectConfig: async (services) => openConfig(services, await chooseDestination("Edit which project's config?", projectDestinations())),
+};

@@ -1,0 +1,65 @@
+// Finds what a command is about: the row it was run from, a name from a code lens, or else the user's pick.
+import * as vscode from "vscode";
+import { asText } from "../loose";
+import type { Destination } from "../pages/contract";
+import type { Server, Tool } from "../protocol";
+import type { Services } from "../services";
+import { Row, type Subject } from "../sidebar/row";
+import { type Choice, pick, pickAsYouType } from "../ui/questions";
+import { joined, STATE_NAMES } from "../wording";
+
+/** A checkbox passes its new state as `checked`. */
+export type Command = (services: Services, target?: unknown, checked?: unknown) => unknown;
+export type Commands = Record<string, Command>;
+
+const MOST_NAME_MATCHES = 500;
+
+export function subjectOf(target: unknown): Subject {
+  return target instanceof Row ? target.options : {};
+}
+
+export async function chooseServer({ backend }: Services, target: unknown, title: string, fits: (server: Server) => unknown = () => true): Promise<Server> {
+  const { servers } = await backend.request("saarthi/listServers", {});
+  const name = typeof target === "string" ? target : subjectOf(target).server?.name;
+  const named = servers.find((server) => server.name === name);
+  if (named) return named;
+  if (name !== undefined) throw new Error(`There is no server "${name}". If you have just added it, save the file.`);
+  const choices = servers.filter(fits).map((value) => ({ value, label: value.name, description: joined([STATE_NAMES[value.state], value.scope]) }));
+  return pick(title, choices, "No server fits this command.");
+}
+
+export function toolChoice(tool: Tool): Choice<Tool> {
+  return { value: tool, label: tool.name, description: tool.server, detail: asText(tool.definition.description) };
+}
+
+/** Tools whose names match come at once. The backend's search adds those that fit by meaning. */
+export async function chooseTool({ backend }: Services, target: unknown, title: string): Promise<Tool> {
+  const given = subjectOf(target).tool;
+  if (given) return given;
+  const { tools } = await backend.request("saarthi/listTools", {});
+  const matches = (tool: Tool, typed: string) => `${tool.name} ${tool.server}`.toLowerCase().includes(typed.trim().toLowerCase());
+  return pickAsYouType(
+    title,
+    tools.length ? "Search all servers' tools by name or by what they do" : "No server has listed a tool yet.",
+    (typed) => tools.filter((tool) => matches(tool, typed)).slice(0, MOST_NAME_MATCHES).map(toolChoice),
+    async (query) => {
+      const found = query.trim() ? (await backend.request("saarthi/searchTools", { query })).tools : [];
+      return found.filter((tool) => !matches(tool, query)).map(toolChoice);
+    },
+  );
+}
+
+export function projectDestinations(): Destination[] {
+  const folders = vscode.workspace.workspaceFolders?.filter((folder) => folder.uri.scheme === "file") ?? [];
+  return folders.map((folder) => ({ label: `Project: ${folder.name}`, scope: "project", folder: folder.uri.fsPath }));
+}
+
+export function allDestinations(): Destination[] {
+  return [{ label: "Global: all projects", scope: "global" }, ...projectDestinations()];
+}
+
+export async function chooseDestination(title: string, destinations: Destination[]): Promise<Omit<Destination, "label">> {
+  const only = destinations.length === 1 ? destinations[0] : undefined;
+  const { scope, folder } = only ?? (await pick(title, destinations.map((value) => ({ value, label: value.label })), "Open a folder first."));
+  return { scope, folder };
+}

@@ -1,0 +1,49 @@
+import { Page } from "../pages/page";
+import { openRunner } from "../pages/runner";
+import type { Json, Tool } from "../protocol";
+import type { Services } from "../services";
+import { inform } from "../ui/messages";
+import { ask } from "../ui/questions";
+import { offerAutoApproval, pickPermission, reviewChange } from "./permissions";
+import { chooseTool, type Commands, subjectOf } from "./subjects";
+
+function setRule({ backend }: Services, tool: Tool, set: Json): Promise<unknown> {
+  return backend.request("saarthi/updateTool", { server: tool.server, tool: tool.name, set });
+}
+
+export const toolCommands: Commands = {
+  runTool: async (services, target) => openRunner(services, await chooseTool(services, target, "Run Tool")),
+
+  async toggleAlwaysAllow(services, target, checked) {
+    const tool = await chooseTool(services, target, "Toggle Always Allow");
+    const alwaysAllow = typeof checked === "boolean" ? checked : !tool.alwaysAllow;
+    if (alwaysAllow) await reviewChange(services, tool);
+    await services.backend.request("saarthi/updateTool", { server: tool.server, tool: tool.name, alwaysAllow });
+    if (!subjectOf(target).tool) inform(`"Always allow" is now ${alwaysAllow ? "on" : "off"} for ${tool.name}.`);
+    if (alwaysAllow) offerAutoApproval(services);
+  },
+
+  async setToolPermission(services, target) {
+    const tool = await chooseTool(services, target, "Set Tool Permission");
+    const permission = await pickPermission(`Permission for ${tool.name}`, tool.config?.permission);
+    if (permission === "allow") await reviewChange(services, tool);
+    await setRule(services, tool, { permission });
+    if (permission === "allow") offerAutoApproval(services);
+  },
+
+  async setDefaultArguments(services, target) {
+    const tool = await chooseTool(services, target, "Set Default Arguments");
+    async function save(values: Json): Promise<void> {
+      await setRule(services, tool, { arguments: Object.keys(values).length ? values : null });
+      page.close();
+    }
+    const page = new Page(services.context, { kind: "defaults", title: `Defaults of ${tool.name}`, data: { tool }, actions: { save } });
+  },
+
+  async setToolScopes(services, target) {
+    const tool = await chooseTool(services, target, "Set Extra Scopes");
+    const value = tool.config?.scopes?.join(" ");
+    const typed = await ask(`Extra scopes for ${tool.name}`, "The OAuth scopes that this tool needs, separated by spaces.", { value, optional: true });
+    await setRule(services, tool, { scopes: typed.match(/\S+/g) });
+  },
+};

@@ -1,0 +1,76 @@
+import { posix } from "node:path";
+import mime from "mime/lite";
+import * as vscode from "vscode";
+
+const SCHEME = "saarthi-mcp";
+
+export interface Content {
+  name: string;
+  mimeType: string;
+  bytes: Uint8Array;
+}
+
+export function textContent(name: string, mimeType: string, text: string): Content {
+  return { name, mimeType, bytes: Buffer.from(text) };
+}
+
+/** The extension decides which editor or language VS Code uses. */
+function fileName({ name, mimeType }: Content): string {
+  const plain = posix.basename(name).replace(/[^\p{L}\p{N}._ -]+/gu, "_").slice(-100).replace(/^\.+/, "") || "resource";
+  const extension = mime.getExtension(mimeType);
+  const fits = !extension || mime.getType(plain) === mimeType || (extension === "txt" && posix.extname(plain));
+  return fits ? plain : `${plain}.${extension}`;
+}
+
+export async function saveToFile(content: Content): Promise<void> {
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
+  const target = await vscode.window.showSaveDialog({ defaultUri: folder && vscode.Uri.joinPath(folder, fileName(content)) });
+  if (target) await vscode.workspace.fs.writeFile(target, content.bytes);
+}
+
+/** Read-only documents in memory. Unlike a text content provider, a file system also serves images and audio. */
+export class Documents implements vscode.FileSystemProvider {
+  readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
+  private readonly files = new Map<string, Uint8Array>();
+  private opened = 0;
+
+  constructor(subscriptions: vscode.Disposable[]) {
+    subscriptions.push(
+      vscode.workspace.registerFileSystemProvider(SCHEME, this, { isReadonly: true, isCaseSensitive: true }),
+      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => this.release(closed)),
+    );
+  }
+
+  async open(content: Content): Promise<void> {
+    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${++this.opened}/${fileName(content)}` });
+    this.files.set(uri.toString(), content.bytes);
+    await vscode.commands.executeCommand("vscode.open", uri, { preview: false });
+  }
+
+  stat(uri: vscode.Uri): vscode.FileStat {
+    return { type: vscode.FileType.File, ctime: 0, mtime: 0, size: this.readFile(uri).length };
+  }
+
+  readFile(uri: vscode.Uri): Uint8Array {
+    const bytes = this.files.get(uri.with({ query: "" }).toString());
+    if (!bytes) throw vscode.FileSystemError.FileNotFound(uri);
+    return bytes;
+  }
+
+  watch = () => vscode.Disposable.from();
+  readDirectory = () => [];
+  createDirectory = refuseWriting;
+  writeFile = refuseWriting;
+  delete = refuseWriting;
+  rename = refuseWriting;
+
+  private release(closed: readonly vscode.Tab[]): void {
+    const uriOf = (tab: vscode.Tab) => (tab.input as { uri?: vscode.Uri } | undefined)?.uri?.toString() ?? "";
+    const stillOpen = vscode.window.tabGroups.all.flatMap((group) => group.tabs.map(uriOf));
+    for (const uri of closed.map(uriOf)) if (!stillOpen.includes(uri)) this.files.delete(uri);
+  }
+}
+
+function refuseWriting(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
+}

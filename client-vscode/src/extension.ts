@@ -1,0 +1,50 @@
+import * as vscode from "vscode";
+import { Backend } from "./backend/backend";
+import { editorMiddleware } from "./backend/middleware";
+import { announceFaults } from "./backend/recovery";
+import { registerCommands } from "./commands/register";
+import { Documents } from "./documents";
+import { registerGateway } from "./gateway";
+import { Logs } from "./logs";
+import { Overview } from "./overview";
+import { answerQuestions } from "./pages/questions";
+import { followSignInLinks } from "./pages/signIn";
+import type { Services } from "./services";
+import { Sidebar } from "./sidebar/sidebar";
+import { createStatusBar } from "./sidebar/statusBar";
+import { reportFailure } from "./ui/messages";
+
+let running: Backend | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const { subscriptions } = context;
+  const backend = (running = new Backend(context));
+  const overview = new Overview(backend, context.workspaceState);
+  const sidebar = new Sidebar(backend, overview);
+  const logs = new Logs(backend);
+  const services: Services = { context, backend, overview, sidebar, logs, documents: new Documents(subscriptions) };
+
+  Object.assign(backend.middleware, editorMiddleware(subscriptions));
+  answerQuestions(services);
+  followSignInLinks(services);
+  subscriptions.push(
+    sidebar,
+    logs,
+    createStatusBar(backend, overview),
+    registerCommands(services),
+    registerGateway(backend, overview),
+    announceFaults(backend),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => {
+      if (backend.status.phase !== "stopped") backend.request("saarthi/setWorkspaceTrust", { trusted: true }).catch(reportFailure);
+    }),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("saarthi.python")) void backend.start();
+    }),
+  );
+  // Not awaited: the views and commands work, and say what is wrong, even if the backend never comes up.
+  void backend.start();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}

@@ -1,0 +1,72 @@
+// What the extension and its webview pages say to each other. Both sides compile against this file.
+import type { AddParams, ApprovalAnswer, ApprovalRequest, ElicitRequest, ElicitResult, Json, SignInCheck, TestReport, Tool } from "../protocol";
+
+/** One part of a result, small enough to draw. The extension keeps the whole of it under the same index. */
+export type Block = { caption: string } & (
+  | { kind: "text"; text: string; hiddenCharacters: number }
+  | { kind: "image" | "audio"; source: string }
+  | { kind: "link"; uri: string; description: string }
+  | { kind: "file"; size: number }
+);
+
+export interface ResultPreview {
+  blocks: Block[];
+  hiddenBlocks: number;
+}
+
+/** An index names a block, and null the whole result as JSON. */
+export interface ResultActions {
+  openBlock(index: number | null): void;
+  saveBlock(index: number | null): void;
+}
+
+export type RunState =
+  | { phase: "running"; message?: string; percentage?: number }
+  | { phase: "done"; isError: boolean; seconds: number; preview: ResultPreview }
+  | { phase: "failed"; message: string }
+  | { phase: "cancelled" };
+
+export interface Destination {
+  label: string;
+  scope: AddParams["scope"];
+  folder?: string;
+}
+
+export interface SignInRequest {
+  scopes: string[];
+  /** Absent: the entry's client stays as it is. An empty id removes it. */
+  client?: { id: string; secret: string };
+}
+
+export interface Pages {
+  runner: {
+    data: { tool: Tool; draft: { values: Json; notice?: string; revision: number }; run?: RunState };
+    actions: ResultActions & { run(values: Json): void; cancel(): void };
+  };
+  defaults: { data: { tool: Tool }; actions: { save(values: Json): void } };
+  prompt: { data: { title: string; description: string; preview: ResultPreview }; actions: ResultActions };
+  review: {
+    /** The first choice is the harmless one. */
+    data: { title: string; lead: string; text: string; choices: string[]; footnote?: string };
+    actions: { answer(choice: string): void };
+  };
+  approval: { data: ApprovalRequest; actions: { answer(answer: ApprovalAnswer): void } };
+  elicitation: { data: ElicitRequest; actions: { answer(answer: ElicitResult): void } };
+  addServer: { data: { destinations: Destination[] }; actions: { add(params: AddParams): void } };
+  test: {
+    data: { server: string; testing: boolean; report?: TestReport };
+    actions: { retry(): void; takeStep(command: "signIn" | "trustServer" | "showLog" | "showTools" | "goToEntry"): void };
+  };
+  signIn: {
+    /** `server` is absent when only an address is being checked. */
+    data: { subject: string; server?: string; check: SignInCheck; waiting: boolean; link?: string };
+    actions: { signIn(request: SignInRequest): void; finish(address: string): void; cancel(): void; copy(text: string): void };
+  };
+}
+
+export type PageKind = keyof Pages;
+export type PageData<K extends PageKind> = Pages[K]["data"];
+export type PageActions<K extends PageKind> = Pages[K]["actions"];
+
+export type ToPage = { type: "show"; kind: PageKind; data: unknown } | { type: "failure"; message: string } | { type: "settled" };
+export type FromPage = { type: "loaded" } | { type: "action"; name: string; argument: unknown };

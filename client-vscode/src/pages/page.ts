@@ -1,0 +1,95 @@
+import * as vscode from "vscode";
+import { messageOf } from "../wording";
+import type { FromPage, PageActions, PageData, PageKind, ToPage } from "./contract";
+
+type Handlers<A> = { [N in keyof A]: A[N] extends (...given: infer P) => void ? (...given: P) => unknown : never };
+
+export interface PageOptions<K extends PageKind> {
+  kind: K;
+  title: string;
+  data: PageData<K>;
+  actions: Handlers<PageActions<K>>;
+  column?: vscode.ViewColumn;
+}
+
+/** A webview that draws `data`, and calls `actions`. What an action throws is shown on the page. */
+export class Page<K extends PageKind> {
+  data: PageData<K>;
+  readonly closed: Promise<void>;
+  private panel: vscode.WebviewPanel | undefined;
+
+  constructor(
+    context: vscode.ExtensionContext,
+    private readonly options: PageOptions<K>,
+  ) {
+    const assets = vscode.Uri.joinPath(context.extensionUri, "dist");
+    const panel = vscode.window.createWebviewPanel(`saarthi.${options.kind}`, options.title, options.column ?? vscode.ViewColumn.Active, {
+      enableScripts: true,
+      retainContextWhenHidden: true,
+      localResourceRoots: [assets],
+    });
+    this.panel = panel;
+    this.data = options.data;
+    this.closed = new Promise((resolve) =>
+      panel.onDidDispose(() => {
+        this.panel = undefined;
+        resolve();
+      }),
+    );
+    panel.webview.onDidReceiveMessage((message: FromPage) => this.receive(message));
+    panel.webview.html = pageHtml(panel.webview, assets);
+  }
+
+  update(changes: Partial<PageData<K>>): void {
+    this.data = { ...this.data, ...changes };
+    this.post({ type: "show", kind: this.options.kind, data: this.data });
+  }
+
+  reveal(): void {
+    this.panel?.reveal();
+  }
+
+  close(): void {
+    this.panel?.dispose();
+  }
+
+  private post(message: ToPage): void {
+    void this.panel?.webview.postMessage(message);
+  }
+
+  private async receive(message: FromPage): Promise<void> {
+    if (message.type === "loaded") return this.update({});
+    const actions = this.options.actions as Record<string, (argument: unknown) => unknown>;
+    try {
+      if (Object.hasOwn(actions, message.name)) await actions[message.name]?.(message.argument);
+    } catch (error) {
+      if (!(error instanceof vscode.CancellationError)) this.post({ type: "failure", message: messageOf(error) });
+    }
+    this.post({ type: "settled" });
+  }
+}
+
+/** Holds nothing from a server: all data arrives as messages, and is drawn as text. */
+function pageHtml(webview: vscode.Webview, assets: vscode.Uri): string {
+  const nonce = crypto.randomUUID();
+  const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
+  const policy = [
+    "default-src 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src ${webview.cspSource}`,
+    `font-src ${webview.cspSource}`,
+    "img-src data:",
+    "media-src data:",
+    "form-action 'none'",
+    "base-uri 'none'",
+  ];
+  return `<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+<link rel="stylesheet" href="${asset("webview.css")}">
+</head>
+<body><main></main><script nonce="${nonce}" src="${asset("webview.js")}"></script></body>
+</html>`;
+}

@@ -1,0 +1,52 @@
+// Questions are pages, because a dialog cannot be closed when the backend withdraws its question.
+import * as vscode from "vscode";
+import { asText } from "../loose";
+import type { Services } from "../services";
+import { openInBrowser } from "../ui/links";
+import type { PageActions, PageData } from "./contract";
+import { Page, type PageOptions } from "./page";
+
+type QuestionKind = "approval" | "elicitation" | "review";
+type Answer<K extends QuestionKind> = Parameters<PageActions<K>["answer"]>[0];
+
+/** Gives undefined if the page is closed without an answer. */
+async function askOnPage<K extends QuestionKind>(
+  { context }: Services,
+  question: Omit<PageOptions<K>, "actions">,
+  withdrawn?: vscode.CancellationToken,
+): Promise<Answer<K> | undefined> {
+  let given: Answer<K> | undefined;
+  function answer(value: Answer<K>): void {
+    given = value;
+    page.close();
+  }
+  const page: Page<K> = new Page(context, { ...question, actions: { answer } } as PageOptions<K>);
+  const listener = withdrawn?.onCancellationRequested(() => page.close());
+  await page.closed;
+  listener?.dispose();
+  return given;
+}
+
+/** Returns only for a choice other than the first, harmless one. */
+export async function review(services: Services, data: PageData<"review">): Promise<string> {
+  const choice = await askOnPage(services, { kind: "review", title: data.title, data });
+  if (choice === undefined || choice === data.choices[0]) throw new vscode.CancellationError();
+  return choice;
+}
+
+export function answerQuestions(services: Services): void {
+  const { backend } = services;
+  const column = vscode.ViewColumn.Beside;
+
+  backend.onRequest("saarthi/approve", async (data, withdrawn) => {
+    const answer = await askOnPage(services, { kind: "approval", title: `Allow ${data.tool}?`, data, column }, withdrawn);
+    return answer ?? { allow: false };
+  });
+
+  backend.onRequest("saarthi/elicit", async (data, withdrawn) => {
+    const answer = await askOnPage(services, { kind: "elicitation", title: `${data.server} asks`, data, column }, withdrawn);
+    const wantsLink = answer?.action === "accept" && data.request.mode === "url";
+    if (!answer || (wantsLink && !(await openInBrowser(asText(data.request.url))))) return { action: "cancel" };
+    return answer;
+  });
+}

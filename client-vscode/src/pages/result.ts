@@ -1,0 +1,108 @@
+// Turns an MCP result into blocks to draw, and keeps the whole of each for opening and saving.
+import { type Content, saveToFile, textContent } from "../documents";
+import { asList, asObject, asText } from "../loose";
+import type { Json } from "../protocol";
+import { joined, pretty } from "../wording";
+import type { Block, ResultPreview } from "./contract";
+
+// A page lays out all that it is given, so these bound what it gets. An editor copes with the rest.
+const MOST_BLOCKS = 50;
+const MOST_CHARACTERS = 20_000;
+const MOST_MEDIA_CHARACTERS = 16_000_000;
+
+export interface Part {
+  block: Block;
+  content(): Content;
+}
+
+function textPart(name: string, caption: string, text: string, mimeType = ""): Part {
+  const json = asJson(text);
+  const readable = json ?? text;
+  return {
+    block: { kind: "text", caption, text: readable.slice(0, MOST_CHARACTERS), hiddenCharacters: Math.max(0, readable.length - MOST_CHARACTERS) },
+    content: () => textContent(name, mimeType || (json ? "application/json" : "text/plain"), text),
+  };
+}
+
+/** Indents JSON, unless a number is so long that parsing would round it. */
+function asJson(text: string): string | undefined {
+  if (!/^\s*[[{]/.test(text)) return undefined;
+  try {
+    const parsed: unknown = JSON.parse(text);
+    return text.length > MOST_CHARACTERS || /\d{16}/.test(text) ? text : pretty(parsed);
+  } catch {
+    return undefined;
+  }
+}
+
+function binaryPart(name: string, caption: string, base64: string, mimeType: string): Part {
+  const kind = /^(image|audio)\/[\w.+-]+$/.exec(mimeType)?.[1] as "image" | "audio" | undefined;
+  const block: Block =
+    kind && base64.length <= MOST_MEDIA_CHARACTERS
+      ? { kind, caption, source: `data:${mimeType};base64,${base64}` }
+      : { kind: "file", caption, size: Buffer.byteLength(base64, "base64") };
+  return { block, content: () => ({ name, mimeType, bytes: Buffer.from(base64, "base64") }) };
+}
+
+export function resourcePart(resource: Json, role = ""): Part {
+  const [uri, mimeType] = [asText(resource.uri), asText(resource.mimeType)];
+  const caption = joined([role, uri, mimeType]);
+  return "blob" in resource ? binaryPart(uri, caption, asText(resource.blob), mimeType) : textPart(uri, caption, asText(resource.text), mimeType);
+}
+
+function contentPart(name: string, item: Json, role = ""): Part {
+  const mimeType = asText(item.mimeType);
+  switch (item.type) {
+    case "text":
+      return textPart(name, role || "text", asText(item.text));
+    case "image":
+    case "audio":
+      return binaryPart(name, joined([role, mimeType]), asText(item.data), mimeType);
+    case "resource":
+      return resourcePart(asObject(item.resource), role);
+    case "resource_link": {
+      const caption = joined([role, asText(item.title) || asText(item.name) || "link"]);
+      const block: Block = { kind: "link", caption, uri: asText(item.uri), description: asText(item.description) };
+      return { block, content: () => textContent(name, "application/json", pretty(item)) };
+    }
+    default:
+      return textPart(name, joined([role, asText(item.type)]), pretty(item));
+  }
+}
+
+export class ShownResult {
+  private readonly parts: Part[];
+  private readonly hiddenBlocks: number;
+
+  /** Takes a tool's result or a prompt's. */
+  constructor(
+    private readonly name: string,
+    private readonly result: Json,
+  ) {
+    const items = [
+      ...asList(result.content).map((item) => ({ item, role: "" })),
+      ...asList(result.messages).map((message) => ({ item: asObject(message).content, role: asText(asObject(message).role) })),
+    ];
+    this.hiddenBlocks = Math.max(0, items.length - MOST_BLOCKS);
+    this.parts = items.slice(0, MOST_BLOCKS).map(({ item, role }) => contentPart(name, asObject(item), role));
+    if (result.structuredContent != null) this.parts.push(textPart(name, "structured content", pretty(result.structuredContent)));
+  }
+
+  get preview(): ResultPreview {
+    return { blocks: this.parts.map((part) => part.block), hiddenBlocks: this.hiddenBlocks };
+  }
+
+  linkAt(index: number | null): string | undefined {
+    const block = index === null ? undefined : this.parts[index]?.block;
+    return block?.kind === "link" ? block.uri : undefined;
+  }
+
+  contentAt(index: number | null): Content {
+    const part = index === null ? undefined : this.parts[index];
+    return part?.content() ?? textContent(this.name, "application/json", pretty(this.result));
+  }
+
+  save(index: number | null): Promise<void> {
+    return saveToFile(this.contentAt(index));
+  }
+}

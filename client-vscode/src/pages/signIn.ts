@@ -1,0 +1,57 @@
+import * as vscode from "vscode";
+import type { CheckSignInParams } from "../protocol";
+import type { Services } from "../services";
+import { inform, withProgress } from "../ui/messages";
+import { expiry, joined } from "../wording";
+import type { SignInRequest } from "./contract";
+import { Page } from "./page";
+
+const openPages = new Map<string, Page<"signIn">>();
+
+/** The page shows the link too, for when no browser opens. */
+export function followSignInLinks({ backend }: Services): void {
+  backend.onNotification("saarthi/didStartLogin", ({ server, url }) => openPages.get(server)?.update({ link: url }));
+}
+
+/** Shows how a server signs people in and, for an entry, leads through it. Gives true once the user has signed in. */
+export async function showSignIn({ context, backend }: Services, target: CheckSignInParams): Promise<boolean> {
+  const subject = target.server ?? target.url ?? "";
+  const check = await withProgress(`Checking the sign-in of ${subject}`, (cancellation) =>
+    backend.request("saarthi/checkSignIn", target, { cancellation }),
+  );
+  let attempt: vscode.CancellationTokenSource | undefined;
+  let signedIn = false;
+
+  async function signIn({ scopes, client }: SignInRequest): Promise<void> {
+    const server = subject;
+    attempt = new vscode.CancellationTokenSource();
+    page.update({ waiting: true, link: undefined });
+    try {
+      if (client) await backend.request("saarthi/setOauthClient", { server, clientId: client.id, clientSecret: client.secret });
+      const result = await backend.request("saarthi/login", { server, scopes }, { cancellation: attempt.token });
+      inform(joined([`Signed in to ${server}.`, result.expiresAt !== undefined && `The sign-in ${expiry(result.expiresAt)}.`, ...result.warnings], " "));
+      signedIn = true;
+      page.close();
+    } finally {
+      page.update({ waiting: false });
+    }
+  }
+
+  openPages.get(subject)?.close();
+  const page: Page<"signIn"> = new Page(context, {
+    kind: "signIn",
+    title: `Sign in to ${subject}`,
+    data: { subject, server: target.server, check, waiting: false },
+    actions: {
+      signIn,
+      finish: (url) => backend.request("saarthi/finishLogin", { server: subject, url }),
+      cancel: () => attempt?.cancel(),
+      copy: (text) => vscode.env.clipboard.writeText(text),
+    },
+  });
+  openPages.set(subject, page);
+  await page.closed;
+  if (openPages.get(subject) === page) openPages.delete(subject);
+  if (!signedIn) attempt?.cancel();
+  return signedIn;
+}

@@ -1,0 +1,918 @@
+// Generated from the Python method table by `python3 dev.py generate`. Do not edit.
+
+export interface Protocol {
+  Requests: {
+    /**
+     * The settings, and every configured server with its state. Starts nothing.
+     */
+    "saarthi/listServers": {
+      params: NoParams;
+      result: ServerList;
+    };
+    /**
+     * Reads the files again and restarts one server, or all. Answers at once.
+     */
+    "saarthi/restartServer": {
+      params: RestartParams;
+      result: Done;
+    };
+    /**
+     * Walks through the steps to a working server, and names the one that fails.
+     */
+    "saarthi/testServer": {
+      params: ServerParams;
+      result: TestReport;
+    };
+    /**
+     * A server's log. `follow` switches `saarthi/didLog` on or off, and `trace` the logging of its messages.
+     */
+    "saarthi/serverLog": {
+      params: LogParams;
+      result: Text;
+    };
+    /**
+     * Changes `${taskDir}`, as when a task moves to a worktree. Restarts only the servers that use it.
+     */
+    "saarthi/setTaskDir": {
+      params: TaskDirParams;
+      result: Done;
+    };
+    /**
+     * Says whether the editor trusts the workspace. If not, no project entry and no stdio server runs.
+     */
+    "saarthi/setWorkspaceTrust": {
+      params: WorkspaceTrustParams;
+      result: Done;
+    };
+    /**
+     * Serves the gateway on loopback HTTP, for a client that sends the token as a bearer. Calling again changes its options.
+     */
+    "saarthi/startGateway": {
+      params: GatewayParams;
+      result: Endpoint;
+    };
+    /**
+     * The config with which another client starts the gateway, and the file that it goes in.
+     */
+    "saarthi/gatewaySnippet": {
+      params: SnippetParams;
+      result: Snippet;
+    };
+    /**
+     * The global or the project's config file, which is created if it is missing.
+     */
+    "saarthi/configFile": {
+      params: FileParams;
+      result: File;
+    };
+    /**
+     * A server's entry as written, in a wrapper and ready to share: plaintext secrets are masked.
+     */
+    "saarthi/serverConfig": {
+      params: ServerParams;
+      result: Text;
+    };
+    /**
+     * Adds and trusts servers: from `config`, from pasted JSON in `text`, from `commandLine` with `env` lines (`NAME=value`), or from `url` with `headers` lines (`Name: value`). `useVault` moves their secrets to the vault.
+     */
+    "saarthi/addServer": {
+      params: AddParams;
+      result: Added;
+    };
+    /**
+     * Sets fields in the file that defines the entry, and trusts those fields. Null removes one.
+     */
+    "saarthi/updateServer": {
+      params: UpdateParams;
+      result: Done;
+    };
+    /**
+     * Ticks or clears "Always allow" for one tool, or sets its `permission`, `arguments` or `scopes`. Allowing accepts a changed tool.
+     */
+    "saarthi/updateTool": {
+      params: UpdateToolParams;
+      result: Done;
+    };
+    /**
+     * Removes the entry from the file that defines it.
+     */
+    "saarthi/removeServer": {
+      params: ServerParams;
+      result: Done;
+    };
+    /**
+     * Sets keys under `settings` in the global file. Null removes one. Setting `profile` switches profiles.
+     */
+    "saarthi/updateSettings": {
+      params: SettingsParams;
+      result: Done;
+    };
+    /**
+     * The valid profiles, and the active one.
+     */
+    "saarthi/listProfiles": {
+      params: NoParams;
+      result: ProfileList;
+    };
+    /**
+     * Creates or replaces a profile.
+     */
+    "saarthi/saveProfile": {
+      params: SaveProfileParams;
+      result: Done;
+    };
+    /**
+     * Sets one tool's rule in a profile, or without `permission` removes it.
+     */
+    "saarthi/setProfileRule": {
+      params: ProfileRuleParams;
+      result: Done;
+    };
+    /**
+     * Removes a profile that is not the active one.
+     */
+    "saarthi/removeProfile": {
+      params: NameParams;
+      result: Done;
+    };
+    /**
+     * Previews what other products, or one `file`, have configured. With `write` it adds them, or those whose ids are in `only`.
+     */
+    "saarthi/importServers": {
+      params: ImportParams;
+      result: ImportResult;
+    };
+    /**
+     * Scaffolds a server in a new `directory`, puts its `secrets` in the vault and adds its entry. Gives its source file.
+     */
+    "saarthi/newServer": {
+      params: NewServerParams;
+      result: File;
+    };
+    /**
+     * What the user should see before trusting a project entry.
+     */
+    "saarthi/describeTrust": {
+      params: ServerParams;
+      result: TrustPrompt;
+    };
+    /**
+     * Trusts an entry as it stands, or a whole folder with its later changes, or both.
+     */
+    "saarthi/trust": {
+      params: TrustParams;
+      result: Done;
+    };
+    /**
+     * Every trusted folder and entry on this machine.
+     */
+    "saarthi/listTrust": {
+      params: NoParams;
+      result: TrustList;
+    };
+    /**
+     * Revokes the trust in one entry or, without `server`, all trust in a folder.
+     */
+    "saarthi/revokeTrust": {
+      params: TrustParams;
+      result: Done;
+    };
+    /**
+     * The remembered answers.
+     */
+    "saarthi/listApprovals": {
+      params: NoParams;
+      result: ApprovalList;
+    };
+    /**
+     * Forgets a remembered answer.
+     */
+    "saarthi/revokeApproval": {
+      params: IdParams;
+      result: Done;
+    };
+    /**
+     * The names in the vault. No method gives a value.
+     */
+    "saarthi/listSecrets": {
+      params: NoParams;
+      result: SecretList;
+    };
+    /**
+     * Stores a secret, and starts or restarts the servers that use it.
+     */
+    "saarthi/setSecret": {
+      params: SecretParams;
+      result: Done;
+    };
+    /**
+     * Removes a secret, and stops the servers that need it.
+     */
+    "saarthi/removeSecret": {
+      params: NameParams;
+      result: Done;
+    };
+    /**
+     * Whether an entry or a URL needs a sign-in, the ways to identify, and the scopes that would be requested.
+     */
+    "saarthi/checkSignIn": {
+      params: CheckSignInParams;
+      result: SignInCheck;
+    };
+    /**
+     * Signs in through the browser, and answers when that is done. `scopes` replaces those that `checkSignIn` gave.
+     */
+    "saarthi/login": {
+      params: LoginParams;
+      result: SignInResult;
+    };
+    /**
+     * Takes the address that the browser ended on, where it could not reach this machine.
+     */
+    "saarthi/finishLogin": {
+      params: FinishLoginParams;
+      result: Done;
+    };
+    /**
+     * Deletes the server's sign-in for every front end, and revokes it where the server allows.
+     */
+    "saarthi/logout": {
+      params: ServerParams;
+      result: Done;
+    };
+    /**
+     * The saved sign-ins, each with the entries that use it.
+     */
+    "saarthi/listSignIns": {
+      params: NoParams;
+      result: SignInList;
+    };
+    /**
+     * Sets the entry's `oauth.connection`, so that it uses the sign-in of that name for its URL.
+     */
+    "saarthi/linkSignIn": {
+      params: LinkParams;
+      result: Done;
+    };
+    /**
+     * Gives the entry a client of the user's own, with its secret in the vault. Without `clientId`, removes it.
+     */
+    "saarthi/setOauthClient": {
+      params: ClientParams;
+      result: Done;
+    };
+    /**
+     * All tools, denied ones included: at once from what is known or cached, or with `wait` once their servers have connected or failed.
+     */
+    "saarthi/listTools": {
+      params: ListParams;
+      result: ToolList;
+    };
+    /**
+     * Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not an error.
+     */
+    "saarthi/callTool": {
+      params: CallParams;
+      result: {
+        [k: string]: unknown;
+      };
+    };
+    /**
+     * The tools that best fit a query, best first. Denied tools are left out.
+     */
+    "saarthi/searchTools": {
+      params: SearchParams;
+      result: ToolList;
+    };
+    /**
+     * Function definitions and instructions, ready for a model. On a cold cache it waits up to 10 s for servers.
+     */
+    "saarthi/agentContext": {
+      params: ProfileParams;
+      result: AgentContext;
+    };
+    /**
+     * MCP resources and templates, each with its `server`. A template also has the names of its `variables`.
+     */
+    "saarthi/listResources": {
+      params: ListParams;
+      result: ResourceList;
+    };
+    /**
+     * MCP prompts, each with its `server`.
+     */
+    "saarthi/listPrompts": {
+      params: ListParams;
+      result: PromptList;
+    };
+    /**
+     * The MCP result of reading a resource. With `variables`, `uri` is a template to fill in.
+     */
+    "saarthi/readResource": {
+      params: ReadParams;
+      result: {
+        [k: string]: unknown;
+      };
+    };
+    /**
+     * The MCP result of filling in a prompt.
+     */
+    "saarthi/getPrompt": {
+      params: PromptParams;
+      result: {
+        [k: string]: unknown;
+      };
+    };
+    /**
+     * The MCP result of completing an argument of a prompt or a resource template.
+     */
+    "saarthi/complete": {
+      params: CompleteParams;
+      result: {
+        [k: string]: unknown;
+      };
+    };
+    /**
+     * The latest tool calls of all front ends, newest first, with secrets masked.
+     */
+    "saarthi/history": {
+      params: HistoryParams;
+      result: History;
+    };
+    /**
+     * Forgets all past calls.
+     */
+    "saarthi/clearHistory": {
+      params: NoParams;
+      result: Done;
+    };
+  };
+  ServerRequests: {
+    /**
+     * Asks the user about an agent's call. `$/cancelRequest` withdraws the question.
+     */
+    "saarthi/approve": {
+      params: ApprovalRequest;
+      result: ApprovalAnswer;
+    };
+    /**
+     * Passes on a server's MCP elicitation: a form or a link.
+     */
+    "saarthi/elicit": {
+      params: ElicitRequest;
+      result: ElicitResult;
+    };
+  };
+  ServerNotifications: {
+    /**
+     * Servers, their tools, rules or the settings changed. Bursts are coalesced.
+     */
+    "saarthi/didChange": {
+      params: ChangedServers;
+    };
+    /**
+     * New lines of a log that is being followed.
+     */
+    "saarthi/didLog": {
+      params: LogText;
+    };
+    /**
+     * The link of a sign-in, which `window/showDocument` then opens.
+     */
+    "saarthi/didStartLogin": {
+      params: LoginLink;
+    };
+  };
+  InitializationOptions: InitializationOptions;
+}
+export interface NoParams {}
+/**
+ * `faults` are what keeps a whole file from being used.
+ */
+export interface ServerList {
+  settings: SettingsView;
+  servers: Server[];
+  faults: FileFault[];
+}
+export interface SettingsView {
+  enabled: boolean;
+  mode: "ask" | "auto" | "read-only" | "full";
+  serverCreation: boolean;
+  allowStdio: boolean;
+  profile?: string;
+  caFile?: string;
+}
+/**
+ * `disabled`, `timeout` and `permission` are the entry's own fields. `tokens` estimates its tools' cost.
+ */
+export interface Server {
+  name: string;
+  scope: "global" | "project";
+  uri: string;
+  range: Range;
+  transport: "stdio" | "streamable-http" | "sse";
+  state: "disabled" | "invalid" | "untrusted" | "idle" | "starting" | "ready" | "needsSignIn" | "retrying" | "failed";
+  toolCount: number;
+  resourceCount: number;
+  promptCount: number;
+  tokens: number;
+  disabled: boolean;
+  trust: "trusted" | "new" | "changed" | "newSecret" | "loosened";
+  needsAttention: boolean;
+  missingSecrets: string[];
+  timeout?: number;
+  permission?: "ask" | "allow" | "deny";
+  description?: string;
+  signIn?: SignInStatus;
+  error?: Cause;
+  pid?: number;
+  protocolVersion?: string;
+}
+export interface Range {
+  start: Position;
+  end: Position;
+}
+export interface Position {
+  line: number;
+  character: number;
+}
+/**
+ * `expiresAt` is given, in seconds since 1970, only for a sign-in that cannot be refreshed.
+ */
+export interface SignInStatus {
+  signedIn: boolean;
+  needed: boolean;
+  expiresAt?: number;
+}
+export interface Cause {
+  code: string;
+  message: string;
+}
+export interface FileFault {
+  uri: string;
+  range: Range;
+  message: string;
+}
+export interface RestartParams {
+  server?: string;
+}
+export interface Done {}
+export interface ServerParams {
+  server: string;
+}
+/**
+ * `advice` is what makes the server's tools hard for a model to use.
+ */
+export interface TestReport {
+  server: string;
+  ok: boolean;
+  state: "disabled" | "invalid" | "untrusted" | "idle" | "starting" | "ready" | "needsSignIn" | "retrying" | "failed";
+  steps: TestStep[];
+  toolCount: number;
+  advice: string[];
+}
+export interface TestStep {
+  step: "config" | "variables" | "command" | "address" | "tls" | "sign-in" | "handshake" | "tools";
+  status: "ok" | "failed" | "skipped";
+  message: string;
+}
+export interface LogParams {
+  server: string;
+  follow?: boolean;
+  trace?: boolean;
+}
+export interface Text {
+  text: string;
+}
+export interface TaskDirParams {
+  taskDir?: string;
+}
+export interface WorkspaceTrustParams {
+  trusted: boolean;
+}
+export interface GatewayParams {
+  search?: boolean;
+  leaveAskToClient?: boolean;
+}
+export interface Endpoint {
+  url: string;
+  token: string;
+}
+export interface SnippetParams {
+  client?: "claude-code" | "cursor" | "claude-desktop" | "windsurf" | "vscode" | "zed" | "codex" | "other";
+  search?: boolean;
+  profile?: string;
+}
+export interface Snippet {
+  text: string;
+  file: string;
+}
+/**
+ * `folder` chooses among several workspace folders. The default is the first.
+ */
+export interface FileParams {
+  scope: "global" | "project";
+  folder?: string;
+}
+export interface File {
+  uri: string;
+}
+export interface AddParams {
+  scope: "global" | "project";
+  folder?: string;
+  name?: string;
+  config?: {
+    [k: string]: unknown;
+  };
+  text?: string;
+  commandLine?: string;
+  env?: string[];
+  url?: string;
+  headers?: string[];
+  useVault?: boolean;
+}
+export interface Added {
+  added: string[];
+}
+export interface UpdateParams {
+  server: string;
+  set: {
+    [k: string]: unknown;
+  };
+}
+export interface UpdateToolParams {
+  server: string;
+  tool: string;
+  alwaysAllow?: boolean;
+  set?: {
+    [k: string]: unknown;
+  };
+}
+export interface SettingsParams {
+  set: {
+    [k: string]: unknown;
+  };
+}
+export interface ProfileList {
+  profiles: {
+    [k: string]: {
+      [k: string]:
+        | boolean
+        | {
+            [k: string]: "ask" | "allow" | "deny";
+          };
+    };
+  };
+  active?: string;
+}
+export interface SaveProfileParams {
+  name: string;
+  servers: {
+    [k: string]:
+      | boolean
+      | {
+          [k: string]: "ask" | "allow" | "deny";
+        };
+  };
+}
+export interface ProfileRuleParams {
+  server: string;
+  name: string;
+  tool: string;
+  permission?: "ask" | "allow" | "deny";
+}
+export interface NameParams {
+  name: string;
+}
+export interface ImportParams {
+  file?: string;
+  scope?: "global" | "project";
+  write?: boolean;
+  only?: string[];
+}
+export interface ImportResult {
+  sources: ImportSource[];
+  added: string[];
+}
+export interface ImportSource {
+  product: string;
+  file: string;
+  entries: ImportEntry[];
+  error?: string;
+}
+/**
+ * `config` has secrets masked. An entry with `skipped` is not written, for that reason.
+ */
+export interface ImportEntry {
+  id: string;
+  name: string;
+  scope: "global" | "project";
+  notes: string[];
+  config?: {
+    [k: string]: unknown;
+  };
+  skipped?: string;
+}
+export interface NewServerParams {
+  name: string;
+  scope: "global" | "project";
+  folder?: string;
+  language?: "python" | "typescript";
+  directory?: string;
+  secrets?: {
+    [k: string]: string | null;
+  };
+}
+/**
+ * `text` is all that the user should see. Send `digest` back with the answer, to trust only what was shown.
+ */
+export interface TrustPrompt {
+  server: string;
+  folder: string;
+  state: "trusted" | "new" | "changed" | "newSecret" | "loosened";
+  text: string;
+  digest: string;
+}
+export interface TrustParams {
+  server?: string;
+  folder?: string;
+  digest?: string;
+}
+export interface TrustList {
+  folders: TrustedFolder[];
+}
+export interface TrustedFolder {
+  folder: string;
+  whole: boolean;
+  servers: string[];
+}
+export interface ApprovalList {
+  approvals: RememberedAnswer[];
+}
+export interface RememberedAnswer {
+  id: string;
+  server: string;
+  tool: string;
+  scope: "session" | "project" | "forever";
+  project?: string;
+}
+export interface IdParams {
+  id: string;
+}
+export interface SecretList {
+  secrets: string[];
+}
+export interface SecretParams {
+  name: string;
+  value: string;
+}
+export interface CheckSignInParams {
+  server?: string;
+  url?: string;
+}
+export interface SignInCheck {
+  needed: boolean;
+  signedIn: boolean;
+  summary: string;
+  identities: Identity[];
+  scopes: ScopeChoice[];
+  automatic: string[];
+  issuer?: string;
+  redirectUri?: string;
+}
+export interface Identity {
+  way: "clientMetadata" | "registration" | "ownClient";
+  available: boolean;
+  recommended: boolean;
+  detail: string;
+}
+/**
+ * Dropping a scope with `askedByServer` may make tools fail.
+ */
+export interface ScopeChoice {
+  scope: string;
+  source: string;
+  askedByServer: boolean;
+}
+export interface LoginParams {
+  server: string;
+  scopes?: string[];
+}
+export interface SignInResult {
+  scopes: string[];
+  warnings: string[];
+  expiresAt?: number;
+}
+export interface FinishLoginParams {
+  server: string;
+  url: string;
+}
+export interface SignInList {
+  signIns: SavedSignIn[];
+}
+export interface SavedSignIn {
+  url: string;
+  scopes: string[];
+  servers: string[];
+  connection?: string;
+  expiresAt?: number;
+}
+export interface LinkParams {
+  server: string;
+  connection?: string;
+}
+export interface ClientParams {
+  server: string;
+  clientId?: string;
+  clientSecret?: string;
+}
+export interface ListParams {
+  profile?: string;
+  server?: string;
+  wait?: boolean;
+}
+export interface ToolList {
+  tools: Tool[];
+}
+/**
+ * `rule` and `reason` say what decided `permission`. `alwaysAllow` is true if it runs unasked in mode `auto`.
+ */
+export interface Tool {
+  server: string;
+  name: string;
+  qualifiedName: string;
+  permission: "ask" | "allow" | "deny";
+  rule:
+    | "disabledTools"
+    | "enabledTools"
+    | "permission"
+    | "toolPermission"
+    | "alwaysAllow"
+    | "remembered"
+    | "profile"
+    | "mode"
+    | "default"
+    | "changed"
+    | "unparsedFile"
+    | "pendingTrust";
+  reason: string;
+  alwaysAllow: boolean;
+  tokens: number;
+  definition: {
+    [k: string]: unknown;
+  };
+  config?: ToolRuleView;
+  change?: string;
+}
+export interface ToolRuleView {
+  permission?: "ask" | "allow" | "deny";
+  arguments?: {
+    [k: string]: unknown;
+  };
+  scopes?: string[];
+}
+export interface CallParams {
+  profile?: string;
+  server?: string;
+  tool?: string;
+  qualifiedName?: string;
+  arguments?: {
+    [k: string]: unknown;
+  };
+  origin?: "agent" | "user";
+}
+export interface SearchParams {
+  profile?: string;
+  query: string;
+  limit?: number;
+}
+export interface ProfileParams {
+  profile?: string;
+}
+export interface AgentContext {
+  instructions: string;
+  tools: FunctionDefinition[];
+}
+export interface FunctionDefinition {
+  name: string;
+  description: string;
+  inputSchema: {
+    [k: string]: unknown;
+  };
+}
+export interface ResourceList {
+  resources: {
+    [k: string]: unknown;
+  }[];
+  resourceTemplates: {
+    [k: string]: unknown;
+  }[];
+}
+export interface PromptList {
+  prompts: {
+    [k: string]: unknown;
+  }[];
+}
+export interface ReadParams {
+  profile?: string;
+  server: string;
+  uri: string;
+  variables?: {
+    [k: string]: string;
+  };
+}
+export interface PromptParams {
+  profile?: string;
+  server: string;
+  prompt: string;
+  arguments?: {
+    [k: string]: string;
+  };
+}
+export interface CompleteParams {
+  server: string;
+  ref: {
+    [k: string]: unknown;
+  };
+  argument: {
+    [k: string]: unknown;
+  };
+  context?: {
+    [k: string]: unknown;
+  };
+}
+export interface HistoryParams {
+  server?: string;
+  limit?: number;
+}
+export interface History {
+  calls: PastCall[];
+}
+/**
+ * `time` is in ISO 8601 and `duration` in seconds. `defaulted` names the arguments that came from the config.
+ */
+export interface PastCall {
+  time: string;
+  origin: "agent" | "user";
+  server: string;
+  tool: string;
+  arguments: {
+    [k: string]: unknown;
+  };
+  defaulted: string[];
+  argumentsCut: boolean;
+  decision: "allowed" | "approved" | "refused" | "denied" | "none";
+  outcome: string;
+  duration: number;
+}
+/**
+ * `change` is a diff of a changed tool. With `offerAuto`, a remembered answer has no effect in the current mode.
+ */
+export interface ApprovalRequest {
+  server: string;
+  tool: string;
+  arguments: {
+    [k: string]: unknown;
+  };
+  remember: ("session" | "project" | "forever")[];
+  reason: string;
+  offerAuto: boolean;
+  change?: string;
+}
+export interface ApprovalAnswer {
+  allow: boolean;
+  remember?: ("session" | "project" | "forever") | "once" | null;
+  reason?: string | null;
+  enableAuto?: boolean;
+}
+export interface ElicitRequest {
+  server: string;
+  request: {
+    [k: string]: unknown;
+  };
+}
+export interface ElicitResult {
+  action: "accept" | "decline" | "cancel";
+  content?: {
+    [k: string]: unknown;
+  } | null;
+}
+export interface ChangedServers {
+  servers: string[];
+}
+export interface LogText {
+  server: string;
+  text: string;
+}
+export interface LoginLink {
+  server: string;
+  url: string;
+}
+/**
+ * `trustProject` trusts project entries for this run only. `workspaceTrusted` is the editor's own verdict.
+ */
+export interface InitializationOptions {
+  taskDir?: string;
+  trustProject?: boolean;
+  workspaceTrusted?: boolean;
+}

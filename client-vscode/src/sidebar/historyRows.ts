@@ -1,0 +1,27 @@
+import type { Backend } from "../backend/backend";
+import type { PastCall } from "../protocol";
+import { duration, joined, oneLine } from "../wording";
+import { ERROR_ICON, icon, Row, rowId } from "./row";
+
+const SHOWN_CALLS = 200;
+
+export async function pastCalls(backend: Backend): Promise<PastCall[]> {
+  return (await backend.request("saarthi/history", { limit: SHOWN_CALLS })).calls;
+}
+
+export function callSummary(call: PastCall): string {
+  return joined([call.server, call.outcome, call.origin, new Date(call.time).toLocaleString()]);
+}
+
+export function historyRow(call: PastCall, index: number): Row {
+  return new Row({
+    id: rowId(call.time, index),
+    call,
+    label: call.tool,
+    description: callSummary(call),
+    tooltip: `${joined([`decision: ${call.decision}`, duration(call.duration)])}\n${oneLine(JSON.stringify(call.arguments), 600)}`,
+    icon: call.outcome === "ok" ? icon("check", "testing.iconPassed") : ERROR_ICON,
+    flags: ["call"],
+    click: "saarthi.rerun",
+  });
+}

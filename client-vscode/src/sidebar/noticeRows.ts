@@ -1,0 +1,26 @@
+// Rows above the servers, about what concerns all of them.
+import * as vscode from "vscode";
+import { WAYS_FORWARD } from "../backend/recovery";
+import type { ServerList } from "../protocol";
+import { oneLine } from "../wording";
+import { ERROR_ICON, icon, Row, rowId, warningIcon } from "./row";
+
+export function waysForwardRows(): Row[] {
+  return WAYS_FORWARD.map((way) => new Row({ id: way.title, label: way.title, icon: icon(way.icon), click: way }));
+}
+
+export function noticeRows({ faults, settings }: ServerList): Row[] {
+  const rows = faults.map(({ uri, range, message }, index) => {
+    const selection = new vscode.Range(range.start.line, range.start.character, range.start.line, range.start.character);
+    const click = { command: "vscode.open", arguments: [vscode.Uri.parse(uri), { selection }] };
+    return new Row({ id: rowId("fault", index), label: oneLine(message), tooltip: message, icon: ERROR_ICON, click });
+  });
+  if (!vscode.workspace.isTrusted) {
+    const click = { command: "workbench.trust.manage", arguments: [] };
+    rows.push(new Row({ id: "restricted", label: "Manage Workspace Trust", icon: warningIcon("shield"), click }));
+  }
+  if (!settings.enabled) {
+    rows.push(new Row({ id: "off", label: "MCP servers are off", description: "click to enable", icon: warningIcon("debug-pause"), click: "saarthi.toggleEnabled" }));
+  }
+  return rows;
+}

@@ -1,0 +1,70 @@
+import * as vscode from "vscode";
+import type { Json, PastCall, Server, Tool } from "../protocol";
+
+/** What a row stands for. A command that is run from the row acts on it without asking. */
+export interface Subject {
+  server?: Server;
+  tool?: Tool;
+  resource?: Json;
+  prompt?: Json;
+  call?: PastCall;
+}
+
+export interface RowOptions extends Subject {
+  id: string;
+  label: string;
+  description?: string;
+  /** A plain string, as Markdown would let a server's text become links and images. */
+  tooltip?: string;
+  icon?: vscode.ThemeIcon;
+  /** Each becomes `saarthi-<flag>` in the `when` clauses of package.json. */
+  flags?: (string | false | undefined)[];
+  /** Run on a click, with the row as its argument unless it has its own. */
+  click?: string | { command: string; arguments: unknown[] };
+  checkbox?: { label: string; checked: boolean; command: string };
+  children?: () => Row[] | Promise<Row[]>;
+  expanded?: boolean;
+}
+
+export class Row {
+  parent: Row | undefined;
+
+  constructor(readonly options: RowOptions) {}
+
+  toTreeItem(): vscode.TreeItem {
+    const { id, label, description, tooltip, icon, flags = [], click, checkbox, children, expanded } = this.options;
+    const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+    const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
+    return {
+      id,
+      label,
+      description,
+      tooltip,
+      iconPath: icon,
+      collapsibleState: children ? (expanded ? Expanded : Collapsed) : None,
+      contextValue: flags.flatMap((flag) => (flag ? `saarthi-${flag}` : [])).join(" "),
+      command: click ? { title: label, ...(typeof click === "string" ? { command: click, arguments: [this] } : click) } : undefined,
+      accessibilityInformation: { label: description ? `${label}, ${description}` : label },
+      checkboxState: checkbox && {
+        state: checkbox.checked ? Checked : Unchecked,
+        tooltip: checkbox.label,
+        accessibilityInformation: { label: checkbox.label },
+      },
+    };
+  }
+}
+
+export function icon(name: string, color?: string): vscode.ThemeIcon {
+  return new vscode.ThemeIcon(name, color ? new vscode.ThemeColor(color) : undefined);
+}
+
+export const ERROR_ICON = icon("error", "problemsErrorIcon.foreground");
+
+export function warningIcon(name: string): vscode.ThemeIcon {
+  return icon(name, "problemsWarningIcon.foreground");
+}
+
+/** Names from servers can hold any character, so the parts of an id are not simply joined. */
+export function rowId(...parts: unknown[]): string {
+  return JSON.stringify(parts);
+}

@@ -1,0 +1,81 @@
+import type * as vscode from "vscode";
+import type { Backend } from "../backend/backend";
+import type { Server } from "../protocol";
+import { counted, expiry, joined, oneLine, STATE_NAMES, tokenCost } from "../wording";
+import { offerGroups } from "./offerRows";
+import { ERROR_ICON, icon, Row, rowId, warningIcon } from "./row";
+
+const STATE_ICONS: Record<Server["state"], vscode.ThemeIcon> = {
+  disabled: icon("circle-slash", "disabledForeground"),
+  invalid: ERROR_ICON,
+  untrusted: warningIcon("workspace-untrusted"),
+  idle: icon("circle-large-outline"),
+  starting: icon("loading~spin"),
+  ready: icon("pass-filled", "testing.iconPassed"),
+  needsSignIn: warningIcon("account"),
+  retrying: warningIcon("sync"),
+  failed: ERROR_ICON,
+};
+
+export function serverRow(backend: Backend, server: Server): Row {
+  const { name, state, signIn } = server;
+  const children = [...noteRows(server), ...offerGroups(backend, server)];
+  return new Row({
+    id: rowId("server", name),
+    server,
+    label: name,
+    description: joined([STATE_NAMES[state], server.scope, server.toolCount > 0 && tokenCost(server.tokens)]),
+    tooltip: serverTooltip(server),
+    icon: STATE_ICONS[state],
+    flags: [
+      "server",
+      server.disabled ? "disabled" : "enabled",
+      server.trust !== "trusted" && "trustable",
+      server.missingSecrets.length > 0 && "needsSecret",
+      signIn && "remote",
+      signIn?.needed && "needsSignIn",
+      signIn?.signedIn && "signedIn",
+    ],
+    children: children.length ? () => children : undefined,
+    expanded: server.needsAttention,
+  });
+}
+
+export function lastKnownRow(server: Server): Row {
+  const description = joined([`was ${STATE_NAMES[server.state]}`, server.scope]);
+  return new Row({ id: rowId("last", server.name), label: server.name, description, icon: icon("history", "disabledForeground") });
+}
+
+function serverTooltip(server: Server): string {
+  const lines = [
+    server.description,
+    joined([server.transport, server.protocolVersion && `protocol ${server.protocolVersion}`, server.pid !== undefined && `process ${server.pid}`]),
+    joined([counted(server.toolCount, "tool"), counted(server.resourceCount, "resource"), counted(server.promptCount, "prompt")]),
+    joined([server.permission && `permission: ${server.permission}`, server.timeout !== undefined && `timeout: ${server.timeout} s`]),
+    server.signIn?.signedIn && "Signed in",
+    server.error?.message,
+  ];
+  return joined(lines, "\n");
+}
+
+/** What the user should know about a server. A click takes the next step. */
+function noteRows(server: Server): Row[] {
+  const note = (kind: string, text: string, click: string) =>
+    new Row({ id: rowId(kind, server.name), server, label: oneLine(text), tooltip: text, icon: icon("arrow-small-right"), click });
+  const rows = server.error ? [note("cause", server.error.message, nextStep(server))] : [];
+  if (!server.error && server.trust !== "trusted" && !server.disabled) {
+    rows.push(note("change", "A change to its entry waits for your review.", "saarthi.trustServer"));
+  }
+  if (server.signIn?.signedIn && server.signIn.expiresAt) {
+    rows.push(note("expiry", `Sign-in ${expiry(server.signIn.expiresAt)}`, "saarthi.signIn"));
+  }
+  return rows;
+}
+
+function nextStep(server: Server): string {
+  if (server.error?.code === "restricted-workspace") return "workbench.trust.manage";
+  if (server.state === "untrusted") return "saarthi.trustServer";
+  if (server.signIn?.needed) return "saarthi.signIn";
+  if (server.missingSecrets.length) return "saarthi.setSecret";
+  return server.error?.code === "start-failed" ? "saarthi.testServer" : "saarthi.goToEntry";
+}

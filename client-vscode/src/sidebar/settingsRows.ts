@@ -1,0 +1,22 @@
+import type { SettingsView } from "../protocol";
+import { icon, Row } from "./row";
+
+export function settingsRows(settings: SettingsView): Row[] {
+  const toggle = (label: string, checked: boolean, command: string, tooltip: string) =>
+    new Row({ id: command, label, tooltip, checkbox: { label, checked, command } });
+  const link = (label: string, iconName: string, click: string, description?: string, flag?: string) =>
+    new Row({ id: click, label, description, icon: icon(iconName), click, flags: [flag] });
+  return [
+    toggle("Enable MCP Servers", settings.enabled, "saarthi.toggleEnabled", "When off, no server runs and agents get no MCP tools."),
+    toggle("Enable MCP Server Creation", settings.serverCreation, "saarthi.toggleServerCreation", "Lets agents write and register servers. Registering always asks you."),
+    toggle("Auto-approve", settings.mode === "auto", "saarthi.toggleAutoApproval", 'Lets agents call "Always allow" tools without asking.'),
+    link("Mode", "shield", "saarthi.selectMode", settings.mode),
+    link("Profile", "layers", "saarthi.selectProfile", settings.profile ?? "none", "profile"),
+    link("Edit Global MCP", "globe", "saarthi.editGlobalConfig"),
+    link("Edit Project MCP", "root-folder", "saarthi.editProjectConfig"),
+    link("Secrets", "key", "saarthi.manageSecrets"),
+    link("Saved Sign-ins", "account", "saarthi.manageSignIns"),
+    link("Trust", "workspace-trusted", "saarthi.manageTrust"),
+    link("Remembered Answers", "checklist", "saarthi.manageApprovals"),
+  ];
+}

@@ -1,0 +1,59 @@
+import * as vscode from "vscode";
+import type { Backend } from "../backend/backend";
+import type { Overview } from "../overview";
+import type { Server } from "../protocol";
+import { counted } from "../wording";
+import { historyRow, pastCalls } from "./historyRows";
+import { noticeRows, waysForwardRows } from "./noticeRows";
+import type { Row } from "./row";
+import { RowView } from "./rowView";
+import { lastKnownRow, serverRow } from "./serverRows";
+import { settingsRows } from "./settingsRows";
+
+export class Sidebar implements vscode.Disposable {
+  readonly history: RowView;
+  private readonly servers: RowView;
+  private readonly settings: RowView;
+
+  constructor(
+    private readonly backend: Backend,
+    private readonly overview: Overview,
+  ) {
+    this.servers = new RowView("saarthi.servers", () => this.serverRows(), { showCollapseAll: true });
+    this.settings = new RowView("saarthi.settings", () => (overview.list ? settingsRows(overview.list.settings) : []));
+    this.history = new RowView("saarthi.history", async () => (backend.running ? (await pastCalls(backend)).map(historyRow) : []));
+    this.history.view.onDidChangeVisibility(({ visible }) => visible && this.history.refresh());
+    overview.onDidChange(() => this.draw());
+    this.draw();
+  }
+
+  async reveal(server: Server): Promise<void> {
+    await this.servers.view.reveal(serverRow(this.backend, server), { expand: true, focus: true });
+  }
+
+  dispose(): void {
+    for (const each of [this.servers, this.settings, this.history]) each.view.dispose();
+  }
+
+  private draw(): void {
+    const { list, current } = this.overview;
+    const waiting = current ? (list?.servers.filter((server) => server.needsAttention).length ?? 0) : 0;
+    this.servers.view.message = this.message();
+    this.servers.view.badge = { value: waiting, tooltip: `${counted(waiting, "server")} to look at` };
+    this.settings.view.description = list && !current ? "last known" : undefined;
+    for (const each of [this.servers, this.settings, this.history]) each.refresh();
+  }
+
+  private message(): string | undefined {
+    const { status } = this.backend;
+    if (status.phase === "stopped") return status.fault;
+    if (!this.overview.current) return this.overview.list?.servers.length ? "Starting. This is the last known state." : "Starting…";
+    return vscode.workspace.isTrusted ? undefined : "This workspace is in Restricted Mode, so project servers and local commands do not run.";
+  }
+
+  private serverRows(): Row[] {
+    const { list, current } = this.overview;
+    if (list && current) return [...noticeRows(list), ...list.servers.map((server) => serverRow(this.backend, server))];
+    return [...(this.backend.status.phase === "stopped" ? waysForwardRows() : []), ...(list?.servers.map(lastKnownRow) ?? [])];
+  }
+}

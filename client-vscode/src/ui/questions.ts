@@ -1,0 +1,93 @@
+// Each question throws CancellationError when it is dismissed, which ends the command quietly.
+import * as vscode from "vscode";
+import { oneLine } from "../wording";
+import { inert } from "./inert";
+
+export interface Choice<T> {
+  value: T;
+  label: string;
+  description?: string;
+  detail?: string;
+  picked?: boolean;
+}
+
+type Item<T> = vscode.QuickPickItem & { value: T };
+
+const TYPING_PAUSE_MS = 150;
+
+function toItem<T>(choice: Choice<T>): Item<T> {
+  const shown = (text: string | undefined) => (text ? inert(oneLine(text)) : undefined);
+  return { ...choice, label: inert(choice.label), description: shown(choice.description), detail: shown(choice.detail) };
+}
+
+function answered<T>(answer: T | undefined): T {
+  if (answer === undefined) throw new vscode.CancellationError();
+  return answer;
+}
+
+export function markCurrent<T>(choices: Choice<T>[], current: T): Choice<T>[] {
+  return choices.map((choice) => (choice.value === current ? { ...choice, description: "current" } : choice));
+}
+
+export async function pick<T>(title: string, choices: Choice<T>[], whenEmpty = "There is nothing to choose from."): Promise<T> {
+  const options = { title: inert(title), matchOnDescription: true, placeHolder: choices.length ? "" : whenEmpty };
+  return answered(await vscode.window.showQuickPick(choices.map(toItem), options)).value;
+}
+
+export async function pickMany<T>(title: string, choices: Choice<T>[]): Promise<T[]> {
+  const options = { title: inert(title), canPickMany: true, matchOnDescription: true, ignoreFocusOut: true } as const;
+  return answered(await vscode.window.showQuickPick(choices.map(toItem), options)).map((item) => item.value);
+}
+
+export async function ask(
+  title: string,
+  prompt: string,
+  { optional, ...options }: { value?: string; password?: boolean; optional?: boolean } = {},
+): Promise<string> {
+  const validateInput = (value: string) => (optional || value.trim() ? undefined : "Type a value, or press Escape.");
+  const texts = { title: inert(title), prompt: inert(prompt) };
+  return answered(await vscode.window.showInputBox({ ...options, ...texts, validateInput, ignoreFocusOut: true }));
+}
+
+/** `immediate` follows each keystroke. What `suggest` finds is added during a pause, whether or not it matches the text. */
+export function pickAsYouType<T>(
+  title: string,
+  placeholder: string,
+  immediate: (typed: string) => Choice<T>[],
+  suggest: (typed: string) => Promise<Choice<T>[]>,
+): Promise<T> {
+  const picker = vscode.window.createQuickPick<Item<T>>();
+  Object.assign(picker, { title: inert(title), placeholder: oneLine(placeholder), matchOnDescription: true, ignoreFocusOut: true });
+  let pause: NodeJS.Timeout | undefined;
+
+  function update(typed: string): void {
+    const items = immediate(typed).map(toItem);
+    picker.items = items;
+    clearTimeout(pause);
+    const current = setTimeout(() => {
+      // Suggestions are a convenience: the question works without them.
+      suggest(typed).then(append, () => undefined);
+    }, TYPING_PAUSE_MS);
+    pause = current;
+
+    function append(found: Choice<T>[]): void {
+      if (pause !== current || !found.length) return;
+      const active = picker.activeItems;
+      picker.items = [...items, ...found.map((choice) => ({ ...toItem(choice), alwaysShow: true }))];
+      if (active.length) picker.activeItems = active.filter((item) => items.includes(item));
+    }
+  }
+
+  return new Promise<Item<T> | undefined>((resolve) => {
+    picker.onDidChangeValue(update);
+    picker.onDidAccept(() => picker.selectedItems[0] && resolve(picker.selectedItems[0]));
+    picker.onDidHide(() => resolve(undefined));
+    update("");
+    picker.show();
+  }).then((item) => {
+    clearTimeout(pause);
+    pause = undefined;
+    picker.dispose();
+    return answered(item).value;
+  });
+}

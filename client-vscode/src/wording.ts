@@ -1,0 +1,48 @@
+import type { Server } from "./protocol";
+
+export const STATE_NAMES: Record<Server["state"], string> = {
+  disabled: "disabled",
+  invalid: "invalid",
+  untrusted: "not trusted",
+  idle: "idle",
+  starting: "starting",
+  ready: "ready",
+  needsSignIn: "needs sign-in",
+  retrying: "retrying",
+  failed: "failed",
+};
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function tokenCost(tokens: number): string {
+  return `~${new Intl.NumberFormat("en", { notation: "compact" }).format(tokens).toLowerCase()} tokens`;
+}
+
+export function duration(seconds: number): string {
+  return seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`;
+}
+
+export function expiry(expiresAt: number | undefined): string {
+  if (expiresAt === undefined) return "";
+  const moment = new Date(expiresAt * 1000);
+  return `${moment < new Date() ? "expired" : "expires"} ${moment.toLocaleString()}`;
+}
+
+export function oneLine(text: string, most = 200): string {
+  const line = text.slice(0, 10 * most).replace(/\s+/g, " ").trim();
+  return line.length > most ? `${line.slice(0, most)}…` : line;
+}
+
+export function joined(parts: (string | false | undefined)[], separator = " · "): string {
+  return parts.filter(Boolean).join(separator);
+}
+
+export function pretty(value: unknown): string {
+  return JSON.stringify(value, undefined, 2);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

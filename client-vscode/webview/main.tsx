@@ -1,0 +1,68 @@
+import "@vscode/codicons/dist/codicon.css";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/form.css";
+import { type ComponentType, useEffect, useMemo, useState } from "react";
+import { createRoot } from "react-dom/client";
+import type { FromPage, PageKind, ToPage } from "../src/pages/contract";
+import { AddServer } from "./pages/AddServer";
+import { Approval } from "./pages/Approval";
+import { Defaults } from "./pages/Defaults";
+import { Elicitation } from "./pages/Elicitation";
+import { Prompt } from "./pages/Prompt";
+import { Review } from "./pages/Review";
+import { Runner } from "./pages/Runner";
+import { ServerTest } from "./pages/ServerTest";
+import { SignIn } from "./pages/SignIn";
+import { Notice, type PageProps } from "./parts";
+
+declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
+
+const PAGES: { [K in PageKind]: ComponentType<PageProps<K>> } = {
+  addServer: AddServer,
+  approval: Approval,
+  defaults: Defaults,
+  elicitation: Elicitation,
+  prompt: Prompt,
+  review: Review,
+  runner: Runner,
+  signIn: SignIn,
+  test: ServerTest,
+};
+
+const editor = acquireVsCodeApi();
+
+function App() {
+  const [shown, setShown] = useState<{ kind: PageKind; data: unknown }>();
+  const [failure, setFailure] = useState("");
+  const [pending, setPending] = useState(0);
+
+  useEffect(() => {
+    window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => {
+      if (message.type === "show") setShown(message);
+      if (message.type === "failure") setFailure(message.message);
+      if (message.type === "settled") setPending((count) => count - 1);
+    });
+    editor.postMessage({ type: "loaded" });
+  }, []);
+
+  const actions = useMemo(() => {
+    const forward = (name: string) => (argument: unknown) => {
+      setFailure("");
+      setPending((count) => count + 1);
+      editor.postMessage({ type: "action", name, argument });
+    };
+    return new Proxy({}, { get: (_, name) => forward(String(name)) });
+  }, []);
+
+  if (!shown) return null;
+  const Page = PAGES[shown.kind] as ComponentType<{ data: unknown; actions: unknown; busy: boolean }>;
+  return (
+    <>
+      <Page data={shown.data} actions={actions} busy={pending > 0} />
+      {failure && <Notice kind="error">{failure}</Notice>}
+    </>
+  );
+}
+
+createRoot(document.querySelector("main")!).render(<App />);

@@ -1,0 +1,53 @@
+import { useState } from "react";
+import type { ApprovalRequest } from "../../src/protocol";
+import { pretty } from "../../src/wording";
+import { Button, Diff, Form, Group, Notice, Option, type PageProps, TextField } from "../parts";
+
+type Span = ApprovalRequest["remember"][number] | "once";
+
+const SPAN_NAMES: Record<Span, string> = { once: "This call", session: "This session", project: "This project", forever: "Always" };
+
+/** It can appear while the user is typing elsewhere, so the focus starts where no key allows anything. */
+export function Approval({ data, actions }: PageProps<"approval">) {
+  const [remember, setRemember] = useState<Span>("once");
+  const [autoWanted, setAutoWanted] = useState(true);
+  const [reason, setReason] = useState("");
+  const offersAuto = data.offerAuto && remember !== "once";
+  return (
+    <>
+      <h1>Allow {data.tool}?</h1>
+      <p className="help">
+        An agent wants to call this tool of {data.server}. You are asked because {data.reason}.
+      </p>
+      {data.change && (
+        <>
+          <Notice kind="warning">The tool has changed since you allowed it.</Notice>
+          <Diff text={data.change} />
+        </>
+      )}
+      <h2>Arguments</h2>
+      <pre tabIndex={0}>{pretty(data.arguments)}</pre>
+      <Form onSubmit={() => actions.answer({ allow: false, reason: reason.trim() || undefined })}>
+        {data.remember.length > 0 && (
+          <Group label="Allow for" inline>
+            {(["once", ...data.remember] as const).map((span) => (
+              <Option key={span} group="span" checked={span === remember} onChange={() => setRemember(span)}>
+                {SPAN_NAMES[span]}
+              </Option>
+            ))}
+          </Group>
+        )}
+        {offersAuto && (
+          <Option checked={autoWanted} onChange={setAutoWanted} help="Without it, remembered answers have no effect. It applies to all tools that you have allowed.">
+            Turn on auto-approval
+          </Option>
+        )}
+        <TextField label="Reason for refusing" placeholder="Optional. The agent reads it." autoFocus value={reason} onChange={setReason} />
+        <div className="buttons">
+          <Button primary type="submit">Refuse</Button>
+          <Button onClick={() => actions.answer({ allow: true, remember, enableAuto: offersAuto && autoWanted })}>Allow</Button>
+        </div>
+      </Form>
+    </>
+  );
+}

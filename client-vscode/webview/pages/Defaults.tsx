@@ -1,0 +1,21 @@
+import { useMemo } from "react";
+import { asObject } from "../../src/loose";
+import { ArgumentsForm } from "../form/ArgumentsForm";
+import { planForm } from "../form/plan";
+import { Button, type PageProps } from "../parts";
+
+export function Defaults({ data: { tool }, actions, busy }: PageProps<"defaults">) {
+  const plan = useMemo(() => planForm(asObject(tool.definition.inputSchema), { allOptional: true }), [tool]);
+  return (
+    <>
+      <h1>Default arguments of {tool.name}</h1>
+      <p className="help">{tool.server}</p>
+      <p>
+        These are sent when the caller leaves an argument out. Text can hold variables, such as <code>{"${projectDir}"}</code> and <code>{"${secret:NAME}"}</code>.
+      </p>
+      <ArgumentsForm plan={plan} initial={tool.config?.arguments ?? {}} onSubmit={(values) => actions.save(values)}>
+        <Button primary type="submit" disabled={busy}>Save</Button>
+      </ArgumentsForm>
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import { useMemo, useState } from "react";
+import { asObject, asText } from "../../src/loose";
+import type { Json } from "../../src/protocol";
+import { Fields } from "../form/Fields";
+import { planForm } from "../form/plan";
+import { mismatches } from "../form/validator";
+import { filledValues, startingValues } from "../form/values";
+import { Button, Form, Notice, type PageProps } from "../parts";
+
+type Props = PageProps<"elicitation">;
+
+export function Elicitation(props: Props) {
+  const { server, request } = props.data;
+  return (
+    <>
+      <h1>{server} asks</h1>
+      <p className="description">{asText(request.message)}</p>
+      {request.mode === "url" ? <LinkQuestion {...props} /> : <FormQuestion {...props} />}
+    </>
+  );
+}
+
+function LinkQuestion({ data: { request }, actions }: Props) {
+  const url = asText(request.url);
+  const host = URL.canParse(url) ? new URL(url).host : "";
+  return (
+    <>
+      <p>
+        It wants you to open a page on <strong>{host || "an unknown site"}</strong>:
+      </p>
+      <pre>{url}</pre>
+      <div className="buttons">
+        <Button primary autoFocus onClick={() => actions.answer({ action: "decline" })}>Decline</Button>
+        <Button onClick={() => actions.answer({ action: "accept" })}>Open in Browser</Button>
+      </div>
+    </>
+  );
+}
+
+function FormQuestion({ data: { server, request }, actions }: Props) {
+  const schema = useMemo(() => asObject(request.requestedSchema), [request]);
+  const plan = useMemo(() => planForm(schema, { forPeople: true }), [schema]);
+  const [values, setValues] = useState<Json>(() => startingValues(schema, () => true));
+  const [faults, setFaults] = useState<string[]>([]);
+
+  function send(): void {
+    const content = filledValues(plan, values);
+    const found = mismatches(schema, content);
+    setFaults(found);
+    if (!found.length) actions.answer({ action: "accept", content });
+  }
+
+  return (
+    <Form onSubmit={send}>
+      <Fields plan={plan} values={values} onChange={setValues} />
+      {faults.length > 0 && <Notice kind="error">{faults.join("\n")}</Notice>}
+      <div className="buttons">
+        <Button primary type="submit">Send</Button>
+        <Button onClick={() => actions.answer({ action: "decline" })}>Decline</Button>
+      </div>
+      <p className="help">Your answers go to {server}. Do not enter passwords or keys here.</p>
+    </Form>
+  );
+}

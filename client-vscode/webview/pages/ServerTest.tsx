@@ -1,0 +1,51 @@
+import { counted } from "../../src/wording";
+import { Button, Icon, type PageProps } from "../parts";
+
+const STATUS_ICONS = { ok: "pass-filled", failed: "error", skipped: "circle-large-outline" };
+
+export function ServerTest({ data: { server, report, testing }, actions }: PageProps<"test">) {
+  if (testing) {
+    return (
+      <>
+        <h1>Testing {server}…</h1>
+        <progress />
+      </>
+    );
+  }
+  const failed = report?.steps.find((step) => step.status === "failed");
+  const verdict = report?.ok ? `works: found ${counted(report.toolCount, "tool")}` : `is not ready${failed ? `: the ${failed.step} step failed` : ""}`;
+  return (
+    <>
+      <h1>
+        {server} {verdict}
+      </h1>
+      <ul className="steps">
+        {report?.steps.map(({ step, status, message }) => (
+          <li key={step} aria-label={`${step}: ${status}`}>
+            <Icon name={STATUS_ICONS[status]} />
+            <strong>{step}</strong>
+            <span>{message}</span>
+          </li>
+        ))}
+      </ul>
+      <div className="buttons">
+        {report?.ok && <Button primary onClick={() => actions.takeStep("showTools")}>Show Tools</Button>}
+        {report?.state === "needsSignIn" && <Button primary onClick={() => actions.takeStep("signIn")}>Sign In…</Button>}
+        {report?.state === "untrusted" && <Button primary onClick={() => actions.takeStep("trustServer")}>Review…</Button>}
+        <Button onClick={() => actions.retry()}>Test Again</Button>
+        <Button onClick={() => actions.takeStep("goToEntry")}>Go to Entry</Button>
+        <Button onClick={() => actions.takeStep("showLog")}>Show Log</Button>
+      </div>
+      {report && report.advice.length > 0 && (
+        <>
+          <h2>What makes its tools hard for a model to use</h2>
+          <ul>
+            {report.advice.map((advice) => (
+              <li key={advice}>{advice}</li>
+            ))}
+          </ul>
+        </>
+      )}
+    </>
+  );
+}
