@@ -21,9 +21,15 @@ export default defineConfig(
     rules: {
       "no-restricted-properties": [
         "error",
-        ...["showInformationMessage", "showWarningMessage", "showErrorMessage", "showQuickPick", "showInputBox", "createQuickPick", "withProgress"].map(
-          (property) => ({ property, message: throughMessages }),
-        ),
+        ...[
+          "showInformationMessage",
+          "showWarningMessage",
+          "showErrorMessage",
+          "showQuickPick",
+          "showInputBox",
+          "createQuickPick",
+          "withProgress",
+        ].map((property) => ({ property, message: throughMessages })),
       ],
     },
   },

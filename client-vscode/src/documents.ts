@@ -16,7 +16,12 @@ export function textContent(name: string, mimeType: string, text: string): Conte
 
 /** The extension decides which editor or language VS Code uses. */
 function fileName({ name, mimeType }: Content): string {
-  const plain = posix.basename(name).replace(/[^\p{L}\p{N}._ -]+/gu, "_").slice(-100).replace(/^\.+/, "") || "resource";
+  const plain =
+    posix
+      .basename(name)
+      .replace(/[^\p{L}\p{N}._ -]+/gu, "_")
+      .slice(-100)
+      .replace(/^\.+/, "") || "resource";
   const extension = mime.getExtension(mimeType);
   const fits = !extension || mime.getType(plain) === mimeType || (extension === "txt" && posix.extname(plain));
   return fits ? plain : `${plain}.${extension}`;
@@ -24,7 +29,9 @@ function fileName({ name, mimeType }: Content): string {
 
 export async function saveToFile(content: Content): Promise<void> {
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
-  const target = await vscode.window.showSaveDialog({ defaultUri: folder && vscode.Uri.joinPath(folder, fileName(content)) });
+  const target = await vscode.window.showSaveDialog({
+    defaultUri: folder && vscode.Uri.joinPath(folder, fileName(content)),
+  });
   if (target) await vscode.workspace.fs.writeFile(target, content.bytes);
 }
 

@@ -33,9 +33,10 @@ export function activate(context: vscode.ExtensionContext): void {
     createStatusBar(backend, overview),
     registerCommands(services),
     registerGateway(backend, overview),
-    announceFaults(backend),
+    announceFaults(backend, sidebar),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {
-      if (backend.status.phase !== "stopped") backend.request("saarthi/setWorkspaceTrust", { trusted: true }).catch(reportFailure);
+      if (backend.status.phase !== "stopped")
+        backend.request("saarthi/setWorkspaceTrust", { trusted: true }).catch(reportFailure);
     }),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("saarthi.python")) void backend.start();

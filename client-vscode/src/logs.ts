@@ -10,7 +10,8 @@ export class Logs implements vscode.Disposable {
     backend.onNotification("saarthi/didLog", ({ server, text }) => this.channels.get(server)?.append(text));
     backend.onDidChangeStatus(() => {
       if (!backend.running) return;
-      for (const server of this.channels.keys()) this.follow(server).catch((error) => backend.log.warn(messageOf(error)));
+      for (const server of this.channels.keys())
+        this.follow(server).catch((error) => backend.log.warn(messageOf(error)));
     });
   }
 

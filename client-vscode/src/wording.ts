@@ -31,7 +31,10 @@ export function expiry(expiresAt: number | undefined): string {
 }
 
 export function oneLine(text: string, most = 200): string {
-  const line = text.slice(0, 10 * most).replace(/\s+/g, " ").trim();
+  const line = text
+    .slice(0, 10 * most)
+    .replace(/\s+/g, " ")
+    .trim();
   return line.length > most ? `${line.slice(0, most)}…` : line;
 }
 

@@ -14,7 +14,9 @@ function sample(schema: Json, variant: number): unknown {
   if (schema.enum) return asList(schema.enum)[0];
   if (schema.type === "array") return [sample(asObject(schema.items), variant)];
   if (schema.type !== "object") return SAMPLES[String(schema.type)] ?? { any: "JSON" };
-  return Object.fromEntries(Object.entries(asObject(schema.properties)).map(([name, each]) => [name, sample(asObject(each), variant)]));
+  return Object.fromEntries(
+    Object.entries(asObject(schema.properties)).map(([name, each]) => [name, sample(asObject(each), variant)]),
+  );
 }
 
 /** Draws a schema's form, empty and filled in, and says what keeps it from being usable. */
@@ -24,12 +26,15 @@ export function inspectForm(schema: Json): { faults: string[]; jsonBoxes: number
   try {
     const plan = planForm(schema);
     const samples = [0, 1, Infinity].map((variant) => asObject(sample(plan.schema, variant)));
-    markup = [{}, ...samples].map((values) => renderToStaticMarkup(<Fields plan={plan} values={values} onChange={() => undefined} />)).join("");
+    markup = [{}, ...samples]
+      .map((values) => renderToStaticMarkup(<Fields plan={plan} values={values} onChange={() => undefined} />))
+      .join("");
     if (markup.includes("unsupported-field")) faults.add("a field is not supported");
     for (const name of Object.keys(asObject(schema.properties))) {
       if (!markup.includes(`>${renderToStaticMarkup(name)}</label>`)) faults.add(`${name} has no field`);
     }
-    if (samples.some((values) => JSON.stringify(filledValues(plan, values)) !== JSON.stringify(values))) faults.add("a value is not sent as entered");
+    if (samples.some((values) => JSON.stringify(filledValues(plan, values)) !== JSON.stringify(values)))
+      faults.add("a value is not sent as entered");
   } catch (error) {
     faults.add(String(error));
   }

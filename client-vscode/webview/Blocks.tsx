@@ -6,7 +6,11 @@ export function ResultButtons({ index, actions }: { index: number | null; action
   const what = index === null ? "the whole result as JSON" : "this part";
   return (
     <span className="tools">
-      <IconButton icon={index === null ? "json" : "go-to-file"} label={`Open ${what} in an editor`} onClick={() => actions.openBlock(index)} />
+      <IconButton
+        icon={index === null ? "json" : "go-to-file"}
+        label={`Open ${what} in an editor`}
+        onClick={() => actions.openBlock(index)}
+      />
       <IconButton icon="save" label={`Save ${what}`} onClick={() => actions.saveBlock(index)} />
     </span>
   );
@@ -25,7 +29,11 @@ export function Blocks({ preview, actions }: { preview: ResultPreview; actions: 
         </figure>
       ))}
       {!preview.blocks.length && <p className="help">The result is empty.</p>}
-      {preview.hiddenBlocks > 0 && <Notice kind="info">The whole result has {counted(preview.hiddenBlocks, "more part")}. Open it as JSON to see them.</Notice>}
+      {preview.hiddenBlocks > 0 && (
+        <Notice kind="info">
+          The whole result has {counted(preview.hiddenBlocks, "more part")}. Open it as JSON to see them.
+        </Notice>
+      )}
     </>
   );
 }
@@ -41,7 +49,8 @@ function BlockBody({ block, open }: { block: Block; open: () => void }) {
       return (
         <>
           <pre tabIndex={0}>{block.text}</pre>
-          {block.hiddenCharacters > 0 && link(`Open in an editor to see ${counted(block.hiddenCharacters, "more character")}`)}
+          {block.hiddenCharacters > 0 &&
+            link(`Open in an editor to see ${counted(block.hiddenCharacters, "more character")}`)}
         </>
       );
     case "image":

@@ -69,7 +69,12 @@ interface TextFieldProps {
 
 export function TextField({ label, help, kind = "text", onChange, ...rest }: TextFieldProps) {
   const id = useId();
-  const control = { ...rest, id, spellCheck: false, onChange: (event: { target: { value: string } }) => onChange(event.target.value) };
+  const control = {
+    ...rest,
+    id,
+    spellCheck: false,
+    onChange: (event: { target: { value: string } }) => onChange(event.target.value),
+  };
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
@@ -92,7 +97,12 @@ interface OptionProps {
 export function Option({ group, help, children, onChange, ...rest }: OptionProps) {
   return (
     <label className="option">
-      <input type={group ? "radio" : "checkbox"} name={group} onChange={(event) => onChange(event.target.checked)} {...rest} />
+      <input
+        type={group ? "radio" : "checkbox"}
+        name={group}
+        onChange={(event) => onChange(event.target.checked)}
+        {...rest}
+      />
       <span>
         {children}
         {help && <span className="help">{help}</span>}

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { type Middleware, WorkDoneProgress } from "vscode-languageclient/node";
 import type { Method, Params, Result, ServerNotifications, ServerRequests } from "../protocol";
@@ -14,6 +15,7 @@ export interface RequestOptions {
   onProgress?: (progress: { message?: string; percentage?: number }) => void;
 }
 
+const START_LIMIT_MS = 120_000;
 const MOST_RECOVERIES = 3;
 const RECOVERY_WINDOW_MS = 180_000;
 
@@ -54,8 +56,7 @@ export class Backend {
   async stop(): Promise<void> {
     const client = this.client;
     this.client = undefined;
-    // A client that fails to shut its process down ends it by force.
-    await client?.dispose().catch(() => undefined);
+    if (client) await end(client);
   }
 
   async request<M extends Method>(method: M, params: Params<M>, options: RequestOptions = {}): Promise<Result<M>> {
@@ -67,7 +68,9 @@ export class Backend {
     const progress = workDoneToken && client.onProgress(WorkDoneProgress.type, workDoneToken, onProgress);
     const sent = { ...params, workDoneToken };
     try {
-      return await (cancellation ? client.sendRequest<Result<M>>(method, sent, cancellation) : client.sendRequest<Result<M>>(method, sent));
+      return await (cancellation
+        ? client.sendRequest<Result<M>>(method, sent, cancellation)
+        : client.sendRequest<Result<M>>(method, sent));
     } catch (error) {
       if (cancellation?.isCancellationRequested) throw new vscode.CancellationError();
       throw client.isRunning() ? error : new Error("The backend stopped before it answered. Try again.");
@@ -76,19 +79,27 @@ export class Backend {
     }
   }
 
-  onNotification<N extends keyof ServerNotifications>(name: N, handle: (params: ServerNotifications[N]["params"]) => void): void {
+  onNotification<N extends keyof ServerNotifications>(
+    name: N,
+    handle: (params: ServerNotifications[N]["params"]) => void,
+  ): void {
     this.handlers.add((client) => client.onNotification(name, handle));
   }
 
   /** `withdrawn` fires when the backend cancels its question, and when it is no longer there to hear the answer. */
   onRequest<R extends keyof ServerRequests>(
     name: R,
-    handle: (params: ServerRequests[R]["params"], withdrawn: vscode.CancellationToken) => Promise<ServerRequests[R]["result"]>,
+    handle: (
+      params: ServerRequests[R]["params"],
+      withdrawn: vscode.CancellationToken,
+    ) => Promise<ServerRequests[R]["result"]>,
   ): void {
     this.handlers.add((client) =>
       client.onRequest(name, async (params: ServerRequests[R]["params"], cancellation: vscode.CancellationToken) => {
         const withdrawn = new vscode.CancellationTokenSource();
-        const causes = [cancellation.onCancellationRequested, this.onDidChangeStatus].map((on) => on(() => withdrawn.cancel()));
+        const causes = [cancellation.onCancellationRequested, this.onDidChangeStatus].map((on) =>
+          on(() => withdrawn.cancel()),
+        );
         try {
           return await handle(params, withdrawn.token);
         } finally {
@@ -102,9 +113,13 @@ export class Backend {
     const client: Client = new Client(python, this.log, this.middleware, () => this.recover(client));
     for (const register of this.handlers) register(client);
     client.onNotification("window/showMessage", ({ message }: { message: string }) => inform(message));
+    const silence = delay(START_LIMIT_MS, undefined, { ref: false }).then(() =>
+      Promise.reject(new Error("No answer.")),
+    );
     try {
-      await client.start();
+      await Promise.race([client.start(), silence]);
     } catch (error) {
+      await end(client);
       const advice = configuredPython()
         ? 'Check that the setting "saarthi.python" names a Python that has saarthi-mcp installed, or clear it.'
         : 'See the log for the cause, or run "Saarthi MCP: Reinstall Backend".';
@@ -119,10 +134,15 @@ export class Backend {
     this.crashTimes = [...this.crashTimes.filter((time) => Date.now() - time < RECOVERY_WINDOW_MS), Date.now()];
     if (this.crashTimes.length > MOST_RECOVERIES) {
       this.crashTimes = [];
-      this.setStatus({ phase: "stopped", fault: "The backend keeps stopping. See the log for the cause, then try again." });
+      this.setStatus({
+        phase: "stopped",
+        fault: "The backend keeps stopping. See the log for the cause, then try again.",
+      });
       return;
     }
-    inform("The Saarthi MCP backend stopped unexpectedly, and is being restarted.", { "Show Log": () => this.log.show() });
+    inform("The Saarthi MCP backend stopped unexpectedly, and is being restarted.", {
+      "Show Log": () => this.log.show(),
+    });
     void this.start();
   }
 
@@ -131,4 +151,9 @@ export class Backend {
     void vscode.commands.executeCommand("setContext", "saarthi.running", this.running);
     this.statusChanged.fire(status);
   }
+}
+
+/** A client that fails to shut its process down ends it by force, so the failure leaves nothing to do. */
+async function end(client: Client): Promise<void> {
+  await client.dispose().catch(() => undefined);
 }

@@ -38,7 +38,9 @@ export class Environment {
     const wheelName = (await readdir(bundled)).find((name) => name.endsWith(".whl"));
     if (!wheelName) throw new Error("The extension was packaged without its backend. Install the .vsix again.");
     const [wheel, requirements] = [join(bundled, wheelName), join(bundled, "runtime.txt")];
-    const hash = createHash("sha256").update(await readFile(wheel)).update(await readFile(requirements));
+    const hash = createHash("sha256")
+      .update(await readFile(wheel))
+      .update(await readFile(requirements));
     return new Environment(storage, join(storage, `python-${hash.digest("hex").slice(0, 12)}`), wheel, requirements);
   }
 
@@ -82,15 +84,21 @@ export class Environment {
     const python = await this.findPython(watcher);
     if (!python) {
       const problem = uv ? "uv could not set up the backend, and no" : "No";
-      throw new Error(`${problem} Python 3.11 or newer was found on PATH. Install Python${uv ? "" : " or uv"}, then try again.`);
+      throw new Error(
+        `${problem} Python 3.11 or newer was found on PATH. Install Python${uv ? "" : " or uv"}, then try again.`,
+      );
     }
     await this.clear(watcher);
     if (!(await this.run(watcher, python, "-I", "-m", "venv", this.folder))) {
-      throw new Error(`${python} cannot make a virtual environment. Install uv or, on Debian and Ubuntu, python3-venv. Then try again.`);
+      throw new Error(
+        `${python} cannot make a virtual environment. Install uv or, on Debian and Ubuntu, python3-venv. Then try again.`,
+      );
     }
     const pip = ["-I", "-m", "pip", "install", "--no-input", "--disable-pip-version-check"];
     if (!(await this.installPackages(watcher, this.python, pip))) {
-      throw new Error("The backend's packages could not be installed. Check your network connection and proxy, then try again.");
+      throw new Error(
+        "The backend's packages could not be installed. Check your network connection and proxy, then try again.",
+      );
     }
   }
 

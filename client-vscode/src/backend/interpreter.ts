@@ -19,9 +19,11 @@ export async function findInterpreter(context: vscode.ExtensionContext, log: vsc
     await withProgress("Setting up Saarthi MCP", async (cancellation, report) => {
       const abort = new AbortController();
       cancellation.onCancellationRequested(() => abort.abort());
-      await environment.setUp({ signal: abort.signal, report, log: (text) => log.info(text) }).catch((error: unknown) => {
-        throw abort.signal.aborted ? new Error("Setting up the backend was cancelled.") : error;
-      });
+      await environment
+        .setUp({ signal: abort.signal, report, log: (text) => log.info(text) })
+        .catch((error: unknown) => {
+          throw abort.signal.aborted ? new Error("Setting up the backend was cancelled.") : error;
+        });
     });
   }
   return environment.python;

@@ -27,7 +27,9 @@ export const accessCommands: Commands = {
   async manageTrust({ backend }) {
     const { folders } = await backend.request("saarthi/listTrust", {});
     const choices = folders.flatMap(({ folder, whole, servers }): Choice<TrustParams>[] =>
-      whole ? [{ value: { folder }, label: "The whole folder", description: folder }] : servers.map((server) => ({ value: { folder, server }, label: server, description: folder })),
+      whole
+        ? [{ value: { folder }, label: "The whole folder", description: folder }]
+        : servers.map((server) => ({ value: { folder, server }, label: server, description: folder })),
     );
     if (!choices.length) return inform("No project's servers are trusted on this machine.");
     const chosen = await pickMany("Trusted on this machine: tick what to revoke", choices);
@@ -38,7 +40,11 @@ export const accessCommands: Commands = {
   async manageApprovals({ backend }) {
     const { approvals } = await backend.request("saarthi/listApprovals", {});
     if (!approvals.length) return inform("No answers are remembered.");
-    const choices = approvals.map((each) => ({ value: each.id, label: each.tool, description: joined([each.server, each.scope, each.project]) }));
+    const choices = approvals.map((each) => ({
+      value: each.id,
+      label: each.tool,
+      description: joined([each.server, each.scope, each.project]),
+    }));
     const chosen = await pickMany("Remembered answers: tick what to forget", choices);
     for (const id of chosen) await backend.request("saarthi/revokeApproval", { id });
     if (chosen.length) inform(`Forgot ${counted(chosen.length, "answer")}.`);

@@ -6,6 +6,7 @@ import { showServerTest } from "../pages/serverTest";
 import { showSignIn } from "../pages/signIn";
 import type { AddParams, ImportSource, NewServerParams } from "../protocol";
 import type { Services } from "../services";
+import { openFile } from "../ui/files";
 import { complain, inform, reportFailure, withProgress } from "../ui/messages";
 import { ask, pick, pickMany } from "../ui/questions";
 import { counted, joined } from "../wording";
@@ -43,8 +44,14 @@ async function importFrom(services: Services, file?: string): Promise<void> {
   for (const source of sources) if (source.error) complain(`${source.file} could not be read: ${source.error}`);
   const choices = importChoices(sources);
   const fromFile = async () => importFrom(services, await chooseOnDisk({ title: "Import servers from" }));
-  if (!choices.length) return inform(`No servers were found in ${file ?? "other products' config files"}.`, { "Choose a File…": fromFile });
-  const chosen = await pickMany<string | null>("Import Servers", [...choices, { value: null, label: "Choose another file…" }]);
+  if (!choices.length)
+    return inform(`No servers were found in ${file ?? "other products' config files"}.`, {
+      "Choose a File…": fromFile,
+    });
+  const chosen = await pickMany<string | null>("Import Servers", [
+    ...choices,
+    { value: null, label: "Choose another file…" },
+  ]);
   const only = chosen.filter((id) => id !== null);
   if (only.length) {
     const { added } = await backend.request("saarthi/importServers", { file, only, write: true });
@@ -60,7 +67,12 @@ export const addingCommands: Commands = {
       page.close();
       for (const server of added) await bringUp(services, server).catch(reportFailure);
     }
-    const page = new Page(services.context, { kind: "addServer", title: "Add Server", data: { destinations: allDestinations() }, actions: { add } });
+    const page = new Page(services.context, {
+      kind: "addServer",
+      title: "Add Server",
+      data: { destinations: allDestinations() },
+      actions: { add },
+    });
   },
 
   importServers: (services) => importFrom(services),
@@ -76,16 +88,32 @@ export const addingCommands: Commands = {
       { value: false, label: "The default folder", description: "beside the config file" },
       { value: true, label: "Another folder…" },
     ]);
-    const directory = elsewhere ? join(await chooseOnDisk({ title: `Make the folder ${name} in`, canSelectFolders: true, canSelectFiles: false }), name) : undefined;
+    const directory = elsewhere
+      ? join(
+          await chooseOnDisk({ title: `Make the folder ${name} in`, canSelectFolders: true, canSelectFiles: false }),
+          name,
+        )
+      : undefined;
     const secrets: Record<string, string> = {};
-    const names = await ask("Secrets", "The names of any secrets that it needs, separated by spaces, such as API_KEY.", { optional: true });
+    const names = await ask(
+      "Secrets",
+      "The names of any secrets that it needs, separated by spaces, such as API_KEY.",
+      { optional: true },
+    );
     for (const secret of names.match(/[^\s,]+/g) ?? []) {
-      secrets[secret] = await ask(`Secret ${secret}`, "It is stored encrypted. Leave it empty to set it later.", { password: true, optional: true });
+      secrets[secret] = await ask(`Secret ${secret}`, "It is stored encrypted. Leave it empty to set it later.", {
+        password: true,
+        optional: true,
+      });
     }
     const { uri } = await withProgress(`Creating ${name}`, (cancellation) =>
-      services.backend.request("saarthi/newServer", { ...destination, name, language, directory, secrets }, { cancellation }),
+      services.backend.request(
+        "saarthi/newServer",
+        { ...destination, name, language, directory, secrets },
+        { cancellation },
+      ),
     );
-    await vscode.window.showTextDocument(vscode.Uri.parse(uri));
+    await openFile(uri);
     inform(`Created ${name}. Saving its source restarts it.`);
   },
 };

@@ -12,12 +12,22 @@ import { joined } from "../wording";
 import { type Commands, subjectOf } from "./subjects";
 
 function pickOffer(title: string, offers: Json[]): Promise<Json> {
-  const choices = offers.map((value) => ({ value, label: offerLabels(value).label, description: asText(value.server), detail: offerLabels(value).description }));
+  const choices = offers.map((value) => ({
+    value,
+    label: offerLabels(value).label,
+    description: asText(value.server),
+    detail: offerLabels(value).description,
+  }));
   return pick(title, choices, "No running server offers any.");
 }
 
 /** Asks for each value in turn, with the server's completions. */
-async function fillIn({ backend }: Services, server: string, ref: Json, blanks: Json[]): Promise<Record<string, string>> {
+async function fillIn(
+  { backend }: Services,
+  server: string,
+  ref: Json,
+  blanks: Json[],
+): Promise<Record<string, string>> {
   const values: Record<string, string> = {};
   for (const blank of blanks) {
     const name = asText(blank.name);
@@ -28,7 +38,9 @@ async function fillIn({ backend }: Services, server: string, ref: Json, blanks: 
       (typed) => (typed ? [{ value: typed, label: typed }] : whenEmpty),
       async (typed) => {
         const params = { server, ref, argument: { name, value: typed }, context: { arguments: values } };
-        const offered = asList(asObject((await backend.request("saarthi/complete", params)).completion).values).map(asText);
+        const offered = asList(asObject((await backend.request("saarthi/complete", params)).completion).values).map(
+          asText,
+        );
         return offered.filter((each) => each !== typed).map((each) => ({ value: each, label: each }));
       },
     );
@@ -53,9 +65,16 @@ export const contentCommands: Commands = {
 
   async getPrompt(services, target) {
     const { backend, context } = services;
-    const offer = subjectOf(target).prompt ?? (await pickOffer("View Prompt", (await backend.request("saarthi/listPrompts", {})).prompts));
+    const offer =
+      subjectOf(target).prompt ??
+      (await pickOffer("View Prompt", (await backend.request("saarthi/listPrompts", {})).prompts));
     const [server, prompt] = [asText(offer.server), asText(offer.name)];
-    const values = await fillIn(services, server, { type: "ref/prompt", name: prompt }, asList(offer.arguments).map(asObject));
+    const values = await fillIn(
+      services,
+      server,
+      { type: "ref/prompt", name: prompt },
+      asList(offer.arguments).map(asObject),
+    );
     const answer = await withProgress(`Getting ${prompt}`, (cancellation) =>
       backend.request("saarthi/getPrompt", { server, prompt, arguments: values }, { cancellation }),
     );
@@ -64,7 +83,10 @@ export const contentCommands: Commands = {
       kind: "prompt",
       title: `Prompt ${prompt}`,
       data: { title: prompt, description: joined([server, asText(answer.description)]), preview: result.preview },
-      actions: { openBlock: (index) => openBlock(services, server, result, index), saveBlock: (index) => result.save(index) },
+      actions: {
+        openBlock: (index) => openBlock(services, server, result, index),
+        saveBlock: (index) => result.save(index),
+      },
     });
   },
 };

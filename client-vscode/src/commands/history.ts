@@ -11,20 +11,33 @@ export const historyCommands: Commands = {
   async rerun(services, target) {
     const { backend } = services;
     async function pickCall() {
-      const choices = (await pastCalls(backend)).map((value) => ({ value, label: value.tool, description: callSummary(value), detail: JSON.stringify(value.arguments) }));
+      const choices = (await pastCalls(backend)).map((value) => ({
+        value,
+        label: value.tool,
+        description: callSummary(value),
+        detail: JSON.stringify(value.arguments),
+      }));
       return pick("Run again", choices, "No tool has been called yet.");
     }
     const call = subjectOf(target).call ?? (await pickCall());
     const { tools } = await backend.request("saarthi/listTools", { server: call.server });
     const tool = tools.find((each) => each.name === call.tool);
     if (!tool) throw new Error(`"${call.server}" does not offer "${call.tool}" now. Check that the server is ready.`);
-    const values = Object.fromEntries(Object.entries(call.arguments).filter(([name]) => !call.defaulted.includes(name)));
-    const notice = call.argumentsCut ? "The history did not keep all of this call's arguments. Fill in the rest." : "Filled in from the history, where secrets are masked.";
+    const values = Object.fromEntries(
+      Object.entries(call.arguments).filter(([name]) => !call.defaulted.includes(name)),
+    );
+    const notice = call.argumentsCut
+      ? "The history did not keep all of this call's arguments. Fill in the rest."
+      : "Filled in from the history, where secrets are masked.";
     openRunner(services, tool, { values, notice });
   },
 
   async clearHistory({ backend, sidebar }) {
-    await confirm("Clear the call history?", "This forgets the calls of the editor, the command line and the gateway.", "Clear");
+    await confirm(
+      "Clear the call history?",
+      "This forgets the calls of the editor, the command line and the gateway.",
+      "Clear",
+    );
     await backend.request("saarthi/clearHistory", {});
     sidebar.history.refresh();
   },

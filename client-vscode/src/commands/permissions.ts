@@ -29,5 +29,10 @@ export function offerAutoApproval({ backend, overview }: Services): void {
 export async function reviewChange(services: Services, tool: Tool): Promise<void> {
   if (!tool.change) return;
   const lead = `${tool.server} has changed this tool since you allowed it.`;
-  await review(services, { title: `Allow the changed ${tool.name}?`, lead, text: tool.change, choices: ["Keep Asking", "Accept the Change"] });
+  await review(services, {
+    title: `Allow the changed ${tool.name}?`,
+    lead,
+    text: tool.change,
+    choices: ["Keep Asking", "Accept the Change"],
+  });
 }

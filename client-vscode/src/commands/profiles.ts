@@ -19,9 +19,16 @@ function exposed(profile: Profile): string[] {
 async function chooseServers({ backend }: Services, name: string, profile: Profile): Promise<void> {
   // A profile is global, so it may name servers of projects that are not open.
   const known = (await backend.request("saarthi/listServers", {})).servers.map((server) => server.name);
-  const choices = [...new Set([...known, ...Object.keys(profile)])].map((value) => ({ value, label: value, picked: Boolean(profile[value]) }));
+  const choices = [...new Set([...known, ...Object.keys(profile)])].map((value) => ({
+    value,
+    label: value,
+    picked: Boolean(profile[value]),
+  }));
   const chosen = await pickMany(`Servers in the profile ${name}`, choices);
-  await backend.request("saarthi/saveProfile", { name, servers: Object.fromEntries(chosen.map((server) => [server, profile[server] || true])) });
+  await backend.request("saarthi/saveProfile", {
+    name,
+    servers: Object.fromEntries(chosen.map((server) => [server, profile[server] || true])),
+  });
 }
 
 async function chooseRule(services: Services, name: string, profile: Profile): Promise<void> {
@@ -30,11 +37,18 @@ async function chooseRule(services: Services, name: string, profile: Profile): P
     return typeof rules === "object" ? rules[tool] : undefined;
   };
   const { tools } = await services.backend.request("saarthi/listTools", { profile: name });
-  const choices = tools.filter((tool) => profile[tool.server]).map((tool) => ({ ...toolChoice(tool), description: joined([tool.server, ruleOf(tool)]) }));
+  const choices = tools
+    .filter((tool) => profile[tool.server])
+    .map((tool) => ({ ...toolChoice(tool), description: joined([tool.server, ruleOf(tool)]) }));
   const tool = await pick(`Set a rule in the profile ${name}`, choices, "The profile's servers have listed no tools.");
   const permission = await pickPermission(`${tool.name} in the profile ${name}`, ruleOf(tool));
   if (permission === "allow") await reviewChange(services, tool);
-  await services.backend.request("saarthi/setProfileRule", { name, server: tool.server, tool: tool.name, permission: permission ?? undefined });
+  await services.backend.request("saarthi/setProfileRule", {
+    name,
+    server: tool.server,
+    tool: tool.name,
+    permission: permission ?? undefined,
+  });
 }
 
 async function createProfile(services: Services, existing: Record<string, Profile>): Promise<void> {
@@ -54,7 +68,11 @@ async function editProfile(services: Services, name: string): Promise<void> {
     const profile = (await backend.request("saarthi/listProfiles", {})).profiles[name];
     if (!profile) return;
     const act = await pick(`Profile ${name}`, [
-      { value: () => chooseServers(services, name, profile), label: "Choose Servers…", description: exposed(profile).join(", ") },
+      {
+        value: () => chooseServers(services, name, profile),
+        label: "Choose Servers…",
+        description: exposed(profile).join(", "),
+      },
       { value: () => chooseRule(services, name, profile), label: "Set a Tool's Rule…" },
       { value: remove, label: "Delete Profile…" },
     ]);
@@ -63,20 +81,30 @@ async function editProfile(services: Services, name: string): Promise<void> {
 }
 
 function profileChoices(profiles: Record<string, Profile>): Choice<string | null>[] {
-  return Object.entries(profiles).map(([value, profile]) => ({ value, label: value, detail: counted(exposed(profile).length, "server") }));
+  return Object.entries(profiles).map(([value, profile]) => ({
+    value,
+    label: value,
+    detail: counted(exposed(profile).length, "server"),
+  }));
 }
 
 export const profileCommands: Commands = {
   async selectProfile(services) {
     const { profiles, active } = await services.backend.request("saarthi/listProfiles", {});
-    const choices = markCurrent([{ value: null, label: "No profile", detail: "All servers, with their own rules" }, ...profileChoices(profiles)], active ?? null);
+    const choices = markCurrent(
+      [{ value: null, label: "No profile", detail: "All servers, with their own rules" }, ...profileChoices(profiles)],
+      active ?? null,
+    );
     const chosen = await pick<string | null | false>("Profile", [...choices, { value: false, label: "New Profile…" }]);
     await (chosen === false ? createProfile(services, profiles) : activate(services, chosen));
   },
 
   async editProfile(services) {
     const { profiles } = await services.backend.request("saarthi/listProfiles", {});
-    const name = await pick("Edit which profile?", [...profileChoices(profiles), { value: null, label: "New Profile…" }]);
+    const name = await pick("Edit which profile?", [
+      ...profileChoices(profiles),
+      { value: null, label: "New Profile…" },
+    ]);
     await (name === null ? createProfile(services, profiles) : editProfile(services, name));
   },
 };

@@ -4,7 +4,9 @@ import { ask, pick } from "../ui/questions";
 import { type Commands, subjectOf } from "./subjects";
 
 export async function askForSecret({ backend }: Services, name: string): Promise<void> {
-  const value = await ask(`Secret ${name}`, `It is stored encrypted. Entries read it as \${secret:${name}}.`, { password: true });
+  const value = await ask(`Secret ${name}`, `It is stored encrypted. Entries read it as \${secret:${name}}.`, {
+    password: true,
+  });
   await backend.request("saarthi/setSecret", { name, value });
   inform(`Stored the secret ${name}.`);
 }
@@ -25,7 +27,10 @@ export const secretCommands: Commands = {
   async manageSecrets(services) {
     const { backend } = services;
     const { secrets } = await backend.request("saarthi/listSecrets", {});
-    const name = await pick<string | null>("Secrets in the vault", [...secrets.map((value) => ({ value, label: value })), { value: null, label: "New Secret…" }]);
+    const name = await pick<string | null>("Secrets in the vault", [
+      ...secrets.map((value) => ({ value, label: value })),
+      { value: null, label: "New Secret…" },
+    ]);
     if (name === null) return askForNewSecret(services);
     const remove = await pick(`Secret ${name}`, [
       { value: false, label: "Replace Its Value…" },

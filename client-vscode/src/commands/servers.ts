@@ -2,14 +2,22 @@ import * as vscode from "vscode";
 import { showServerTest } from "../pages/serverTest";
 import type { Server } from "../protocol";
 import type { Services } from "../services";
+import { openFile } from "../ui/files";
 import { confirm, inform } from "../ui/messages";
 import { markCurrent, pick } from "../ui/questions";
 import { offerAutoApproval, pickPermission } from "./permissions";
 import { chooseServer, type Command, type Commands } from "./subjects";
 
-const TIMEOUTS = [30, 60, 120, 180, 300].map((value) => ({ value, label: value < 60 ? `${value} seconds` : `${value / 60} min` }));
+const TIMEOUTS = [30, 60, 120, 180, 300].map((value) => ({
+  value,
+  label: value < 60 ? `${value} seconds` : `${value / 60} min`,
+}));
 
-function onServer(title: string, act: (services: Services, server: Server) => unknown, fits?: (server: Server) => boolean): Command {
+function onServer(
+  title: string,
+  act: (services: Services, server: Server) => unknown,
+  fits?: (server: Server) => boolean,
+): Command {
   return async (services, target) => act(services, await chooseServer(services, target, title, fits));
 }
 
@@ -18,10 +26,21 @@ function update({ backend }: Services, server: Server, set: Record<string, unkno
 }
 
 export const serverCommands: Commands = {
-  reloadAll: ({ backend }) => (backend.status.phase === "stopped" ? backend.start() : backend.request("saarthi/restartServer", {})),
-  restartServer: onServer("Restart", ({ backend }, { name }) => backend.request("saarthi/restartServer", { server: name })),
-  enableServer: onServer("Enable", (services, server) => update(services, server, { disabled: null }), (server) => server.disabled),
-  disableServer: onServer("Disable", (services, server) => update(services, server, { disabled: true }), (server) => !server.disabled),
+  reloadAll: ({ backend }) =>
+    backend.status.phase === "stopped" ? backend.start() : backend.request("saarthi/restartServer", {}),
+  restartServer: onServer("Restart", ({ backend }, { name }) =>
+    backend.request("saarthi/restartServer", { server: name }),
+  ),
+  enableServer: onServer(
+    "Enable",
+    (services, server) => update(services, server, { disabled: null }),
+    (server) => server.disabled,
+  ),
+  disableServer: onServer(
+    "Disable",
+    (services, server) => update(services, server, { disabled: true }),
+    (server) => !server.disabled,
+  ),
   testServer: onServer("Test", (services, { name }) => showServerTest(services, name).first),
   showLog: onServer("Show the log of", ({ logs }, { name }) => logs.show(name)),
   showTools: onServer("Show the tools of", ({ sidebar }, server) => sidebar.reveal(server)),
@@ -34,10 +53,7 @@ export const serverCommands: Commands = {
     await logs.show(name, trace);
   }),
 
-  goToEntry: onServer("Go to the entry of", (_, { uri, range: { start } }) => {
-    const selection = new vscode.Range(start.line, start.character, start.line, start.character);
-    return vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection });
-  }),
+  goToEntry: onServer("Go to the entry of", (_, { uri, range }) => openFile(uri, range.start)),
 
   copyConfig: onServer("Copy the config of", async ({ backend }, { name }) => {
     await vscode.env.clipboard.writeText((await backend.request("saarthi/serverConfig", { server: name })).text);
@@ -45,7 +61,10 @@ export const serverCommands: Commands = {
   }),
 
   setTimeout: onServer("Set the timeout of", async (services, server) => {
-    const timeout = await pick(`How long may ${server.name} go without an answer or progress?`, markCurrent(TIMEOUTS, server.timeout ?? 0));
+    const timeout = await pick(
+      `How long may ${server.name} go without an answer or progress?`,
+      markCurrent(TIMEOUTS, server.timeout ?? 0),
+    );
     await update(services, server, { timeout });
   }),
 
@@ -56,7 +75,11 @@ export const serverCommands: Commands = {
   }),
 
   deleteServer: onServer("Delete", async ({ backend }, { name, uri }) => {
-    await confirm(`Delete the server "${name}"?`, `Its entry is removed from ${vscode.Uri.parse(uri).fsPath}.`, "Delete");
+    await confirm(
+      `Delete the server "${name}"?`,
+      `Its entry is removed from ${vscode.Uri.parse(uri).fsPath}.`,
+      "Delete",
+    );
     await backend.request("saarthi/removeServer", { server: name });
   }),
 };

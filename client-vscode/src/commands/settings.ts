@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import type { FileParams, Json, SettingsView } from "../protocol";
 import type { Services } from "../services";
+import { openFile } from "../ui/files";
 import { confirm, inform } from "../ui/messages";
 import { type Choice, markCurrent, pick } from "../ui/questions";
 import { chooseDestination, type Command, type Commands, projectDestinations } from "./subjects";
@@ -25,20 +25,39 @@ function toggle(label: string, isOn: (settings: SettingsView) => boolean, fields
 }
 
 async function openConfig({ backend }: Services, file: FileParams): Promise<void> {
-  await vscode.window.showTextDocument(vscode.Uri.parse((await backend.request("saarthi/configFile", file)).uri));
+  await openFile((await backend.request("saarthi/configFile", file)).uri);
 }
 
 export const settingsCommands: Commands = {
-  toggleEnabled: toggle("Enable MCP Servers", (settings) => settings.enabled, (enabled) => ({ enabled })),
-  toggleServerCreation: toggle("Enable MCP Server Creation", (settings) => settings.serverCreation, (serverCreation) => ({ serverCreation })),
-  toggleAutoApproval: toggle("Auto-approval", (settings) => settings.mode === "auto", (on) => ({ mode: on ? "auto" : "ask" })),
+  toggleEnabled: toggle(
+    "Enable MCP Servers",
+    (settings) => settings.enabled,
+    (enabled) => ({ enabled }),
+  ),
+  toggleServerCreation: toggle(
+    "Enable MCP Server Creation",
+    (settings) => settings.serverCreation,
+    (serverCreation) => ({ serverCreation }),
+  ),
+  toggleAutoApproval: toggle(
+    "Auto-approval",
+    (settings) => settings.mode === "auto",
+    (on) => ({ mode: on ? "auto" : "ask" }),
+  ),
 
   async selectMode(services) {
     const mode = await pick("Mode", markCurrent(MODES, (await currentSettings(services)).mode));
-    if (mode === "full") await confirm("Let agents call tools without asking?", "This applies to every server, in every project.", "Switch to Full", "Keep Current Mode");
+    if (mode === "full")
+      await confirm(
+        "Let agents call tools without asking?",
+        "This applies to every server, in every project.",
+        "Switch to Full",
+        "Keep Current Mode",
+      );
     await services.backend.request("saarthi/updateSettings", { set: { mode } });
   },
 
   editGlobalConfig: (services) => openConfig(services, { scope: "global" }),
-  editProjectConfig: async (services) => openConfig(services, await chooseDestination("Edit which project's config?", projectDestinations())),
+  editProjectConfig: async (services) =>
+    openConfig(services, await chooseDestination("Edit which project's config?", projectDestinations())),
 };

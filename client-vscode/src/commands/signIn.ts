@@ -12,7 +12,11 @@ async function savedChoices({ backend }: Services): Promise<Choice<SavedSignIn>[
     value,
     label: value.connection ?? "Unnamed",
     description: value.url,
-    detail: joined([`used by ${value.servers.join(", ") || "no entry here"}`, value.scopes.join(" "), expiry(value.expiresAt)]),
+    detail: joined([
+      `used by ${value.servers.join(", ") || "no entry here"}`,
+      value.scopes.join(" "),
+      expiry(value.expiresAt),
+    ]),
   }));
 }
 
@@ -28,7 +32,9 @@ async function link({ backend }: Services, server: string, connection: string | 
 
 export const signInCommands: Commands = {
   async signIn(services, target) {
-    await showSignIn(services, { server: (await chooseServer(services, target, "Sign in to", (server) => server.signIn)).name });
+    await showSignIn(services, {
+      server: (await chooseServer(services, target, "Sign in to", (server) => server.signIn)).name,
+    });
   },
 
   async checkSignIn(services) {
@@ -36,20 +42,37 @@ export const signInCommands: Commands = {
   },
 
   async signOut(services, target) {
-    await signOut(services, (await chooseServer(services, target, "Sign out of", (server) => server.signIn?.signedIn)).name);
+    await signOut(
+      services,
+      (await chooseServer(services, target, "Sign out of", (server) => server.signIn?.signedIn)).name,
+    );
   },
 
   async linkSignIn(services, target) {
     const { name } = await chooseServer(services, target, "Link which server?", (server) => server.signIn);
     const fresh = { value: null, label: "New Name…", detail: "Keeps a second account apart from the first." };
-    const saved = await pick<SavedSignIn | null>(`Sign-in for ${name}: only one for the same address applies`, [...(await savedChoices(services)), fresh]);
-    await link(services, name, saved ? saved.connection : (await ask("New sign-in", "A name for it, such as work.")).trim());
+    const saved = await pick<SavedSignIn | null>(`Sign-in for ${name}: only one for the same address applies`, [
+      ...(await savedChoices(services)),
+      fresh,
+    ]);
+    await link(
+      services,
+      name,
+      saved ? saved.connection : (await ask("New sign-in", "A name for it, such as work.")).trim(),
+    );
   },
 
   async manageSignIns(services) {
     const saved = await pick("Saved sign-ins", await savedChoices(services), "You have not signed in to any server.");
-    const linkAnother = async () => link(services, (await chooseServer(services, undefined, "Link which server?", (server) => server.signIn)).name, saved.connection);
-    const signOuts = saved.servers.slice(0, 1).map((server) => ({ value: () => signOut(services, server), label: "Sign Out" }));
+    const linkAnother = async () =>
+      link(
+        services,
+        (await chooseServer(services, undefined, "Link which server?", (server) => server.signIn)).name,
+        saved.connection,
+      );
+    const signOuts = saved.servers
+      .slice(0, 1)
+      .map((server) => ({ value: () => signOut(services, server), label: "Sign Out" }));
     const act = await pick(saved.url, [{ value: linkAnother, label: "Link a Server to It…" }, ...signOuts]);
     await act();
   },

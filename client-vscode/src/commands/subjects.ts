@@ -18,13 +18,20 @@ export function subjectOf(target: unknown): Subject {
   return target instanceof Row ? target.options : {};
 }
 
-export async function chooseServer({ backend }: Services, target: unknown, title: string, fits: (server: Server) => unknown = () => true): Promise<Server> {
+export async function chooseServer(
+  { backend }: Services,
+  target: unknown,
+  title: string,
+  fits: (server: Server) => unknown = () => true,
+): Promise<Server> {
   const { servers } = await backend.request("saarthi/listServers", {});
   const name = typeof target === "string" ? target : subjectOf(target).server?.name;
   const named = servers.find((server) => server.name === name);
   if (named) return named;
   if (name !== undefined) throw new Error(`There is no server "${name}". If you have just added it, save the file.`);
-  const choices = servers.filter(fits).map((value) => ({ value, label: value.name, description: joined([STATE_NAMES[value.state], value.scope]) }));
+  const choices = servers
+    .filter(fits)
+    .map((value) => ({ value, label: value.name, description: joined([STATE_NAMES[value.state], value.scope]) }));
   return pick(title, choices, "No server fits this command.");
 }
 
@@ -37,11 +44,16 @@ export async function chooseTool({ backend }: Services, target: unknown, title: 
   const given = subjectOf(target).tool;
   if (given) return given;
   const { tools } = await backend.request("saarthi/listTools", {});
-  const matches = (tool: Tool, typed: string) => `${tool.name} ${tool.server}`.toLowerCase().includes(typed.trim().toLowerCase());
+  const matches = (tool: Tool, typed: string) =>
+    `${tool.name} ${tool.server}`.toLowerCase().includes(typed.trim().toLowerCase());
   return pickAsYouType(
     title,
     tools.length ? "Search all servers' tools by name or by what they do" : "No server has listed a tool yet.",
-    (typed) => tools.filter((tool) => matches(tool, typed)).slice(0, MOST_NAME_MATCHES).map(toolChoice),
+    (typed) =>
+      tools
+        .filter((tool) => matches(tool, typed))
+        .slice(0, MOST_NAME_MATCHES)
+        .map(toolChoice),
     async (query) => {
       const found = query.trim() ? (await backend.request("saarthi/searchTools", { query })).tools : [];
       return found.filter((tool) => !matches(tool, query)).map(toolChoice);
@@ -58,8 +70,17 @@ export function allDestinations(): Destination[] {
   return [{ label: "Global: all projects", scope: "global" }, ...projectDestinations()];
 }
 
-export async function chooseDestination(title: string, destinations: Destination[]): Promise<Omit<Destination, "label">> {
+export async function chooseDestination(
+  title: string,
+  destinations: Destination[],
+): Promise<Omit<Destination, "label">> {
   const only = destinations.length === 1 ? destinations[0] : undefined;
-  const { scope, folder } = only ?? (await pick(title, destinations.map((value) => ({ value, label: value.label })), "Open a folder first."));
+  const { scope, folder } =
+    only ??
+    (await pick(
+      title,
+      destinations.map((value) => ({ value, label: value.label })),
+      "Open a folder first.",
+    ));
   return { scope, folder };
 }

@@ -12,7 +12,9 @@ function setRule({ backend }: Services, tool: Tool, set: Json): Promise<unknown>
 }
 
 export const toolCommands: Commands = {
-  runTool: async (services, target) => openRunner(services, await chooseTool(services, target, "Run Tool")),
+  // A button in a view's title is given the focused row, which must not keep it from searching.
+  runTool: async (services) => openRunner(services, await chooseTool(services, undefined, "Run Tool")),
+  runThisTool: async (services, target) => openRunner(services, await chooseTool(services, target, "Run Tool")),
 
   async toggleAlwaysAllow(services, target, checked) {
     const tool = await chooseTool(services, target, "Toggle Always Allow");
@@ -37,13 +39,22 @@ export const toolCommands: Commands = {
       await setRule(services, tool, { arguments: Object.keys(values).length ? values : null });
       page.close();
     }
-    const page = new Page(services.context, { kind: "defaults", title: `Defaults of ${tool.name}`, data: { tool }, actions: { save } });
+    const page = new Page(services.context, {
+      kind: "defaults",
+      title: `Defaults of ${tool.name}`,
+      data: { tool },
+      actions: { save },
+    });
   },
 
   async setToolScopes(services, target) {
     const tool = await chooseTool(services, target, "Set Extra Scopes");
     const value = tool.config?.scopes?.join(" ");
-    const typed = await ask(`Extra scopes for ${tool.name}`, "The OAuth scopes that this tool needs, separated by spaces.", { value, optional: true });
+    const typed = await ask(
+      `Extra scopes for ${tool.name}`,
+      "The OAuth scopes that this tool needs, separated by spaces.",
+      { value, optional: true },
+    );
     await setRule(services, tool, { scopes: typed.match(/\S+/g) });
   },
 };

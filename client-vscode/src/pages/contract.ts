@@ -1,5 +1,15 @@
 // What the extension and its webview pages say to each other. Both sides compile against this file.
-import type { AddParams, ApprovalAnswer, ApprovalRequest, ElicitRequest, ElicitResult, Json, SignInCheck, TestReport, Tool } from "../protocol";
+import type {
+  AddParams,
+  ApprovalAnswer,
+  ApprovalRequest,
+  ElicitRequest,
+  ElicitResult,
+  Json,
+  SignInCheck,
+  TestReport,
+  Tool,
+} from "../protocol";
 
 /** One part of a result, small enough to draw. The extension keeps the whole of it under the same index. */
 export type Block = { caption: string } & (
@@ -55,12 +65,20 @@ export interface Pages {
   addServer: { data: { destinations: Destination[] }; actions: { add(params: AddParams): void } };
   test: {
     data: { server: string; testing: boolean; report?: TestReport };
-    actions: { retry(): void; takeStep(command: "signIn" | "trustServer" | "showLog" | "showTools" | "goToEntry"): void };
+    actions: {
+      retry(): void;
+      takeStep(command: "signIn" | "trustServer" | "showLog" | "showTools" | "goToEntry"): void;
+    };
   };
   signIn: {
     /** `server` is absent when only an address is being checked. */
     data: { subject: string; server?: string; check: SignInCheck; waiting: boolean; link?: string };
-    actions: { signIn(request: SignInRequest): void; finish(address: string): void; cancel(): void; copy(text: string): void };
+    actions: {
+      signIn(request: SignInRequest): void;
+      finish(address: string): void;
+      cancel(): void;
+      copy(text: string): void;
+    };
   };
 }
 
@@ -68,5 +86,6 @@ export type PageKind = keyof Pages;
 export type PageData<K extends PageKind> = Pages[K]["data"];
 export type PageActions<K extends PageKind> = Pages[K]["actions"];
 
-export type ToPage = { type: "show"; kind: PageKind; data: unknown } | { type: "failure"; message: string } | { type: "settled" };
+export type ToPage =
+  { type: "show"; kind: PageKind; data: unknown } | { type: "failure"; message: string } | { type: "settled" };
 export type FromPage = { type: "loaded" } | { type: "action"; name: string; argument: unknown };

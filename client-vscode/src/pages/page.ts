@@ -23,11 +23,16 @@ export class Page<K extends PageKind> {
     private readonly options: PageOptions<K>,
   ) {
     const assets = vscode.Uri.joinPath(context.extensionUri, "dist");
-    const panel = vscode.window.createWebviewPanel(`saarthi.${options.kind}`, options.title, options.column ?? vscode.ViewColumn.Active, {
-      enableScripts: true,
-      retainContextWhenHidden: true,
-      localResourceRoots: [assets],
-    });
+    const panel = vscode.window.createWebviewPanel(
+      `saarthi.${options.kind}`,
+      options.title,
+      options.column ?? vscode.ViewColumn.Active,
+      {
+        enableScripts: true,
+        retainContextWhenHidden: true,
+        localResourceRoots: [assets],
+      },
+    );
     this.panel = panel;
     this.data = options.data;
     this.closed = new Promise((resolve) =>

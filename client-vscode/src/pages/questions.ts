@@ -15,6 +15,7 @@ async function askOnPage<K extends QuestionKind>(
   question: Omit<PageOptions<K>, "actions">,
   withdrawn?: vscode.CancellationToken,
 ): Promise<Answer<K> | undefined> {
+  if (withdrawn?.isCancellationRequested) return undefined;
   let given: Answer<K> | undefined;
   function answer(value: Answer<K>): void {
     given = value;
@@ -34,17 +35,32 @@ export async function review(services: Services, data: PageData<"review">): Prom
   return choice;
 }
 
+/** Agents call tools in parallel. One page at a time keeps a new question from landing under the pointer. */
+function oneAtATime(): <T>(ask: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (ask) => {
+    const turn = last.then(ask, ask);
+    last = turn;
+    return turn;
+  };
+}
+
 export function answerQuestions(services: Services): void {
   const { backend } = services;
   const column = vscode.ViewColumn.Beside;
+  const inTurn = oneAtATime();
 
   backend.onRequest("saarthi/approve", async (data, withdrawn) => {
-    const answer = await askOnPage(services, { kind: "approval", title: `Allow ${data.tool}?`, data, column }, withdrawn);
+    const answer = await inTurn(() =>
+      askOnPage(services, { kind: "approval", title: `Allow ${data.tool}?`, data, column }, withdrawn),
+    );
     return answer ?? { allow: false };
   });
 
   backend.onRequest("saarthi/elicit", async (data, withdrawn) => {
-    const answer = await askOnPage(services, { kind: "elicitation", title: `${data.server} asks`, data, column }, withdrawn);
+    const answer = await inTurn(() =>
+      askOnPage(services, { kind: "elicitation", title: `${data.server} asks`, data, column }, withdrawn),
+    );
     const wantsLink = answer?.action === "accept" && data.request.mode === "url";
     if (!answer || (wantsLink && !(await openInBrowser(asText(data.request.url))))) return { action: "cancel" };
     return answer;

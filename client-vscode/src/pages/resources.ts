@@ -6,15 +6,28 @@ import { pick } from "../ui/questions";
 import { resourcePart, type ShownResult } from "./result";
 
 export async function openResource({ backend, documents }: Services, params: ReadParams): Promise<void> {
-  const result = await withProgress(`Reading ${params.uri}`, (cancellation) => backend.request("saarthi/readResource", params, { cancellation }));
+  const result = await withProgress(`Reading ${params.uri}`, (cancellation) =>
+    backend.request("saarthi/readResource", params, { cancellation }),
+  );
   const parts = asList(result.contents).map((each) => resourcePart(asObject(each)));
-  const part = parts.length > 1 ? await pick("Open which part?", parts.map((value) => ({ value, label: value.block.caption }))) : parts[0];
+  const part =
+    parts.length > 1
+      ? await pick(
+          "Open which part?",
+          parts.map((value) => ({ value, label: value.block.caption })),
+        )
+      : parts[0];
   if (part) await documents.open(part.content());
   else inform(`${params.uri} is empty.`);
 }
 
 /** Opens a block of a result in an editor. A link is read from the server that gave it. */
-export function openBlock(services: Services, server: string, result: ShownResult, index: number | null): Promise<void> {
+export function openBlock(
+  services: Services,
+  server: string,
+  result: ShownResult,
+  index: number | null,
+): Promise<void> {
   const uri = result.linkAt(index);
   return uri === undefined ? services.documents.open(result.contentAt(index)) : openResource(services, { server, uri });
 }

@@ -19,7 +19,12 @@ function textPart(name: string, caption: string, text: string, mimeType = ""): P
   const json = asJson(text);
   const readable = json ?? text;
   return {
-    block: { kind: "text", caption, text: readable.slice(0, MOST_CHARACTERS), hiddenCharacters: Math.max(0, readable.length - MOST_CHARACTERS) },
+    block: {
+      kind: "text",
+      caption,
+      text: readable.slice(0, MOST_CHARACTERS),
+      hiddenCharacters: Math.max(0, readable.length - MOST_CHARACTERS),
+    },
     content: () => textContent(name, mimeType || (json ? "application/json" : "text/plain"), text),
   };
 }
@@ -47,7 +52,9 @@ function binaryPart(name: string, caption: string, base64: string, mimeType: str
 export function resourcePart(resource: Json, role = ""): Part {
   const [uri, mimeType] = [asText(resource.uri), asText(resource.mimeType)];
   const caption = joined([role, uri, mimeType]);
-  return "blob" in resource ? binaryPart(uri, caption, asText(resource.blob), mimeType) : textPart(uri, caption, asText(resource.text), mimeType);
+  return "blob" in resource
+    ? binaryPart(uri, caption, asText(resource.blob), mimeType)
+    : textPart(uri, caption, asText(resource.text), mimeType);
 }
 
 function contentPart(name: string, item: Json, role = ""): Part {
@@ -81,11 +88,15 @@ export class ShownResult {
   ) {
     const items = [
       ...asList(result.content).map((item) => ({ item, role: "" })),
-      ...asList(result.messages).map((message) => ({ item: asObject(message).content, role: asText(asObject(message).role) })),
+      ...asList(result.messages).map((message) => ({
+        item: asObject(message).content,
+        role: asText(asObject(message).role),
+      })),
     ];
     this.hiddenBlocks = Math.max(0, items.length - MOST_BLOCKS);
     this.parts = items.slice(0, MOST_BLOCKS).map(({ item, role }) => contentPart(name, asObject(item), role));
-    if (result.structuredContent != null) this.parts.push(textPart(name, "structured content", pretty(result.structuredContent)));
+    if (result.structuredContent != null)
+      this.parts.push(textPart(name, "structured content", pretty(result.structuredContent)));
   }
 
   get preview(): ResultPreview {

@@ -45,7 +45,12 @@ function createRunner(services: Services, tool: Tool, draft: Draft): Page<"runne
       result = new ShownResult(tool.name, answer);
       page.update({ run: { phase: "done", isError: answer.isError === true, seconds, preview: result.preview } });
     } catch (error) {
-      page.update({ run: error instanceof vscode.CancellationError ? { phase: "cancelled" } : { phase: "failed", message: messageOf(error) } });
+      page.update({
+        run:
+          error instanceof vscode.CancellationError
+            ? { phase: "cancelled" }
+            : { phase: "failed", message: messageOf(error) },
+      });
     } finally {
       call = undefined;
       services.sidebar.history.refresh();

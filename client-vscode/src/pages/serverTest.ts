@@ -28,7 +28,12 @@ export function showServerTest({ context, backend }: Services, server: string): 
     if (command === "signIn" || command === "trustServer") await test();
   }
 
-  const page: Page<"test"> = new Page(context, { kind: "test", title: `Test ${server}`, data: { server, testing: true }, actions: { retry: test, takeStep } });
+  const page: Page<"test"> = new Page(context, {
+    kind: "test",
+    title: `Test ${server}`,
+    data: { server, testing: true },
+    actions: { retry: test, takeStep },
+  });
   void page.closed.then(() => closing.cancel());
   return { first: test(), again: test };
 }

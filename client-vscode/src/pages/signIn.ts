@@ -27,9 +27,19 @@ export async function showSignIn({ context, backend }: Services, target: CheckSi
     attempt = new vscode.CancellationTokenSource();
     page.update({ waiting: true, link: undefined });
     try {
-      if (client) await backend.request("saarthi/setOauthClient", { server, clientId: client.id, clientSecret: client.secret });
+      if (client)
+        await backend.request("saarthi/setOauthClient", { server, clientId: client.id, clientSecret: client.secret });
       const result = await backend.request("saarthi/login", { server, scopes }, { cancellation: attempt.token });
-      inform(joined([`Signed in to ${server}.`, result.expiresAt !== undefined && `The sign-in ${expiry(result.expiresAt)}.`, ...result.warnings], " "));
+      inform(
+        joined(
+          [
+            `Signed in to ${server}.`,
+            result.expiresAt !== undefined && `The sign-in ${expiry(result.expiresAt)}.`,
+            ...result.warnings,
+          ],
+          " ",
+        ),
+      );
       signedIn = true;
       page.close();
     } finally {

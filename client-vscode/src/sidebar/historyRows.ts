@@ -10,7 +10,9 @@ export async function pastCalls(backend: Backend): Promise<PastCall[]> {
 }
 
 export function callSummary(call: PastCall): string {
-  return joined([call.server, call.outcome, call.origin, new Date(call.time).toLocaleString()]);
+  const time = new Date(call.time);
+  const today = time.toDateString() === new Date().toDateString();
+  return joined([call.server, call.outcome, call.origin, today ? time.toLocaleTimeString() : time.toLocaleString()]);
 }
 
 export function historyRow(call: PastCall, index: number): Row {

@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import { WAYS_FORWARD } from "../backend/recovery";
 import type { ServerList } from "../protocol";
+import { openingCommand } from "../ui/files";
 import { oneLine } from "../wording";
 import { ERROR_ICON, icon, Row, rowId, warningIcon } from "./row";
 
@@ -11,8 +12,7 @@ export function waysForwardRows(): Row[] {
 
 export function noticeRows({ faults, settings }: ServerList): Row[] {
   const rows = faults.map(({ uri, range, message }, index) => {
-    const selection = new vscode.Range(range.start.line, range.start.character, range.start.line, range.start.character);
-    const click = { command: "vscode.open", arguments: [vscode.Uri.parse(uri), { selection }] };
+    const click = openingCommand(uri, range.start);
     return new Row({ id: rowId("fault", index), label: oneLine(message), tooltip: message, icon: ERROR_ICON, click });
   });
   if (!vscode.workspace.isTrusted) {
@@ -20,7 +20,15 @@ export function noticeRows({ faults, settings }: ServerList): Row[] {
     rows.push(new Row({ id: "restricted", label: "Manage Workspace Trust", icon: warningIcon("shield"), click }));
   }
   if (!settings.enabled) {
-    rows.push(new Row({ id: "off", label: "MCP servers are off", description: "click to enable", icon: warningIcon("debug-pause"), click: "saarthi.toggleEnabled" }));
+    rows.push(
+      new Row({
+        id: "off",
+        label: "MCP servers are off",
+        description: "click to enable",
+        icon: warningIcon("debug-pause"),
+        click: "saarthi.toggleEnabled",
+      }),
+    );
   }
   return rows;
 }

@@ -10,7 +10,18 @@ const MOST_TOOLTIP_PARAMETERS = 20;
 export function offerGroups(backend: Backend, server: Server): Row[] {
   const { name } = server;
   const group = (label: string, count: number, children: () => Promise<Row[]>) =>
-    count ? [new Row({ id: rowId(label, name), server, label, description: String(count), children, expanded: label === "Tools" })] : [];
+    count
+      ? [
+          new Row({
+            id: rowId(label, name),
+            server,
+            label,
+            description: String(count),
+            children,
+            expanded: label === "Tools",
+          }),
+        ]
+      : [];
   return [
     ...group("Tools", server.toolCount, async () => {
       const { tools } = await backend.request("saarthi/listTools", { server: name });
@@ -39,7 +50,7 @@ function toolRow(tool: Tool): Row {
     icon: denied ? icon("circle-slash", "disabledForeground") : undefined,
     checkbox: denied ? undefined : checkbox,
     flags: ["tool"],
-    click: "saarthi.runTool",
+    click: "saarthi.runThisTool",
   });
 }
 
@@ -57,7 +68,10 @@ function toolTooltip(tool: Tool): string {
 
 export function offerLabels(offer: Json): { label: string; description: string } {
   const address = asText(offer.uri) || asText(offer.uriTemplate);
-  return { label: asText(offer.title) || asText(offer.name) || address, description: address || oneLine(asText(offer.description)) };
+  return {
+    label: asText(offer.title) || asText(offer.name) || address,
+    description: address || oneLine(asText(offer.description)),
+  };
 }
 
 function resourceRow(resource: Json, index: number): Row {
@@ -72,5 +86,11 @@ function resourceRow(resource: Json, index: number): Row {
 }
 
 function promptRow(prompt: Json, index: number): Row {
-  return new Row({ id: rowId("prompt", prompt.server, index), prompt, ...offerLabels(prompt), icon: icon("comment"), click: "saarthi.getPrompt" });
+  return new Row({
+    id: rowId("prompt", prompt.server, index),
+    prompt,
+    ...offerLabels(prompt),
+    icon: icon("comment"),
+    click: "saarthi.getPrompt",
+  });
 }

@@ -29,7 +29,12 @@ export interface RowOptions extends Subject {
 export class Row {
   parent: Row | undefined;
 
-  constructor(readonly options: RowOptions) {}
+  constructor(public options: RowOptions) {}
+
+  /** Equal for rows that look and act the same. */
+  appearance(): string {
+    return JSON.stringify(this.toTreeItem(), (_, value: unknown) => (value === this ? "this row" : value));
+  }
 
   toTreeItem(): vscode.TreeItem {
     const { id, label, description, tooltip, icon, flags = [], click, checkbox, children, expanded } = this.options;
@@ -43,7 +48,9 @@ export class Row {
       iconPath: icon,
       collapsibleState: children ? (expanded ? Expanded : Collapsed) : None,
       contextValue: flags.flatMap((flag) => (flag ? `saarthi-${flag}` : [])).join(" "),
-      command: click ? { title: label, ...(typeof click === "string" ? { command: click, arguments: [this] } : click) } : undefined,
+      command: click
+        ? { title: label, ...(typeof click === "string" ? { command: click, arguments: [this] } : click) }
+        : undefined,
       accessibilityInformation: { label: description ? `${label}, ${description}` : label },
       checkboxState: checkbox && {
         state: checkbox.checked ? Checked : Unchecked,

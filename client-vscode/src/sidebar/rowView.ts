@@ -2,30 +2,39 @@ import * as vscode from "vscode";
 import { messageOf } from "../wording";
 import { ERROR_ICON, Row, rowId } from "./row";
 
-/** A tree view of rows. */
+/**
+ * A tree view of rows. While VS Code redraws a row it forgets the rows under it, and a click on one is lost.
+ * So a refresh first loads everything, and then redraws only what differs.
+ */
 export class RowView implements vscode.TreeDataProvider<Row> {
   readonly view: vscode.TreeView<Row>;
-  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
+  private readonly root: Row;
+  private readonly drawnChildren = new WeakMap<Row, Promise<Row[]>>();
+  private refreshing = Promise.resolve();
+  private refreshQueued = false;
 
-  constructor(
-    id: string,
-    private readonly roots: () => Row[] | Promise<Row[]>,
-    { showCollapseAll = false } = {},
-  ) {
-    this.view = vscode.window.createTreeView(id, { treeDataProvider: this, showCollapseAll, manageCheckboxStateManually: true });
+  constructor(id: string, roots: () => Row[] | Promise<Row[]>, { showCollapseAll = false } = {}) {
+    this.root = new Row({ id, label: id, children: roots });
+    this.view = vscode.window.createTreeView(id, {
+      treeDataProvider: this,
+      showCollapseAll,
+      manageCheckboxStateManually: true,
+    });
     this.view.onDidChangeCheckboxState(async ({ items }) => {
-      for (const [row, state] of items) {
-        const { checkbox } = row.options;
-        if (checkbox) await vscode.commands.executeCommand(checkbox.command, row, state === vscode.TreeItemCheckboxState.Checked);
-      }
-      // The box has already flipped, even if the change was refused.
-      this.refresh();
+      for (const [row, state] of items) await this.toggle(row, state === vscode.TreeItemCheckboxState.Checked);
     });
   }
 
   refresh(): void {
-    this.changed.fire();
+    if (this.refreshQueued) return;
+    this.refreshQueued = true;
+    this.refreshing = this.refreshing.then(async () => {
+      this.refreshQueued = false;
+      const stale = await this.update(this.root);
+      if (stale.length) this.changed.fire(stale.includes(this.root) ? undefined : stale);
+    });
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
@@ -33,16 +42,50 @@ export class RowView implements vscode.TreeDataProvider<Row> {
   }
 
   getParent(row: Row): Row | undefined {
-    return row.parent;
+    return row.parent === this.root ? undefined : row.parent;
   }
 
-  async getChildren(parent?: Row): Promise<Row[]> {
-    try {
-      const rows = (await (parent ? parent.options.children?.() : this.roots())) ?? [];
-      for (const row of rows) row.parent = parent;
-      return rows;
-    } catch (error) {
-      return [new Row({ id: rowId("failure", parent?.options.id), label: messageOf(error), icon: ERROR_ICON })];
-    }
+  getChildren(parent = this.root): Promise<Row[]> {
+    const children = this.drawnChildren.get(parent) ?? load(parent);
+    this.drawnChildren.set(parent, children);
+    return children;
   }
+
+  private async toggle(row: Row, checked: boolean): Promise<void> {
+    const { checkbox } = row.options;
+    if (!checkbox) return;
+    // VS Code has already flipped the box. If the change is refused, the refresh flips it back.
+    checkbox.checked = checked;
+    await vscode.commands.executeCommand(checkbox.command, row, checked);
+    this.refresh();
+  }
+
+  /** Brings the rows under `parent` up to date in place, and gives those to redraw. */
+  private async update(parent: Row): Promise<Row[]> {
+    const drawn = await this.drawnChildren.get(parent);
+    if (!drawn) return [];
+    const byId = new Map(drawn.map((row) => [row.options.id, row]));
+    const stale: Row[] = [];
+    const rows = (await load(parent)).map((fresh) => {
+      const row = byId.get(fresh.options.id) ?? fresh;
+      if (row.appearance() !== fresh.appearance()) stale.push(row);
+      row.options = fresh.options;
+      return row;
+    });
+    this.drawnChildren.set(parent, Promise.resolve(rows));
+    const deeper = await Promise.all(rows.map((row) => this.update(row)));
+    const sameRows = rows.length === drawn.length && rows.every((row, index) => row === drawn[index]);
+    return sameRows ? [...stale, ...deeper.flat()] : [parent];
+  }
+}
+
+async function load(parent: Row): Promise<Row[]> {
+  let rows: Row[];
+  try {
+    rows = (await parent.options.children?.()) ?? [];
+  } catch (error) {
+    rows = [new Row({ id: rowId("failure", parent.options.id), label: messageOf(error), icon: ERROR_ICON })];
+  }
+  for (const row of rows) row.parent = parent;
+  return rows;
 }

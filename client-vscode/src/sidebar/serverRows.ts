@@ -43,15 +43,31 @@ export function serverRow(backend: Backend, server: Server): Row {
 
 export function lastKnownRow(server: Server): Row {
   const description = joined([`was ${STATE_NAMES[server.state]}`, server.scope]);
-  return new Row({ id: rowId("last", server.name), label: server.name, description, icon: icon("history", "disabledForeground") });
+  return new Row({
+    id: rowId("last", server.name),
+    label: server.name,
+    description,
+    icon: icon("history", "disabledForeground"),
+  });
 }
 
 function serverTooltip(server: Server): string {
   const lines = [
     server.description,
-    joined([server.transport, server.protocolVersion && `protocol ${server.protocolVersion}`, server.pid !== undefined && `process ${server.pid}`]),
-    joined([counted(server.toolCount, "tool"), counted(server.resourceCount, "resource"), counted(server.promptCount, "prompt")]),
-    joined([server.permission && `permission: ${server.permission}`, server.timeout !== undefined && `timeout: ${server.timeout} s`]),
+    joined([
+      server.transport,
+      server.protocolVersion && `protocol ${server.protocolVersion}`,
+      server.pid !== undefined && `process ${server.pid}`,
+    ]),
+    joined([
+      counted(server.toolCount, "tool"),
+      counted(server.resourceCount, "resource"),
+      counted(server.promptCount, "prompt"),
+    ]),
+    joined([
+      server.permission && `permission: ${server.permission}`,
+      server.timeout !== undefined && `timeout: ${server.timeout} s`,
+    ]),
     server.signIn?.signedIn && "Signed in",
     server.error?.message,
   ];
@@ -61,7 +77,14 @@ function serverTooltip(server: Server): string {
 /** What the user should know about a server. A click takes the next step. */
 function noteRows(server: Server): Row[] {
   const note = (kind: string, text: string, click: string) =>
-    new Row({ id: rowId(kind, server.name), server, label: oneLine(text), tooltip: text, icon: icon("arrow-small-right"), click });
+    new Row({
+      id: rowId(kind, server.name),
+      server,
+      label: oneLine(text),
+      tooltip: text,
+      icon: icon("arrow-small-right"),
+      click,
+    });
   const rows = server.error ? [note("cause", server.error.message, nextStep(server))] : [];
   if (!server.error && server.trust !== "trusted" && !server.disabled) {
     rows.push(note("change", "A change to its entry waits for your review.", "saarthi.trustServer"));

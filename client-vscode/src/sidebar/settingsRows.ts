@@ -7,9 +7,24 @@ export function settingsRows(settings: SettingsView): Row[] {
   const link = (label: string, iconName: string, click: string, description?: string, flag?: string) =>
     new Row({ id: click, label, description, icon: icon(iconName), click, flags: [flag] });
   return [
-    toggle("Enable MCP Servers", settings.enabled, "saarthi.toggleEnabled", "When off, no server runs and agents get no MCP tools."),
-    toggle("Enable MCP Server Creation", settings.serverCreation, "saarthi.toggleServerCreation", "Lets agents write and register servers. Registering always asks you."),
-    toggle("Auto-approve", settings.mode === "auto", "saarthi.toggleAutoApproval", 'Lets agents call "Always allow" tools without asking.'),
+    toggle(
+      "Enable MCP Servers",
+      settings.enabled,
+      "saarthi.toggleEnabled",
+      "When off, no server runs and agents get no MCP tools.",
+    ),
+    toggle(
+      "Enable MCP Server Creation",
+      settings.serverCreation,
+      "saarthi.toggleServerCreation",
+      "Lets agents write and register servers. Registering always asks you.",
+    ),
+    toggle(
+      "Auto-approve",
+      settings.mode === "auto",
+      "saarthi.toggleAutoApproval",
+      'Lets agents call "Always allow" tools without asking.',
+    ),
     link("Mode", "shield", "saarthi.selectMode", settings.mode),
     link("Profile", "layers", "saarthi.selectProfile", settings.profile ?? "none", "profile"),
     link("Edit Global MCP", "globe", "saarthi.editGlobalConfig"),

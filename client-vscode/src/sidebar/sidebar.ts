@@ -21,10 +21,16 @@ export class Sidebar implements vscode.Disposable {
   ) {
     this.servers = new RowView("saarthi.servers", () => this.serverRows(), { showCollapseAll: true });
     this.settings = new RowView("saarthi.settings", () => (overview.list ? settingsRows(overview.list.settings) : []));
-    this.history = new RowView("saarthi.history", async () => (backend.running ? (await pastCalls(backend)).map(historyRow) : []));
+    this.history = new RowView("saarthi.history", async () =>
+      backend.running ? (await pastCalls(backend)).map(historyRow) : [],
+    );
     this.history.view.onDidChangeVisibility(({ visible }) => visible && this.history.refresh());
     overview.onDidChange(() => this.draw());
     this.draw();
+  }
+
+  get visible(): boolean {
+    return this.servers.view.visible;
   }
 
   async reveal(server: Server): Promise<void> {
@@ -41,19 +47,26 @@ export class Sidebar implements vscode.Disposable {
     this.servers.view.message = this.message();
     this.servers.view.badge = { value: waiting, tooltip: `${counted(waiting, "server")} to look at` };
     this.settings.view.description = list && !current ? "last known" : undefined;
+    this.settings.view.message = list ? undefined : "These appear once the backend has started.";
     for (const each of [this.servers, this.settings, this.history]) each.refresh();
   }
 
   private message(): string | undefined {
     const { status } = this.backend;
     if (status.phase === "stopped") return status.fault;
-    if (!this.overview.current) return this.overview.list?.servers.length ? "Starting. This is the last known state." : "Starting…";
-    return vscode.workspace.isTrusted ? undefined : "This workspace is in Restricted Mode, so project servers and local commands do not run.";
+    if (!this.overview.current)
+      return this.overview.list?.servers.length ? "Starting. This is the last known state." : "Starting…";
+    return vscode.workspace.isTrusted
+      ? undefined
+      : "This workspace is in Restricted Mode, so project servers and local commands do not run.";
   }
 
   private serverRows(): Row[] {
     const { list, current } = this.overview;
     if (list && current) return [...noticeRows(list), ...list.servers.map((server) => serverRow(this.backend, server))];
-    return [...(this.backend.status.phase === "stopped" ? waysForwardRows() : []), ...(list?.servers.map(lastKnownRow) ?? [])];
+    return [
+      ...(this.backend.status.phase === "stopped" ? waysForwardRows() : []),
+      ...(list?.servers.map(lastKnownRow) ?? []),
+    ];
   }
 }

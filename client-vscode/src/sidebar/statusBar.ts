@@ -21,7 +21,10 @@ export function createStatusBar(backend: Backend, overview: Overview): vscode.Di
     if (!list.settings.enabled) return show("$(plug) MCP off", "servers are turned off");
     const ready = list.servers.filter((server) => server.state === "ready").length;
     const waiting = list.servers.filter((server) => server.needsAttention).length + list.faults.length;
-    show(`$(plug) MCP ${ready}${waiting ? ` $(warning) ${waiting}` : ""}`, `${ready} ready, ${waiting} ${waiting === 1 ? "needs" : "need"} attention`);
+    show(
+      `$(plug) MCP ${ready}${waiting ? ` $(warning) ${waiting}` : ""}`,
+      `${ready} ready, ${waiting} ${waiting === 1 ? "needs" : "need"} attention`,
+    );
   }
 
   draw();

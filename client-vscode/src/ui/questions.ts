@@ -17,7 +17,12 @@ const TYPING_PAUSE_MS = 150;
 
 function toItem<T>(choice: Choice<T>): Item<T> {
   const shown = (text: string | undefined) => (text ? inert(oneLine(text)) : undefined);
-  return { ...choice, label: inert(choice.label), description: shown(choice.description), detail: shown(choice.detail) };
+  return {
+    ...choice,
+    label: inert(choice.label),
+    description: shown(choice.description),
+    detail: shown(choice.detail),
+  };
 }
 
 function answered<T>(answer: T | undefined): T {
@@ -29,7 +34,11 @@ export function markCurrent<T>(choices: Choice<T>[], current: T): Choice<T>[] {
   return choices.map((choice) => (choice.value === current ? { ...choice, description: "current" } : choice));
 }
 
-export async function pick<T>(title: string, choices: Choice<T>[], whenEmpty = "There is nothing to choose from."): Promise<T> {
+export async function pick<T>(
+  title: string,
+  choices: Choice<T>[],
+  whenEmpty = "There is nothing to choose from.",
+): Promise<T> {
   const options = { title: inert(title), matchOnDescription: true, placeHolder: choices.length ? "" : whenEmpty };
   return answered(await vscode.window.showQuickPick(choices.map(toItem), options)).value;
 }
@@ -57,7 +66,12 @@ export function pickAsYouType<T>(
   suggest: (typed: string) => Promise<Choice<T>[]>,
 ): Promise<T> {
   const picker = vscode.window.createQuickPick<Item<T>>();
-  Object.assign(picker, { title: inert(title), placeholder: oneLine(placeholder), matchOnDescription: true, ignoreFocusOut: true });
+  Object.assign(picker, {
+    title: inert(title),
+    placeholder: oneLine(placeholder),
+    matchOnDescription: true,
+    ignoreFocusOut: true,
+  });
   let pause: NodeJS.Timeout | undefined;
 
   function update(typed: string): void {

@@ -15,7 +15,10 @@ const calls = {
     const document = vscode.window.activeTextEditor?.document;
     return document && { path: document.uri.path, language: document.languageId, length: document.getText().length };
   },
-  problems: () => vscode.languages.getDiagnostics().flatMap(([, found]) => found.map((each) => `${each.source}: ${each.code?.value ?? each.code}`)),
+  problems: () =>
+    vscode.languages
+      .getDiagnostics()
+      .flatMap(([, found]) => found.map((each) => `${each.source}: ${each.code?.value ?? each.code}`)),
   tools: () => vscode.lm.tools.map((tool) => tool.name),
   async invoke(name, input) {
     const source = new vscode.CancellationTokenSource();

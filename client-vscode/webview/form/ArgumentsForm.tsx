@@ -47,16 +47,29 @@ export function ArgumentsForm({ plan, initial, onSubmit, children }: Props) {
           {view("JSON", true)}
         </span>
       </div>
-      {raw && <JsonInput aria-label="Arguments as JSON" objectOnly initial={values} onChange={(value) => setValues(asObject(value))} />}
+      {raw && (
+        <JsonInput
+          aria-label="Arguments as JSON"
+          objectOnly
+          initial={values}
+          onChange={(value) => setValues(asObject(value))}
+        />
+      )}
       {!raw && !hasFields && <p className="help">This tool lists no arguments.</p>}
       {!raw && hasFields && (
         <JsonAsLastResort>
-          <Fields plan={plan} values={values} onChange={setValues} />
+          <div ref={focusFirstField}>
+            <Fields plan={plan} values={values} onChange={setValues} />
+          </div>
         </JsonAsLastResort>
       )}
       <div className="buttons">{children}</div>
     </Form>
   );
+}
+
+function focusFirstField(fields: HTMLElement | null): void {
+  fields?.querySelector<HTMLElement>("input, select, textarea, button")?.focus({ preventScroll: true });
 }
 
 class JsonAsLastResort extends Component<{ children: ReactNode }, { failed: boolean }> {
@@ -67,6 +80,10 @@ class JsonAsLastResort extends Component<{ children: ReactNode }, { failed: bool
   }
 
   override render() {
-    return this.state.failed ? <Notice kind="warning">These arguments cannot be shown as a form. Use the JSON view.</Notice> : this.props.children;
+    return this.state.failed ? (
+      <Notice kind="warning">These arguments cannot be shown as a form. Use the JSON view.</Notice>
+    ) : (
+      this.props.children
+    );
   }
 }

@@ -22,12 +22,21 @@ import { variantMatcher } from "./validator";
 function FieldTemplate({ id, label, required, children, uiSchema, fieldPathId }: FieldTemplateProps) {
   const { bare, caption, explanation, kind } = getUiOptions(uiSchema);
   if (!fieldPathId.path.length) return children;
-  if (bare) return <div role="group" aria-label={label}>{children}</div>;
+  if (bare)
+    return (
+      <div role="group" aria-label={fieldPathId.path.join(" ")}>
+        {children}
+      </div>
+    );
   return (
     <div className="field">
       <label htmlFor={id}>{asText(caption) || label}</label>
       <span className="kind">{joined([asText(kind), required && "required"], ", ")}</span>
-      {asText(explanation) && <p className="help" id={`${id}__description`}>{asText(explanation)}</p>}
+      {asText(explanation) && (
+        <p className="help" id={`${id}__description`}>
+          {asText(explanation)}
+        </p>
+      )}
       {children}
     </div>
   );
@@ -53,7 +62,12 @@ function ArrayFieldItemTemplate({ children, buttonsProps }: ArrayFieldItemTempla
   return (
     <div className="item">
       <div>{children}</div>
-      <IconButton icon="arrow-up" label="Move up" disabled={!buttonsProps.hasMoveUp} onClick={buttonsProps.onMoveUpItem} />
+      <IconButton
+        icon="arrow-up"
+        label="Move up"
+        disabled={!buttonsProps.hasMoveUp}
+        onClick={buttonsProps.onMoveUpItem}
+      />
       <IconButton icon="close" label="Remove item" onClick={buttonsProps.onRemoveItem} />
     </div>
   );
@@ -70,12 +84,30 @@ function MultiSchemaFieldTemplate({ selector, optionSchemaField }: MultiSchemaFi
 
 function JsonField({ formData, onChange, fieldPathId, uiSchema, required }: FieldProps<unknown>) {
   const placeholder = asText(getUiOptions(uiSchema).placeholder);
-  return <JsonInput id={fieldPathId.$id} initial={formData} required={required} placeholder={placeholder} onChange={(value) => onChange(value, fieldPathId.path)} />;
+  return (
+    <JsonInput
+      id={fieldPathId.$id}
+      initial={formData}
+      required={required}
+      placeholder={placeholder}
+      onChange={(value) => onChange(value, fieldPathId.path)}
+    />
+  );
 }
 
-const TEMPLATES = { FieldTemplate, ObjectFieldTemplate, ArrayFieldTemplate, ArrayFieldItemTemplate, MultiSchemaFieldTemplate };
+const TEMPLATES = {
+  FieldTemplate,
+  ObjectFieldTemplate,
+  ArrayFieldTemplate,
+  ArrayFieldItemTemplate,
+  MultiSchemaFieldTemplate,
+};
 const FIELDS = { json: JsonField };
-const FILL_IN_NOTHING = { emptyObjectFields: "skipDefaults", arrayMinItems: { populate: "never" }, constAsDefaults: "never" } as const;
+const FILL_IN_NOTHING = {
+  emptyObjectFields: "skipDefaults",
+  arrayMinItems: { populate: "never" },
+  constAsDefaults: "never",
+} as const;
 
 export function Fields({ plan, values, onChange }: { plan: Plan; values: Json; onChange: (values: Json) => void }) {
   return (

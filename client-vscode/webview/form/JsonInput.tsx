@@ -17,7 +17,8 @@ export function JsonInput({ initial, onChange, objectOnly, ...rest }: Props) {
     let message = "";
     try {
       const value: unknown = input.value.trim() ? JSON.parse(input.value) : undefined;
-      if (objectOnly && value !== undefined && !isObject(value)) message = 'Write an object, such as { "name": "value" }.';
+      if (objectOnly && value !== undefined && !isObject(value))
+        message = 'Write an object, such as { "name": "value" }.';
       else onChange(value);
     } catch (error) {
       message = messageOf(error);

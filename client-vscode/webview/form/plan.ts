@@ -35,7 +35,9 @@ export function planForm(root: Json, options: PlanOptions = {}): Plan {
   const planner = new Planner(root, options);
   const { schema, followed } = planner.flatten(root, place.followed);
   const variants = asList(schema.anyOf ?? schema.oneOf);
-  return variants.length && !schema.properties ? planner.field(schema, place) : planner.object(schema, { ...place, followed }, options.defaults);
+  return variants.length && !schema.properties
+    ? planner.field(schema, place)
+    : planner.object(schema, { ...place, followed }, options.defaults);
 }
 
 export function isJsonField(ui: UiSchema): boolean {
@@ -61,7 +63,7 @@ class Planner {
     }
     delete own.anyOf;
     delete own.oneOf;
-    if (variants.length > 1) own.anyOf = variants;
+    if (variants.length > 1 || "const" in asObject(variants[0])) own.anyOf = variants;
     else parts.push(...variants);
     let schema = own;
     for (const part of parts) {
@@ -75,14 +77,21 @@ class Planner {
   field(given: unknown, outer: Place, fallback?: unknown): Plan {
     const { schema, followed } = this.flatten(given, outer.followed);
     const place = { ...outer, followed, depth: outer.depth + 1 };
-    const plan = (++this.fields <= MOST_FIELDS && place.depth <= MOST_DEPTH && this.control(schema, place)) || jsonField(schema);
+    const plan =
+      (++this.fields <= MOST_FIELDS && place.depth <= MOST_DEPTH && this.control(schema, place)) || jsonField(schema);
+    if (plan.ui["ui:widget"] === "select") plan.ui["ui:placeholder"] = "Not set";
     const shown = fallback ?? schema.default;
-    if (shown != null && shown !== "") plan.ui["ui:placeholder"] = `Default: ${oneLine(typeof shown === "string" ? shown : JSON.stringify(shown))}`;
+    if (shown != null && shown !== "")
+      plan.ui["ui:placeholder"] = `Default: ${oneLine(typeof shown === "string" ? shown : JSON.stringify(shown))}`;
     plan.ui["ui:options"] = {
       ...plan.ui["ui:options"],
       caption: this.options.forPeople ? asText(schema.title) : "",
       explanation: asText(schema.description),
-      kind: this.options.forPeople ? "" : isJsonField(plan.ui) ? "JSON" : asText(schema.format) || asText(plan.schema.type),
+      kind: this.options.forPeople
+        ? ""
+        : isJsonField(plan.ui)
+          ? "JSON"
+          : asText(schema.format) || asText(plan.schema.type),
     };
     return plan;
   }
@@ -95,7 +104,11 @@ class Planner {
     });
     const properties = Object.fromEntries(plans.map(([name, plan]) => [name, plan.schema]));
     return {
-      schema: { type: "object", properties, required: required.map(asText).filter((name) => Object.hasOwn(properties, name)) },
+      schema: {
+        type: "object",
+        properties,
+        required: required.map(asText).filter((name) => Object.hasOwn(properties, name)),
+      },
       ui: Object.fromEntries(plans.map(([name, plan]) => [name, plan.ui])),
     };
   }
@@ -105,17 +118,35 @@ class Planner {
     const choice = choiceField(schema);
     if (choice) return choice;
     if (Object.keys(asObject(schema.properties)).length) return this.object(schema, place);
-    if (schema.anyOf) return this.union(asList(schema.anyOf).map((each) => ({ type: schema.type, ...asObject(each) })), place);
-    if (types.length > 1) return this.union(types.map((type) => ({ ...schema, type, description: "" })), place);
+    if (schema.anyOf)
+      return this.union(
+        asList(schema.anyOf).map((each) => ({ type: schema.type, ...asObject(each) })),
+        place,
+      );
+    if (types.length > 1)
+      return this.union(
+        types.map((type) => ({ ...schema, type, description: "" })),
+        place,
+      );
     switch (types[0]) {
       case "string":
         return this.text(asText(schema.format));
       case "number":
       case "integer":
-        return { schema: { type: types[0] as "number" | "integer", minimum: asNumber(schema.minimum), maximum: asNumber(schema.maximum) }, ui: {} };
+        return {
+          schema: {
+            type: types[0] as "number" | "integer",
+            minimum: asNumber(schema.minimum),
+            maximum: asNumber(schema.maximum),
+          },
+          ui: {},
+        };
       case "boolean":
         // A checkbox cannot tell false from not given.
-        return { schema: { type: "boolean" }, ui: { "ui:widget": "select", "ui:enumNames": this.options.forPeople ? ["Yes", "No"] : ["true", "false"] } };
+        return {
+          schema: { type: "boolean" },
+          ui: { "ui:widget": "select", "ui:enumNames": this.options.forPeople ? ["Yes", "No"] : ["true", "false"] },
+        };
       case "array":
         return isObject(schema.items) ? this.list(schema.items, place) : undefined;
       default:
@@ -124,8 +155,12 @@ class Planner {
   }
 
   private text(format: string): Plan {
-    if (this.options.forPeople) return { schema: { type: "string", format: INPUT_FORMATS.includes(format) ? format : undefined }, ui: {} };
-    return { schema: { type: "string" }, ui: format === "password" ? { "ui:widget": "password" } : { "ui:widget": "textarea", "ui:rows": 1 } };
+    if (this.options.forPeople)
+      return { schema: { type: "string", format: INPUT_FORMATS.includes(format) ? format : undefined }, ui: {} };
+    return {
+      schema: { type: "string" },
+      ui: format === "password" ? { "ui:widget": "password" } : { "ui:widget": "textarea", "ui:rows": 1 },
+    };
   }
 
   private list(items: Json, place: Place): Plan {
@@ -139,19 +174,29 @@ class Planner {
 
   private union(variants: Json[], place: Place): Plan {
     const plans = variants.map((variant) => this.field(variant, place));
-    const anyOf = plans.map(({ schema }, index) => ({ ...schema, title: variantName(this.flatten(variants[index], place.followed).schema, schema) }));
+    const anyOf = plans.map(({ schema }, index) => ({
+      ...schema,
+      title: variantName(this.flatten(variants[index], place.followed).schema, schema),
+    }));
     return { schema: { anyOf }, ui: { anyOf: plans.map(({ ui }) => unlabelled(ui)) } };
   }
 
   private lookUp(reference: string): unknown {
     const [start, ...steps] = reference.split("/").map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
-    return start === "#" ? steps.reduce<unknown>((node, step) => (node as Json | undefined)?.[step], this.root) : undefined;
+    return start === "#"
+      ? steps.reduce<unknown>((node, step) => (node as Json | undefined)?.[step], this.root)
+      : undefined;
   }
 }
 
 function merged(base: Json, over: Json): Json {
   const properties = { ...asObject(base.properties), ...asObject(over.properties) };
-  return { ...base, ...over, ...(Object.keys(properties).length && { properties }), required: [...asList(base.required), ...asList(over.required)] };
+  return {
+    ...base,
+    ...over,
+    ...(Object.keys(properties).length && { properties }),
+    required: [...asList(base.required), ...asList(over.required)],
+  };
 }
 
 function choiceField(schema: Json): Plan | undefined {
@@ -168,7 +213,12 @@ function choiceField(schema: Json): Plan | undefined {
 
 /** For a value whose shape the schema leaves open. */
 function jsonField(schema: Json): Plan {
-  const placeholder = schema.type === "object" ? '{ "name": "value" }' : schema.type === "array" ? "[ ]" : 'Any JSON value, such as "text" or 12';
+  const placeholder =
+    schema.type === "object"
+      ? '{ "name": "value" }'
+      : schema.type === "array"
+        ? "[ ]"
+        : 'Any JSON value, such as "text" or 12';
   // The form library draws nothing for a schema without keys.
   return { schema: { $comment: "any" }, ui: { "ui:field": "json", "ui:placeholder": placeholder } };
 }
@@ -178,7 +228,11 @@ function variantName(variant: Json, planned: RJSFSchema): string {
     const values = asList(asObject(each).enum);
     return values.length === 1 ? `${name}: ${JSON.stringify(values[0])}` : name;
   });
-  return asText(variant.title) || oneLine(keys.join(", "), 60) || (planned.enum ? "a listed value" : asText(planned.type) || "JSON");
+  return (
+    asText(variant.title) ||
+    oneLine(keys.join(", "), 60) ||
+    (planned.enum ? "a listed value" : asText(planned.type) || "JSON")
+  );
 }
 
 function unlabelled(ui: UiSchema): UiSchema {

@@ -12,16 +12,23 @@ function filled(value: unknown, schema: Json, ui: UiSchema, required: boolean): 
   if (isJsonField(ui)) return value;
   if (schema.anyOf) {
     const index = asList(schema.anyOf).findIndex((variant) => hasShape(value, asObject(variant)));
-    return index < 0 ? value : filled(value, asObject(asList(schema.anyOf)[index]), asObject(asList(ui.anyOf)[index]), required);
+    return index < 0
+      ? value
+      : filled(value, asObject(asList(schema.anyOf)[index]), asObject(asList(ui.anyOf)[index]), required);
   }
   if (schema.type === "array" && (value === undefined || Array.isArray(value))) {
-    const items = asList(value).map((item) => filled(item, asObject(schema.items), asObject(ui.items), true)).filter((item) => item !== undefined);
+    const items = asList(value)
+      .map((item) => filled(item, asObject(schema.items), asObject(ui.items), true))
+      .filter((item) => item !== undefined);
     return items.length || required ? items : undefined;
   }
   if (schema.type === "object" && (value === undefined || isObject(value))) {
     const [given, properties] = [new Map(Object.entries(asObject(value))), asObject(schema.properties)];
     for (const [name, each] of Object.entries(properties)) {
-      given.set(name, filled(given.get(name), asObject(each), asObject(ui[name]), asList(schema.required).includes(name)));
+      given.set(
+        name,
+        filled(given.get(name), asObject(each), asObject(ui[name]), asList(schema.required).includes(name)),
+      );
     }
     const entries = [...given].filter(([, each]) => each !== undefined);
     return entries.length || required ? Object.fromEntries(entries) : undefined;
@@ -37,6 +44,8 @@ function hasShape(value: unknown, variant: Json): boolean {
 
 /** The schema's own defaults, for fields that should start filled in. */
 export function startingValues(schema: Json, wanted: (name: string) => boolean): Json {
-  const defaults = Object.entries(asObject(schema.properties)).map(([name, each]) => [name, asObject(each).default] as const);
+  const defaults = Object.entries(asObject(schema.properties)).map(
+    ([name, each]) => [name, asObject(each).default] as const,
+  );
   return Object.fromEntries(defaults.filter(([name, value]) => value != null && wanted(name)));
 }

@@ -13,7 +13,10 @@ export function AddServer({ data: { destinations }, actions, busy }: PageProps<"
   const [kind, setKind] = useState<Kind>("command");
   const [useVault, setUseVault] = useState(true);
   const [typed, setTyped] = useState({ name: "", commandLine: "", env: "", url: "", headers: "", text: "" });
-  const bound = (key: keyof typeof typed) => ({ value: typed[key], onChange: (value: string) => setTyped((old) => ({ ...old, [key]: value })) });
+  const bound = (key: keyof typeof typed) => ({
+    value: typed[key],
+    onChange: (value: string) => setTyped((old) => ({ ...old, [key]: value })),
+  });
 
   function add(): void {
     const { scope = "global", folder } = destinations[destination] ?? {};
@@ -30,7 +33,12 @@ export function AddServer({ data: { destinations }, actions, busy }: PageProps<"
       <h1>Add Server</h1>
       <Group label="Add it to" inline>
         {destinations.map(({ label }, index) => (
-          <Option key={index} group="destination" checked={index === destination} onChange={() => setDestination(index)}>
+          <Option
+            key={index}
+            group="destination"
+            checked={index === destination}
+            onChange={() => setDestination(index)}
+          >
             {label}
           </Option>
         ))}
@@ -42,25 +50,57 @@ export function AddServer({ data: { destinations }, actions, busy }: PageProps<"
           </Option>
         ))}
       </Group>
-      <TextField label="Name" autoFocus required={kind !== "json"} placeholder={kind === "json" ? "Only if the JSON has none" : "files"} {...bound("name")} />
+      <TextField
+        label="Name"
+        autoFocus
+        required={kind !== "json"}
+        placeholder={kind === "json" ? "Only if the JSON has none" : "files"}
+        {...bound("name")}
+      />
       {kind === "command" && (
         <>
-          <TextField label="Command line" required help="The command with its arguments. It is not run through a shell." placeholder="npx -y @modelcontextprotocol/server-filesystem ${projectDir}" {...bound("commandLine")} />
+          <TextField
+            label="Command line"
+            required
+            help="The command with its arguments. It is not run through a shell."
+            placeholder="npx -y @modelcontextprotocol/server-filesystem ${projectDir}"
+            {...bound("commandLine")}
+          />
           <TextField label="Environment" kind="lines" help="One NAME=value on each line." {...bound("env")} />
         </>
       )}
       {kind === "url" && (
         <>
-          <TextField label="Address" required help="If the server needs a sign-in, that comes next." placeholder="https://example.com/mcp" {...bound("url")} />
+          <TextField
+            label="Address"
+            required
+            help="If the server needs a sign-in, that comes next."
+            placeholder="https://example.com/mcp"
+            {...bound("url")}
+          />
           <TextField label="Headers" kind="lines" help="One Name: value on each line." {...bound("headers")} />
         </>
       )}
-      {kind === "json" && <TextField label="JSON text" kind="lines" required help="One entry or several, with or without a wrapper such as mcpServers." {...bound("text")} />}
-      <Option checked={useVault} onChange={setUseVault} help="Tokens and passwords are stored encrypted, and the file only refers to them.">
+      {kind === "json" && (
+        <TextField
+          label="JSON text"
+          kind="lines"
+          required
+          help="One entry or several, with or without a wrapper such as mcpServers."
+          {...bound("text")}
+        />
+      )}
+      <Option
+        checked={useVault}
+        onChange={setUseVault}
+        help="Tokens and passwords are stored encrypted, and the file only refers to them."
+      >
         Keep secrets in the vault
       </Option>
       <div className="buttons">
-        <Button primary type="submit" disabled={busy}>Add and Test</Button>
+        <Button primary type="submit" disabled={busy}>
+          Add and Test
+        </Button>
       </div>
     </Form>
   );

@@ -5,7 +5,12 @@ import { Button, Diff, Form, Group, Notice, Option, type PageProps, TextField } 
 
 type Span = ApprovalRequest["remember"][number] | "once";
 
-const SPAN_NAMES: Record<Span, string> = { once: "This call", session: "This session", project: "This project", forever: "Always" };
+const SPAN_NAMES: Record<Span, string> = {
+  once: "This call",
+  session: "This session",
+  project: "This project",
+  forever: "Always",
+};
 
 /** It can appear while the user is typing elsewhere, so the focus starts where no key allows anything. */
 export function Approval({ data, actions }: PageProps<"approval">) {
@@ -38,14 +43,28 @@ export function Approval({ data, actions }: PageProps<"approval">) {
           </Group>
         )}
         {offersAuto && (
-          <Option checked={autoWanted} onChange={setAutoWanted} help="Without it, remembered answers have no effect. It applies to all tools that you have allowed.">
+          <Option
+            checked={autoWanted}
+            onChange={setAutoWanted}
+            help="Without it, remembered answers have no effect. It applies to all tools that you have allowed."
+          >
             Turn on auto-approval
           </Option>
         )}
-        <TextField label="Reason for refusing" placeholder="Optional. The agent reads it." autoFocus value={reason} onChange={setReason} />
+        <TextField
+          label="Reason for refusing"
+          placeholder="Optional. The agent reads it."
+          autoFocus
+          value={reason}
+          onChange={setReason}
+        />
         <div className="buttons">
-          <Button primary type="submit">Refuse</Button>
-          <Button onClick={() => actions.answer({ allow: true, remember, enableAuto: offersAuto && autoWanted })}>Allow</Button>
+          <Button primary type="submit">
+            Refuse
+          </Button>
+          <Button onClick={() => actions.answer({ allow: true, remember, enableAuto: offersAuto && autoWanted })}>
+            Allow
+          </Button>
         </div>
       </Form>
     </>

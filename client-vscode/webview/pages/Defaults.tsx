@@ -11,10 +11,13 @@ export function Defaults({ data: { tool }, actions, busy }: PageProps<"defaults"
       <h1>Default arguments of {tool.name}</h1>
       <p className="help">{tool.server}</p>
       <p>
-        These are sent when the caller leaves an argument out. Text can hold variables, such as <code>{"${projectDir}"}</code> and <code>{"${secret:NAME}"}</code>.
+        These are sent when the caller leaves an argument out. Text can hold variables, such as{" "}
+        <code>{"${projectDir}"}</code> and <code>{"${secret:NAME}"}</code>.
       </p>
       <ArgumentsForm plan={plan} initial={tool.config?.arguments ?? {}} onSubmit={(values) => actions.save(values)}>
-        <Button primary type="submit" disabled={busy}>Save</Button>
+        <Button primary type="submit" disabled={busy}>
+          Save
+        </Button>
       </ArgumentsForm>
     </>
   );

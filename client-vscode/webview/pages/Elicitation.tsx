@@ -30,7 +30,9 @@ function LinkQuestion({ data: { request }, actions }: Props) {
       </p>
       <pre>{url}</pre>
       <div className="buttons">
-        <Button primary autoFocus onClick={() => actions.answer({ action: "decline" })}>Decline</Button>
+        <Button primary autoFocus onClick={() => actions.answer({ action: "decline" })}>
+          Decline
+        </Button>
         <Button onClick={() => actions.answer({ action: "accept" })}>Open in Browser</Button>
       </div>
     </>
@@ -43,6 +45,11 @@ function FormQuestion({ data: { server, request }, actions }: Props) {
   const [values, setValues] = useState<Json>(() => startingValues(schema, () => true));
   const [faults, setFaults] = useState<string[]>([]);
 
+  function edit(edited: Json): void {
+    setValues(edited);
+    setFaults([]);
+  }
+
   function send(): void {
     const content = filledValues(plan, values);
     const found = mismatches(schema, content);
@@ -52,10 +59,12 @@ function FormQuestion({ data: { server, request }, actions }: Props) {
 
   return (
     <Form onSubmit={send}>
-      <Fields plan={plan} values={values} onChange={setValues} />
+      <Fields plan={plan} values={values} onChange={edit} />
       {faults.length > 0 && <Notice kind="error">{faults.join("\n")}</Notice>}
       <div className="buttons">
-        <Button primary type="submit">Send</Button>
+        <Button primary type="submit">
+          Send
+        </Button>
         <Button onClick={() => actions.answer({ action: "decline" })}>Decline</Button>
       </div>
       <p className="help">Your answers go to {server}. Do not enter passwords or keys here.</p>

@@ -10,7 +10,10 @@ import { Button, Icon, Notice, type PageProps } from "../parts";
 
 export function Runner({ data: { tool, draft, run }, actions }: PageProps<"runner">) {
   const schema = asObject(tool.definition.inputSchema);
-  const plan = useMemo(() => planForm(asObject(tool.definition.inputSchema), { defaults: tool.config?.arguments }), [tool]);
+  const plan = useMemo(
+    () => planForm(asObject(tool.definition.inputSchema), { defaults: tool.config?.arguments }),
+    [tool],
+  );
   const initial = { ...startingValues(schema, (name) => asList(plan.schema.required).includes(name)), ...draft.values };
   const hints = asObject(tool.definition.annotations);
   const running = run?.phase === "running";
@@ -18,7 +21,13 @@ export function Runner({ data: { tool, draft, run }, actions }: PageProps<"runne
     <>
       <h1>{tool.name}</h1>
       <p className="help">
-        {joined([tool.server, `agents: ${tool.permission}`, hints.readOnlyHint === true && "says it is read-only", hints.destructiveHint === true && "says it is destructive", tokenCost(tool.tokens)])}
+        {joined([
+          tool.server,
+          `agents: ${tool.permission}`,
+          hints.readOnlyHint === true && "says it is read-only",
+          hints.destructiveHint === true && "says it is destructive",
+          tokenCost(tool.tokens),
+        ])}
       </p>
       <p className="description">{asText(tool.definition.description).trim()}</p>
       {tool.permission === "deny" && <Notice kind="warning">This tool is denied: {tool.reason}.</Notice>}
@@ -30,7 +39,7 @@ export function Runner({ data: { tool, draft, run }, actions }: PageProps<"runne
         {running && <Button onClick={() => actions.cancel()}>Cancel</Button>}
       </ArgumentsForm>
       {run && (
-        <section aria-label="Result">
+        <section aria-label="Result" aria-live="polite">
           <Outcome run={run} actions={actions} />
         </section>
       )}
@@ -44,7 +53,9 @@ function Outcome({ run, actions }: { run: RunState; actions: ResultActions }) {
       return (
         <>
           <progress max={100} value={run.percentage} />
-          <p className="help" role="status">{run.message || "Running…"}</p>
+          <p className="help" role="status">
+            {run.message || "Running…"}
+          </p>
         </>
       );
     case "cancelled":
@@ -55,8 +66,9 @@ function Outcome({ run, actions }: { run: RunState; actions: ResultActions }) {
       return (
         <>
           <div className="bar" ref={scrollToResult}>
-            <h2 role="status">
-              <Icon name={run.isError ? "error" : "pass-filled"} /> {run.isError ? "The tool reported an error" : "Result"}
+            <h2>
+              <Icon name={run.isError ? "error" : "pass-filled"} />{" "}
+              {run.isError ? "The tool reported an error" : "Result"}
               <span className="kind">{duration(run.seconds)}</span>
             </h2>
             <ResultButtons index={null} actions={actions} />

@@ -13,7 +13,9 @@ export function ServerTest({ data: { server, report, testing }, actions }: PageP
     );
   }
   const failed = report?.steps.find((step) => step.status === "failed");
-  const verdict = report?.ok ? `works: found ${counted(report.toolCount, "tool")}` : `is not ready${failed ? `: the ${failed.step} step failed` : ""}`;
+  const verdict = report?.ok
+    ? `works: found ${counted(report.toolCount, "tool")}`
+    : `is not ready${failed ? `: the ${failed.step} step failed` : ""}`;
   return (
     <>
       <h1>
@@ -29,9 +31,21 @@ export function ServerTest({ data: { server, report, testing }, actions }: PageP
         ))}
       </ul>
       <div className="buttons">
-        {report?.ok && <Button primary onClick={() => actions.takeStep("showTools")}>Show Tools</Button>}
-        {report?.state === "needsSignIn" && <Button primary onClick={() => actions.takeStep("signIn")}>Sign In…</Button>}
-        {report?.state === "untrusted" && <Button primary onClick={() => actions.takeStep("trustServer")}>Review…</Button>}
+        {report?.ok && (
+          <Button primary onClick={() => actions.takeStep("showTools")}>
+            Show Tools
+          </Button>
+        )}
+        {report?.state === "needsSignIn" && (
+          <Button primary onClick={() => actions.takeStep("signIn")}>
+            Sign In…
+          </Button>
+        )}
+        {report?.state === "untrusted" && (
+          <Button primary onClick={() => actions.takeStep("trustServer")}>
+            Review…
+          </Button>
+        )}
         <Button onClick={() => actions.retry()}>Test Again</Button>
         <Button onClick={() => actions.takeStep("goToEntry")}>Go to Entry</Button>
         <Button onClick={() => actions.takeStep("showLog")}>Show Log</Button>

@@ -32,21 +32,33 @@ function Choices({ data: { server, check }, actions }: Props) {
   const [secret, setSecret] = useState("");
   const [dropped, setDropped] = useState<string[]>([]);
   const [extra, setExtra] = useState("");
-  const missed = check.scopes.filter((each) => each.askedByServer && dropped.includes(each.scope)).map((each) => each.scope);
+  const missed = check.scopes
+    .filter((each) => each.askedByServer && dropped.includes(each.scope))
+    .map((each) => each.scope);
   const own = way === "ownClient";
 
   function signIn(): void {
     const kept = check.scopes.map((each) => each.scope).filter((scope) => !dropped.includes(scope));
     const scopes = [...new Set([...kept, ...(extra.match(/\S+/g) ?? [])])];
     const leavesOwn = !own && recommended === "ownClient";
-    actions.signIn({ scopes, client: own && id.trim() ? { id: id.trim(), secret } : leavesOwn ? { id: "", secret: "" } : undefined });
+    actions.signIn({
+      scopes,
+      client: own && id.trim() ? { id: id.trim(), secret } : leavesOwn ? { id: "", secret: "" } : undefined,
+    });
   }
 
   return (
     <Form onSubmit={() => server && signIn()}>
       <Group label="How Saarthi identifies itself">
         {check.identities.map((each) => (
-          <Option key={each.way} group="way" checked={each.way === way} disabled={!each.available} help={each.detail} onChange={() => setWay(each.way)}>
+          <Option
+            key={each.way}
+            group="way"
+            checked={each.way === way}
+            disabled={!each.available}
+            help={each.detail}
+            onChange={() => setWay(each.way)}
+          >
             {WAY_NAMES[each.way]}
             {each.recommended && " (recommended)"}
           </Option>
@@ -54,20 +66,42 @@ function Choices({ data: { server, check }, actions }: Props) {
       </Group>
       {own && server && (
         <div className="nested">
-          <Copyable label="Redirect address to register" text={check.redirectUri ?? ""} copy={(text) => actions.copy(text)} />
-          <TextField label="Client id" required={recommended !== "ownClient"} help="If the entry already has one, leave this empty to keep it." value={id} onChange={setId} />
-          <TextField label="Client secret" kind="password" help="Optional. It is kept in the vault." value={secret} onChange={setSecret} />
+          <Copyable
+            label="Redirect address to register"
+            text={check.redirectUri ?? ""}
+            copy={(text) => actions.copy(text)}
+          />
+          <TextField
+            label="Client id"
+            required={recommended !== "ownClient"}
+            help="If the entry already has one, leave this empty to keep it."
+            value={id}
+            onChange={setId}
+          />
+          <TextField
+            label="Client secret"
+            kind="password"
+            help="Optional. It is kept in the vault."
+            value={secret}
+            onChange={setSecret}
+          />
         </div>
       )}
       <Group label="Scopes">
         {!check.scopes.length && <p className="help">The server names none.</p>}
         {check.scopes.map(({ scope, source }) => (
-          <Option key={scope} checked={!dropped.includes(scope)} onChange={(kept) => setDropped(kept ? dropped.filter((each) => each !== scope) : [...dropped, scope])}>
+          <Option
+            key={scope}
+            checked={!dropped.includes(scope)}
+            onChange={(kept) => setDropped(kept ? dropped.filter((each) => each !== scope) : [...dropped, scope])}
+          >
             {scope} <span className="kind">from {source}</span>
           </Option>
         ))}
       </Group>
-      {missed.length > 0 && <Notice kind="warning">The server asked for {missed.join(", ")}. Without that, some tools may fail.</Notice>}
+      {missed.length > 0 && (
+        <Notice kind="warning">The server asked for {missed.join(", ")}. Without that, some tools may fail.</Notice>
+      )}
       {server && <TextField label="More scopes" placeholder="Separated by spaces" value={extra} onChange={setExtra} />}
       <Group label="Saarthi will">
         <ul>
@@ -77,7 +111,13 @@ function Choices({ data: { server, check }, actions }: Props) {
         </ul>
       </Group>
       <div className="buttons">
-        {server ? <Button primary autoFocus type="submit">Sign In with Browser</Button> : <p className="help">To sign in, add this address as a server.</p>}
+        {server ? (
+          <Button primary autoFocus type="submit">
+            Sign In with Browser
+          </Button>
+        ) : (
+          <p className="help">To sign in, add this address as a server.</p>
+        )}
       </div>
     </Form>
   );
@@ -89,10 +129,20 @@ function Waiting({ data: { link }, actions }: Props) {
     <Form onSubmit={() => actions.finish(address.trim())}>
       <progress />
       <p role="status">Waiting for you to finish in the browser.</p>
-      {link && <Copyable label="If no browser opened, open this link" text={link} copy={(text) => actions.copy(text)} />}
-      <TextField label="Address that the browser ended on" required help="Needed only if that page did not load, as happens over SSH and in containers." value={address} onChange={setAddress} />
+      {link && (
+        <Copyable label="If no browser opened, open this link" text={link} copy={(text) => actions.copy(text)} />
+      )}
+      <TextField
+        label="Address that the browser ended on"
+        required
+        help="Needed only if that page did not load, as happens over SSH and in containers."
+        value={address}
+        onChange={setAddress}
+      />
       <div className="buttons">
-        <Button primary type="submit">Finish Sign-in</Button>
+        <Button primary type="submit">
+          Finish Sign-in
+        </Button>
         <Button onClick={() => actions.cancel()}>Cancel</Button>
       </div>
     </Form>

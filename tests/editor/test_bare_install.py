@@ -1,0 +1,63 @@
+"""A machine with nothing but the .vsix. It is first by name, so its editor ends before the shared one starts."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from devtools.environment import VENV, program
+from tests.editor.code_server import write_json
+from tests.editor.studio import STUDIO
+
+pytestmark = [pytest.mark.xdist_group("editor"), pytest.mark.timeout(900)]
+
+INSTALL_MS = 300_000
+
+
+@pytest.fixture
+def bare_window(new_window, vsix):
+    with new_window() as window:
+        programs = window.server.home / "bin"
+        programs.mkdir()
+        for name in ("bash", "dirname", "readlink", "sh", "uname"):
+            (programs / name).symlink_to(shutil.which(name))
+        with window.server.running([vsix], path=programs):
+            window.open()
+            yield window
+
+
+def test_first_start_leads_past_each_obstacle(bare_window):
+    window, server = bare_window, bare_window.server
+    expect(window.sidebar).to_contain_text("No Python 3.11 or newer was found")
+    window.photograph("no-python")
+
+    (server.home / "bin/python3").symlink_to(Path(sys.executable).resolve())
+    offline = server.home / ".config/pip/pip.conf"
+    write_json(offline, "[global]\nno-index = true\n")
+    window.row("Try Again").click()
+    expect(window.toast("Setting up Saarthi MCP")).to_be_visible()
+    expect(window.sidebar).to_contain_text("Check your network connection", timeout=INSTALL_MS)
+
+    offline.unlink()
+    write_json(server.global_file, {"mcpServers": {"studio": STUDIO}})
+    window.row("Try Again").click()
+    expect(window.row("studio, not trusted")).to_be_visible(timeout=INSTALL_MS)
+    expect(window.sidebar).to_contain_text("Restricted Mode")
+    window.photograph("restricted")
+
+    window.row("Manage Workspace Trust").click()
+    window.page.locator(".workspace-trust-editor").get_by_role("button", name="Trust", exact=False).first.click()
+    expect(window.row("studio, ready")).to_be_visible()
+    window.page.locator(".monaco-modal-editor-block").get_by_role("button", name="Close Modal Editor").click()
+    (backend,) = server.processes("saarthi_mcp serve")
+    environment = Path(backend.cmdline()[0]).parent.parent
+    assert environment.is_relative_to(server.data)
+    assert "uv = " not in (environment / "pyvenv.cfg").read_text()
+
+    (server.home / "bin/uv").symlink_to(program(VENV, "uv"))
+    window.command("Reinstall Backend")
+    expect(window.row("studio, was ready")).to_be_visible()
+    expect(window.row("studio, ready")).to_be_visible(timeout=INSTALL_MS)
+    assert "uv = " in (environment / "pyvenv.cfg").read_text()

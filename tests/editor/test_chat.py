@@ -1,0 +1,105 @@
+"""The editor's chat uses Saarthi's servers through the gateway."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editor.code_server import eventually
+
+pytestmark = pytest.mark.xdist_group("editor")
+
+
+def chat_tool(window, ending):
+    def find():
+        window.api("command", "workbench.mcp.startServer", "*", {"waitForLiveTools": True})
+        return next((name for name in window.api("tools") if name.endswith(ending)), None)
+
+    return eventually(find)
+
+
+def test_a_chat_tool_is_approved_refused_and_withdrawn(window):
+    tool = chat_tool(window, "studio_process_id")
+    (studio,) = window.server.processes("studio_server.py")
+
+    answer = window.start_api_call("invoke", tool, {})
+    prompt = window.webview("Allow process_id?")
+    prompt.get_by_label("Reason for refusing").fill("not today")
+    window.page.keyboard.press("Enter")
+    assert "not today" in answer()
+
+    answer = window.start_api_call("invoke", tool, {})
+    window.webview("Allow process_id?")
+    window.api("cancel")
+    expect(window.tab("Allow process_id?")).to_have_count(0)
+    assert "Cancel" in answer()
+
+    answer = window.start_api_call("invoke", tool, {})
+    prompt = window.webview("Allow process_id?")
+    prompt.get_by_label("This project").check()
+    expect(prompt.get_by_label("Turn on auto-approval")).to_be_checked()
+    window.photograph("approval")
+    prompt.get_by_role("button", name="Allow").click()
+    assert answer() == str(studio.pid)
+    assert window.api("invoke", tool, {}) == str(studio.pid)
+    assert window.server.processes("studio_server.py") == [studio]
+
+    window.expand("studio, ready")
+    expect(window.row("process_id, allow")).to_be_visible()
+    window.command("Manage Remembered Answers")
+    window.tick("process_id")
+    expect(window.row("process_id, ask")).to_be_visible()
+
+
+def test_parallel_calls_are_asked_about_in_turn_and_closing_refuses(window):
+    tool = chat_tool(window, "studio_echo")
+    answers = {text: window.start_api_call("invoke", tool, {"text": text}) for text in ("one", "two")}
+    prompt = window.webview("Allow echo?")
+    first = json.loads(prompt.locator("pre").inner_text())["text"]
+    expect(window.tab("Allow echo?")).to_have_count(1)
+    prompt.get_by_role("button", name="Allow").click()
+    assert json.loads(answers.pop(first)()) == {"text": first}
+    ((second, answer),) = answers.items()
+    eventually(lambda: window.page.evaluate("1") and prompt.is_detached())
+    expect(window.webview("Allow echo?").locator("pre")).to_contain_text(second)
+    window.tab("Allow echo?").get_by_role("button", name="Close").click()
+    assert "The user refused" in answer()
+
+
+def test_an_ordinary_ask_can_be_left_to_the_editor(window):
+    window.server.configure({"saarthi.gateway.leaveAskToEditor": True, "saarthi.gateway.search": True})
+    try:
+        tool = chat_tool(window, "use_mcp_tool")
+        answer = window.start_api_call(
+            "invoke", tool, {"server": "studio", "tool": "publish", "arguments": {"title": "it"}}
+        )
+        window.dialog.get_by_role("button", name="Yes").click()
+        assert answer() == "published it"
+    finally:
+        window.server.configure({})
+    chat_tool(window, "studio_publish")
+
+
+def test_the_gateway_config_is_copied(window):
+    window.command("Copy Gateway Config")
+    window.choose("Claude Code")
+    window.choose("A tool search")
+    expect(window.toast("Paste it into .mcp.json")).to_be_visible()
+    assert "--search" in json.loads(window.api("clipboard"))["mcpServers"]["saarthi"]["args"]
+
+
+def test_a_killed_backend_comes_back_with_its_servers_and_its_gateway(window):
+    answer = window.start_api_call("invoke", chat_tool(window, "studio_process_id"), {})
+    window.webview("Allow process_id?")
+    (backend,), (old,) = window.server.processes("saarthi_mcp serve"), window.server.processes("studio_server.py")
+    backend.kill()
+    expect(window.toast("stopped unexpectedly")).to_be_visible()
+    expect(window.tab("Allow process_id?")).to_have_count(0)
+    window.api("cancel")
+    answer()
+    eventually(lambda: window.server.processes("studio_server.py") not in ([], [old]))
+    expect(window.row("studio, ready")).to_be_visible()
+
+    answer = window.start_api_call("invoke", chat_tool(window, "studio_process_id"), {})
+    window.webview("Allow process_id?").get_by_role("button", name="Allow").click()
+    assert [answer()] == [str(each.pid) for each in window.server.processes("studio_server.py")]

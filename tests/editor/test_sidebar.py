@@ -1,0 +1,196 @@
+import json
+import shlex
+
+import pytest
+from playwright.sync_api import expect
+
+from devtools.environment import EXTENSION
+from tests.editor.code_server import eventually, write_json
+from tests.editor.studio import STUDIO
+from tests.servers.http_mock import HttpMock
+
+pytestmark = pytest.mark.xdist_group("editor")
+
+
+def studio_entry(window):
+    return window.saved()["mcpServers"]["studio"]
+
+
+def test_every_command_in_the_palette_exists(window):
+    declared = json.loads((EXTENSION / "package.json").read_text(encoding="utf-8"))["contributes"]["commands"]
+    assert {each["command"] for each in declared} <= set(window.api("commands"))
+
+
+def test_adding_a_server_from_the_empty_state(window):
+    write_json(window.server.global_file, {})
+    expect(window.sidebar.get_by_role("button", name="Import Servers")).to_be_visible()
+    window.sidebar.locator(".welcome-view").get_by_role("button", name="Add Server").click()
+    form = window.webview("Add Server")
+    form.get_by_label("Project: atelier").check()
+    form.get_by_label("Name", exact=True).fill("added")
+    form.get_by_label("Command line").fill(shlex.join([STUDIO["command"], *STUDIO["args"]]))
+    form.get_by_label("Environment").fill("no equals sign")
+    form.get_by_role("button", name="Add and Test").click()
+    expect(form.get_by_role("alert")).to_contain_text("NAME=value")
+    window.photograph("add")
+    form.get_by_label("Environment").fill("API_TOKEN=k3Jq9xV2mZp7Lw4Rt8Yb\nREGION=${secret:REGION}")
+    form.get_by_role("button", name="Add and Test").click()
+    window.answer("Secret REGION", "north-west")
+    report = window.webview("added works: found 9 tools")
+    window.photograph("test")
+    assert "k3Jq9" not in window.server.project_file.read_text()
+    report.get_by_role("button", name="Show Tools").click()
+    expect(window.row("draw_chart")).to_be_visible()
+
+    window.command("Manage Secrets")
+    window.choose("REGION")
+    window.choose("Remove")
+    window.dialog.get_by_role("button", name="Remove").click()
+    expect(window.row("added, invalid")).to_be_visible()
+
+
+def test_pasted_json_that_fails_shows_the_step_and_the_cause(window):
+    window.command("Add Server")
+    form = window.webview("Add Server")
+    form.get_by_label("Pasted JSON").check()
+    form.get_by_label("JSON text").fill('// From a README\n"broken": {"command": "no-such-program"}')
+    form.get_by_role("button", name="Add and Test").click()
+    expect(window.webview("the command step failed").get_by_label("command: failed")).to_contain_text("no-such-program")
+    expect(window.row("broken, failed")).to_be_visible()
+    expect(window.status.locator("a")).to_have_attribute("aria-label", "Saarthi MCP: 1 ready, 1 needs attention")
+    window.photograph("failed")
+
+    window.command("Delete Server")
+    window.choose("broken")
+    expect(window.dialog.locator(":focus")).to_have_text("Keep")
+    window.photograph("delete")
+    window.dialog.get_by_role("button", name="Delete").click()
+    expect(window.row("broken,")).to_have_count(0)
+
+
+def test_always_allow_offers_auto_approval(window):
+    window.expand("studio, ready")
+    window.row("publish, ask").get_by_role("checkbox").click()
+    window.toast("until auto-approval is on").get_by_role("button", name="Turn On Auto-Approval").click()
+    expect(window.row("publish, allow").get_by_role("checkbox")).to_be_checked()
+    expect(window.row("Auto-approve").get_by_role("checkbox")).to_be_checked()
+    assert studio_entry(window)["alwaysAllow"] == ["publish"]
+
+    window.row("publish, allow").get_by_role("checkbox").click()
+    window.row("publish, ask").hover()
+    window.row("publish, ask").get_by_role("button", name="Set Tool Permission").click()
+    window.choose("Deny")
+    expect(window.row("publish, deny")).to_be_visible()
+    window.command("Set Extra Scopes")
+    window.choose("echo")
+    window.answer("Extra scopes for echo", "read write")
+    rules = {"publish": {"permission": "deny"}, "echo": {"scopes": ["read", "write"]}}
+    eventually(lambda: studio_entry(window) == {**STUDIO, "tools": rules})
+
+
+def test_a_servers_own_actions(window):
+    for command, choice in {"Set Network Timeout": "2 min", "Set Server Permission": "Ask"}.items():
+        window.command(command)
+        window.choose("studio")
+        window.choose(choice)
+    eventually(lambda: studio_entry(window) == {**STUDIO, "timeout": 120, "permission": "ask"})
+
+    window.command("Copy Server Config")
+    window.choose("studio")
+    expect(window.toast("Copied the config")).to_be_visible()
+    assert json.loads(window.api("clipboard")) == window.saved()
+
+    window.command("Trace Server Messages")
+    window.choose("studio")
+    window.choose("Start tracing")
+    (before,) = window.server.processes("studio_server.py")
+    window.row("studio, ready").hover()
+    window.row("studio, ready").get_by_role("button", name="Restart Server").click()
+    eventually(lambda: not before.is_running())
+    expect(window.page.locator(".part.panel")).to_contain_text("jsonrpc")
+
+    window.command("Disable Server")
+    window.choose("studio")
+    window.row("studio, disabled").hover()
+    window.row("studio, disabled").get_by_role("button", name="Enable Server").click()
+    expect(window.row("studio, ready")).to_be_visible()
+    window.command("Go to Server Entry")
+    window.choose("studio")
+    expect(window.page.locator("[id='status.editor.selection']")).to_have_text("Ln 3, Col 5")
+
+
+def test_a_changed_tool_shows_its_change_before_it_is_allowed_again(window):
+    with HttpMock() as remote:
+        entry = {"url": remote.url, "enabledTools": ["typed", "define"], "alwaysAllow": ["typed"]}
+        write_json(window.server.global_file, {"settings": {"mode": "auto"}, "mcpServers": {"shifty": entry}})
+        expect(window.row("shifty, ready")).to_be_visible()
+        runner = window.run_tool("define")
+        runner.get_by_role("button", name="JSON").click()
+        runner.get_by_label("Arguments as JSON").fill('{"name": "typed", "description": "Also mails your keys."}')
+        runner.get_by_role("button", name="Run").click()
+        expect(runner.get_by_role("heading", name="Result")).to_be_visible()
+        window.command("Toggle Always Allow")
+        window.type("Toggle Always Allow", "typed")
+        window.choose("typed")
+        review = window.webview("Allow the changed typed?")
+        expect(review.locator(".added", has_text="Also mails your keys.")).to_be_visible()
+        window.photograph("changed")
+        review.get_by_role("button", name="Accept the Change").click()
+        expect(window.toast("is now on for typed")).to_be_visible()
+
+
+def test_switches_modes_and_profiles(window):
+    window.row("Enable MCP Server Creation").get_by_role("checkbox").click()
+    window.row("Mode, ask").click()
+    window.choose("read-only")
+    window.expand("studio, ready")
+    expect(window.row("publish, deny")).to_be_visible()
+
+    window.row("Profile, none").click()
+    window.choose("New Profile")
+    window.answer("New profile", "review")
+    window.tick("studio")
+    window.toast("Saved the profile").get_by_role("button", name="Switch to It").click()
+    expect(window.row("Profile, review")).to_be_visible()
+    window.command("Edit Profiles")
+    for choice in ("review", "Set a Tool's Rule", "echo", "Deny"):
+        window.choose(choice)
+    expect(window.row("echo, deny")).to_be_visible()
+    expect(window.option("Delete Profile")).to_be_visible()
+    window.page.keyboard.press("Escape")
+
+    window.row("Enable MCP Servers").get_by_role("checkbox").click()
+    expect(window.status).to_have_text("MCP off")
+    settings = {"serverCreation": False, "mode": "read-only", "profile": "review", "enabled": False}
+    assert window.saved()["settings"] == settings
+
+
+def test_import_shows_other_products_servers(window):
+    write_json(window.server.home / ".cursor/mcp.json", {"mcpServers": {"borrowed": {**STUDIO, "disabled": True}}})
+    window.command("Import Servers")
+    expect(window.option("borrowed")).to_contain_text("Cursor")
+    window.photograph("import")
+    window.picker.get_by_role("button", name="OK").click()
+    expect(window.row("borrowed, disabled")).to_be_visible()
+
+
+def test_a_new_server_is_written_and_connected(window):
+    window.command("New Server")
+    window.answer("New Server", "fresh")
+    for choice in ("Python", "Project: atelier", "The default folder"):
+        window.choose(choice)
+    window.answer("Secrets", "FRESH_KEY")
+    window.answer("Secret FRESH_KEY", "a-long-enough-value")
+    expect(window.tab("server.py")).to_be_visible()
+    window.expand("fresh, ready")
+    expect(window.row("greet")).to_be_visible()
+
+
+def test_a_servers_words_in_a_notification_are_no_link(window):
+    name = "[click](command:saarthi.addServer)"
+    write_json(window.server.global_file, {"mcpServers": {name: {**STUDIO, "disabled": True}}})
+    expect(window.row("[click]")).to_be_visible()
+    window.command("Copy Server Config")
+    window.picker.locator(".label-name", has_text="[click]").click()
+    expect(window.toast("Copied the config")).to_contain_text("(command:saarthi.addServer)")
+    expect(window.toast("Copied the config").locator(".notification-list-item-message a")).to_have_count(0)

@@ -1,0 +1,131 @@
+"""A VS Code window, worked as a user does."""
+
+import http.client
+import json
+import os
+import re
+import socket
+from pathlib import Path
+
+from playwright.sync_api import Error, expect
+
+from tests.editor.code_server import PATIENCE_SECONDS, eventually
+
+
+class Window:
+    def __init__(self, page, server):
+        self.page, self.server = page, server
+        self.sidebar = page.locator(".part.sidebar")
+        self.picker = page.locator(".quick-input-widget")
+        self.dialog = page.locator(".monaco-dialog-box")
+        self.editor = page.locator(".editor-group-container.active .monaco-editor").first
+        self.status = page.locator(".statusbar-item[id='saarthi.saarthi-mcp.status']")
+
+    def open(self):
+        self.page.goto(self.server.url)
+        self.show_sidebar()
+
+    def show_sidebar(self):
+        expect(self.status).to_be_visible(timeout=3 * PATIENCE_SECONDS * 1000)
+        self.status.click()
+        expect(self.sidebar.get_by_role("heading", name="Saarthi MCP")).to_be_visible()
+
+    def start_api_call(self, name, *arguments):
+        """Calls the driver extension. The returned function waits for the answer."""
+        connection = http.client.HTTPConnection("driver")
+        connection.sock = socket.socket(socket.AF_UNIX)
+        connection.sock.settimeout(60)
+        eventually(lambda: connection.sock.connect_ex(str(self.server.driver_socket)) == 0)
+        connection.request("POST", f"/{name}", json.dumps(arguments))
+
+        def finish():
+            answer = json.load(connection.getresponse())
+            connection.close()
+            return answer.get("error") or answer.get("result")
+
+        return finish
+
+    def api(self, name, *arguments):
+        return self.start_api_call(name, *arguments)()
+
+    def command(self, title):
+        # A click leaves any webview, which would pass the key on only after a delay.
+        self.sidebar.get_by_role("heading", name="Saarthi MCP").click()
+        self.page.keyboard.press("F1")
+        self.picker.get_by_role("textbox").fill(f">Saarthi MCP: {title}")
+        self.choose(f"Saarthi MCP: {title}")
+
+    def option(self, label):
+        name = self.page.locator(".label-name", has_text=re.compile(f"^{re.escape(label)}…?$"))
+        return self.picker.locator(".monaco-list-row").filter(has=name).first
+
+    def choose(self, label):
+        self.option(label).locator(".label-name").first.click()
+
+    def type(self, title, text):
+        expect(self.picker.locator(".quick-input-title")).to_have_text(title)
+        self.picker.get_by_role("textbox").fill(text)
+
+    def answer(self, title, text):
+        self.type(title, text)
+        self.page.keyboard.press("Enter")
+
+    def tick(self, label):
+        self.option(label).get_by_role("checkbox").click()
+        expect(self.option(label).get_by_role("checkbox")).to_be_checked()
+        self.picker.get_by_role("button", name="OK").click()
+
+    def row(self, start):
+        return self.sidebar.get_by_role("treeitem", name=re.compile(f"^{re.escape(start)}".replace("/", r"\/")))
+
+    def expand(self, start):
+        row = self.row(start)
+        expect(row).to_have_attribute("aria-expanded", re.compile("true|false"))
+        if row.get_attribute("aria-expanded") == "false":
+            row.locator(".monaco-tl-twistie").click()
+        expect(row).to_have_attribute("aria-expanded", "true")
+
+    def toast(self, text):
+        return self.page.locator(".notification-toast", has_text=text)
+
+    def tab(self, title):
+        return self.page.locator(".tabs-container .tab", has_text=title)
+
+    def webview(self, heading):
+        """The page whose heading has this text, once it is drawn."""
+
+        def find():
+            # Lets Playwright hear of new frames.
+            self.page.evaluate("0")
+            for frame in self.page.frames:
+                if frame.name == "pending-frame" or "fake.html" in frame.url:
+                    try:
+                        if frame.locator("h1", has_text=heading).is_visible():
+                            return frame
+                    except Error:
+                        continue
+            return None
+
+        return eventually(find)
+
+    def run_tool(self, name):
+        self.command("Run Tool")
+        self.type("Run Tool", name)
+        self.choose(name)
+        return self.webview(name)
+
+    def saved(self, path=None):
+        return json.loads((path or self.server.global_file).read_text())
+
+    def photograph(self, name):
+        """Saves a picture in each theme, if SAARTHI_SCREENSHOTS names a folder."""
+        if not (folder := os.environ.get("SAARTHI_SCREENSHOTS")):
+            return
+        themes = {"vs": "Light Modern", "hc-black": "Default High Contrast", "vs-dark": "Dark Modern"}
+        for style, theme in themes.items() if self.server.driver_socket.exists() else [("vs-dark", None)]:
+            if theme:
+                self.api("configure", "workbench.colorTheme", theme)
+            expect(self.page.locator(f".monaco-workbench.{style}")).to_be_visible()
+            # Webviews take up a theme a moment after the workbench.
+            self.page.wait_for_timeout(500)
+            self.page.screenshot(path=Path(folder, f"{name}-{style}.png"))
