@@ -16,6 +16,14 @@ _FLUSH_SECONDS = 2
 Write = Callable[[bytes], object]
 
 
+class _Ending(asyncio.Protocol):
+    def __init__(self) -> None:
+        self.closed = asyncio.Event()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.closed.set()
+
+
 @asynccontextmanager
 async def standard_streams() -> AsyncIterator[tuple[asyncio.StreamReader, Write]]:
     """Writing never blocks the event loop, and a stray `print` goes to stderr rather than into the protocol."""
@@ -25,16 +33,13 @@ async def standard_streams() -> AsyncIterator[tuple[asyncio.StreamReader, Write]
     reader = asyncio.StreamReader(limit=_LONGEST_LINE)
     if _is_pollable(source.fileno()) and _is_pollable(sink.fileno()):
         await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), source)
-        closed = asyncio.Event()
-        protocol = asyncio.Protocol()
-        protocol.connection_lost = lambda exc: closed.set()
-        pipe, _ = await loop.connect_write_pipe(lambda: protocol, sink)
+        pipe, ending = await loop.connect_write_pipe(_Ending, sink)
         try:
             yield reader, lambda data: pipe.is_closing() or pipe.write(data)
         finally:
             pipe.close()
             with suppress(TimeoutError):
-                await asyncio.wait_for(closed.wait(), _FLUSH_SECONDS)
+                await asyncio.wait_for(ending.closed.wait(), _FLUSH_SECONDS)
         return
 
     def read() -> None:

@@ -56,7 +56,7 @@ def pasted_servers(text: str, name: str | None) -> Json:
     if root and looks_like_server(root.value):
         if not name:
             raise SaarthiError("invalidConfig", 'This entry has no name. Paste it as "name": { ... }.')
-        return {name: root.value}
+        return {name: _keeping_numbers(root, text)}
     is_object = root and isinstance(root.value, dict)
     nodes = Layout(Editor(document), text, root, "global").servers() if root and is_object else []
     if not nodes:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 ConnectionState = Literal["idle", "starting", "ready", "needsSignIn", "retrying", "failed"]
 _RETRIES = 3
 _RETRIES_ONCE_READY = 5
-_FIRST_PAUSE_SECONDS = 0.25
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 30
 # Uptime after which earlier failures are forgotten. Proxies cut idle streams, so remote servers earn it sooner.
 _STABLE_SECONDS = {"stdio": 10.0, "streamable-http": 1.0, "sse": 1.0}
 
@@ -121,7 +121,7 @@ class Connection:
             self.context.log.write("saarthi", failure.message)
             if self.state != "retrying":
                 return
-            await asyncio.sleep(_FIRST_PAUSE_SECONDS * 2**failures)
+            await asyncio.sleep(min(_FIRST_PAUSE_SECONDS * 2**failures + failure.retry_after, _LONGEST_PAUSE_SECONDS))
             failures += 1
 
     def _was_stable(self) -> bool:

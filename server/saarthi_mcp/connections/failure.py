@@ -23,11 +23,13 @@ class Failure(SaarthiError):
         never_ran: bool = False,
         status: int | None = None,
         code: int | None = None,
+        retry_after: float = 0,
     ) -> None:
         super().__init__(kind, message)
         self.step: Step = step
         # Connecting again may help.
         self.passing = passing
+        self.retry_after = retry_after
         # The server certainly did not act on the request, so it may be sent again.
         self.never_ran = never_ran
         # The HTTP status and the JSON-RPC error code, where there was one.

@@ -24,7 +24,7 @@ class LineSplitter:
         self._pending, self._overlong = bytearray(), False
         if overlong:
             self._on_excess(bytes(line))
-        elif line:
+        else:
             self._on_line(line)
 
     def _add(self, piece: bytes) -> None:

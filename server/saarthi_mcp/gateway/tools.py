@@ -12,7 +12,7 @@ from saarthi_mcp.host.creation_tools import text_result, tool_definition
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.names import GATEWAY_PATTERN
 from saarthi_mcp.host.offers import OWN_SERVER
-from saarthi_mcp.host.views import Tool
+from saarthi_mcp.host.views import Tool, present
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json
 
@@ -83,7 +83,7 @@ class Tools:
         try:
             if self._options.search and name in _SEARCH_TOOLS:
                 require_fit(_SEARCH_TOOLS[name], arguments)
-                return await self._call_stand_in(name, arguments, caller)
+                return await self._call_stand_in(name, present(**arguments), caller)
             server, tool = await agents.resolve_name(self._host, name, GATEWAY_PATTERN)
             if (server, tool) == (OWN_SERVER, _READ_RESULT["name"]):
                 return text_result(self.page(str(arguments.get("uri"))))

@@ -36,7 +36,15 @@ def require_sendable(value: Any) -> None:
 
 
 def require_fit(tool: Json, arguments: Json) -> None:
-    if errors := mismatches(tool["inputSchema"], arguments):
+    """Models often send null for an optional argument that they do not use, so that is left to the server."""
+    required = tool["inputSchema"].get("required")
+    errors = mismatches(tool["inputSchema"], arguments)
+    unused = {
+        (name,)
+        for name, value in arguments.items()
+        if value is None and not (isinstance(required, list) and name in required)
+    }
+    if errors := [each for each in errors if each[0] not in unused]:
         details = "\n".join(message for _, message in errors)
         raise SaarthiError("invalidArguments", f'Correct the arguments of "{tool["name"]}":\n{details}')
 

@@ -8,7 +8,7 @@ from saarthi_mcp.host.examining import test_server
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.names import AGENT_PATTERN
 from saarthi_mcp.host.offers import OWN_SERVER
-from saarthi_mcp.host.views import ApprovalRequest, Tool
+from saarthi_mcp.host.views import ApprovalRequest, Tool, present
 from saarthi_mcp.wire import Json
 
 POINTER = "If the user needs a tool that no server has, call Saarthi's server_instructions tool to find or write one."
@@ -88,11 +88,17 @@ def offered(host: Host, profile: str | None) -> list[Tool]:
 async def call(host: Host, tool: str, arguments: Json, caller: Caller) -> Json:
     require_sendable(arguments)
     require_fit(next(each for each in DEFINITIONS if each["name"] == tool), arguments)
+    arguments = present(**arguments)
     if tool == "server_instructions":
         return text_result(scaffolding.template("instructions.md"))
     request: ApprovalRequest = {
-        "server": OWN_SERVER, "tool": tool, "arguments": arguments, "remember": [], "reason": _ALWAYS_ASKED, "offerAuto": False
-    }  # fmt: skip
+        "server": OWN_SERVER,
+        "tool": tool,
+        "arguments": arguments,
+        "remember": [],
+        "reason": _ALWAYS_ASKED,
+        "offerAuto": False,
+    }
     await ask_user(caller, request, "The user can run saarthi-mcp add or saarthi-mcp new instead.")
     name, location = arguments["name"], editing.location_for(host, arguments.get("scope", "global"))
     lines = [f'Registered "{name}" in {location.path}.']

@@ -73,7 +73,7 @@ def _hints(resolution: Resolution, definition: Definition) -> Iterator[Problem]:
         yield problem(
             "self-reference" if block.code == "self-reference" else "untrusted", entry.node.label, block.message
         )
-    elif definition.trust.state in UNTRUSTED:
+    elif definition.trust.state in UNTRUSTED and not (block and block.state == "invalid"):
         fix = Fix("Review and trust", action="trust", subject=entry.name)
         yield problem("untrusted", entry.node.label, UNTRUSTED[definition.trust.state], fix)
     settings = resolution.settings if definition.location.folder else definition.file.settings

@@ -40,9 +40,9 @@ async def login(
     chosen = [each["scope"] for each in found.scopes] if scopes is None else list(scopes)
     issuer, record = found.discovery.authorization_server.issuer, host.sign_in(host.definition(name))
     attempt = Login(Authorizer(launch, host.tokens(record)), issuer)
-    if earlier := host.logins.get(name):
+    while (earlier := host.logins.get(name)) and earlier.running:
         await earlier.abandon()
-    host.logins[name] = attempt
+    host.logins[name], record = attempt, host.sign_in(host.definition(name))
     try:
         tokens = await attempt.run(chosen, found.challenge, record and record.port, open_url)
     finally:
@@ -128,7 +128,7 @@ def require_scopes(host: Host, definition: Definition, scopes: Sequence[str]) ->
 
 
 def report_need(host: Host, name: str, need: SignInNeeded) -> SaarthiError:
-    """Shows the need on the server, and keeps the scopes so that the next sign-in, from any front end, asks for them."""
+    """Shows the need on the server, and keeps the scopes for the next sign-in from any front end."""
     connection, wanted = host.connections.get(name), need.challenge.get("scope", "").split()
     if wanted and need.for_more_scopes:
         need = SignInNeeded(f"The server needs more scopes: {', '.join(wanted)}. Sign in again.", need.challenge)

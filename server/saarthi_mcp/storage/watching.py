@@ -1,10 +1,12 @@
-"""Notices changes to files, also to ones that are replaced by a rename or do not exist yet."""
+"""Notices changes to files and folders, also to ones that are replaced by a rename or do not exist yet."""
 
 import asyncio
 import logging
 import os
-from collections.abc import Callable, Collection
+from collections.abc import AsyncGenerator, Callable, Collection
+from contextlib import aclosing
 from pathlib import Path
+from typing import Any
 
 from saarthi_mcp.storage.files import Signature, signature
 
@@ -13,81 +15,92 @@ _POLL_SECONDS = 2
 
 
 class Watcher:
-    """Events only say when to look. What changed comes from comparing file signatures."""
+    """For files, events only say when to look. What changed comes from comparing signatures."""
 
     def __init__(self, on_change: Callable[[set[Path]], None]) -> None:
         self._on_change = on_change
         self._seen: dict[Path, Signature] = {}
-        self._trees: set[Path] = set()
-        self._changed_trees: set[Path] = set()
         self._look_again = asyncio.Event()
+        self._trees: dict[Path, Signature] = {}
+        self._trees_task: asyncio.Task[None] | None = None
 
     def watch(self, paths: Collection[Path]) -> None:
         """Call before reading the paths, so that no change falls between."""
         if set(paths) != self._seen.keys():
-            self._seen = {path: self._seen[path] if path in self._seen else signature(path) for path in paths}
+            self._seen = {path: self._seen[path] if path in self._seen else _signature(path) for path in paths}
             self._look_again.set()
 
     async def run(self) -> None:
-        while True:
-            self._look_again = stop = asyncio.Event()
-            self._trees = {path for path in self._seen if os.path.isdir(path)}
-            folders = {_nearest_folder(each) for path in self._seen for each in (path, Path(os.path.realpath(path)))}
-            try:
-                async with asyncio.TaskGroup() as tasks:
-                    tasks.create_task(self._wait(folders, stop, recursive=False))
-                    tasks.create_task(self._wait(self._trees, stop, recursive=True))
-                    # Lets both watches begin before the look, so a change in between is seen by one or the other.
+        try:
+            while True:
+                self._look_again = stop = asyncio.Event()
+                waiting = asyncio.create_task(self._wait_for_files(stop))
+                try:
+                    # Lets the watch begin before the look, so a change in between is seen by one or the other.
                     await asyncio.sleep(0)
                     self._look()
                     await stop.wait()
-            finally:
-                stop.set()
+                finally:
+                    stop.set()
+                    await asyncio.wait([waiting])
+        finally:
+            if self._trees_task:
+                self._trees_task.cancel()
 
     def _look(self) -> None:
-        now = {path: signature(path) for path in self._seen}
-        changed = {
-            path for path in now if now[path] != self._seen[path] and not (path in self._trees and self._seen[path])
-        }
-        changed, self._changed_trees, self._seen = changed | self._changed_trees, set(), now
-        if changed:
-            try:
-                self._on_change(changed)
-            except Exception:
-                logging.getLogger(__name__).exception("A file change could not be applied")
+        before, self._seen = self._seen, {path: _signature(path) for path in self._seen}
+        trees = {path: found for path, found in self._seen.items() if os.path.isdir(path)}
+        if trees != self._trees:
+            if self._trees_task:
+                self._trees_task.cancel()
+            self._trees, self._trees_task = trees, asyncio.create_task(self._follow_trees(trees)) if trees else None
+        self._report({path for path in before if before[path] != self._seen[path]})
 
-    async def _wait(self, folders: Collection[Path], stop: asyncio.Event, *, recursive: bool) -> None:
-        if not folders:
-            return
-        from watchfiles import DefaultFilter, awatch
-
-        # macOS reports real paths, whatever path was watched.
-        wanted = {os.path.realpath(path): path for path in (self._trees if recursive else self._seen)}
-        on_the_way = {str(each) for path in (*self._seen, *map(Path, wanted)) for each in (path, *path.parents)}
+    def _report(self, changed: set[Path]) -> None:
         try:
-            async for events in awatch(
-                *folders,
-                watch_filter=None,
-                recursive=recursive,
-                step=_QUIET_MILLISECONDS,
-                debounce=500,
-                stop_event=stop,
-                ignore_permission_denied=True,
-            ):
-                if not recursive:
-                    if any(path in on_the_way for _, path in events):
-                        stop.set()
-                    continue
-                is_source = DefaultFilter()
-                for change, path in events:
-                    inside = {wanted[str(each)] for each in Path(os.path.realpath(path)).parents if str(each) in wanted}
-                    self._changed_trees |= {tree for tree in inside if is_source(change, os.path.relpath(path, tree))}
-                self._look()
-        except (OSError, RuntimeError):
-            # A folder vanished, or the system is out of watches: look again soon rather than go blind.
-            await asyncio.sleep(_POLL_SECONDS if all(map(os.path.isdir, folders)) else 0)
-            stop.set()
+            if changed:
+                self._on_change(changed)
+        except Exception:
+            logging.getLogger(__name__).exception("A file change could not be applied")
+
+    async def _wait_for_files(self, stop: asyncio.Event) -> None:
+        paths = {each for path in self._seen for each in (path, Path(os.path.realpath(path)))}
+        on_the_way = {str(each) for path in paths for each in (path, *path.parents)}
+        folders = {next(filter(os.path.isdir, path.parents), path.parent) for path in paths}
+        async with aclosing(_events(folders, stop, recursive=False)) as batches:
+            async for events in batches:
+                if any(path in on_the_way for _, path in events):
+                    break
+        stop.set()
+
+    async def _follow_trees(self, trees: Collection[Path]) -> None:
+        from watchfiles import DefaultFilter
+
+        by_real_path, is_source = {Path(os.path.realpath(tree)): tree for tree in trees}, DefaultFilter()
+        async for events in _events(by_real_path, asyncio.Event(), recursive=True):
+            inside = (
+                (change, path, each) for change, path in events for each in Path(path).parents if each in by_real_path
+            )
+            self._report(
+                {by_real_path[tree] for change, path, tree in inside if is_source(change, os.path.relpath(path, tree))}
+            )
 
 
-def _nearest_folder(path: Path) -> Path:
-    return next((folder for folder in path.parents if os.path.isdir(folder)), path.parent)
+async def _events(
+    folders: Collection[Path], stop: asyncio.Event, *, recursive: bool
+) -> AsyncGenerator[set[tuple[Any, str]]]:
+    from watchfiles import awatch
+
+    options: dict[str, Any] = {"step": _QUIET_MILLISECONDS, "debounce": 500, "ignore_permission_denied": True}
+    try:
+        async for events in awatch(*folders, watch_filter=None, recursive=recursive, stop_event=stop, **options):
+            yield events
+    except (OSError, RuntimeError):
+        # A folder vanished, or the system is out of watches: look again soon rather than go blind.
+        await asyncio.sleep(_POLL_SECONDS if all(map(os.path.isdir, folders)) else 0)
+
+
+def _signature(path: Path) -> Signature:
+    """A folder's is only its identity, as what happens inside it is followed by events."""
+    found = signature(path)
+    return found[:1] if found and os.path.isdir(path) else found

@@ -92,7 +92,7 @@ def _transport_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]
 
 def _url_problems(entry: Entry, config: ServerConfig, url: str) -> Iterator[Problem]:
     host = re.split(r"[/?#]", url.partition("://")[2] or url)[0].rpartition("@")[2]
-    if "${" in url and "${" in host:
+    if "${" in host or url.startswith("${"):
         return
     local = is_loopback(re.sub(r":\d*$", "", host).strip("[]")) or host.startswith("0.0.0.0")
     if fault := url_fault(re.sub(r"\$\{[^}]*\}", "x", url)):

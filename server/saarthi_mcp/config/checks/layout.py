@@ -16,8 +16,16 @@ _OWN_KEYS = (WRAPPER, *_GLOBAL_ONLY, "$schema")
 
 
 def looks_like_server(value: Any) -> bool:
-    keys = ("command", "url", "serverUrl", "transport")
-    return isinstance(value, dict) and any(key in value and not looks_like_server(value[key]) for key in keys)
+    """A server that is itself called "command" or "url" does not make its wrapper look like one."""
+    if not isinstance(value, dict):
+        return False
+    return "transport" in value or any(
+        key in value and not looks_like_server(value[key]) for key in ("command", "url", "serverUrl")
+    )
+
+
+def _has_only_fields(value: Any) -> bool:
+    return looks_like_server(value) and not any(map(looks_like_server, value.values()))
 
 
 def holds_servers(value: Any) -> bool:
@@ -32,18 +40,23 @@ class Layout:
         # The path of the object that holds the servers, or would.
         self.path: JsonPath = found or (() if bare else (WRAPPER,))
         self._holder = root.find(*self.path)
+        # An entry's fields, standing where a server's name should.
+        self._nameless = (self._holder or root) if _has_only_fields((self._holder or root).value) else None
 
     def servers(self) -> list[Node]:
-        members = self._holder.members().values() if self._holder else ()
+        members = self._holder.members().values() if self._holder and not self._nameless else ()
         if self.path:
             return [node for node in members if not self._is_pasted_wrapper(node) and not node.name.startswith("//")]
         return [node for node in members if self._is_bare_server(node)]
 
     def problems(self) -> Iterator[Problem]:
-        if looks_like_server(self._root.value) and not self._holder:
-            wrap = [Edit(self._root.start, self._root.start, '{"mcpServers": {"server": '), self._append("}}")]
+        if node := self._nameless:
+            opening = '{"server": ' if self._holder else '{"mcpServers": {"server": '
+            wrap = [Edit(node.start, node.start, opening), Edit(node.end, node.end, "}" * opening.count("{"))]
             message = 'This is one server\'s entry. It needs a name, inside "mcpServers".'
-            yield problem("misplaced-server", self._root.children[0].label, message, Fix("Wrap it", wrap))
+            yield problem(
+                "misplaced-server", node.children[0].label, message, Fix("Give it a name", wrap), severity="error"
+            )
             return
         yield from self._top_level_problems()
         if self._holder is None:
@@ -118,9 +131,6 @@ class Layout:
         rename = Fix(f'Change to "{WRAPPER}"', [self._editor.replace(holder.label, WRAPPER)])
         at = holder.label if self.path else self.servers()[0].label if self.servers() else holder
         return problem("foreign-format", at, message, rename if self.path == ("servers",) else None)
-
-    def _append(self, text: str) -> Edit:
-        return Edit(self._root.end, self._root.end, text)
 
 
 def _is_server_or_absent(root: Node, path: JsonPath) -> bool:

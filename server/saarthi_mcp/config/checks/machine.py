@@ -35,7 +35,7 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.jsonc.tree import JsonPath
 
 _INTERPRETER = re.compile(r"node|bun|deno|tsx|ts-node|py|python[\d.]*|uv|ruby|php|java|dotnet|sh|bash")
-_SCRIPT = re.compile(r"(?!-|\w+:/|npm:|jsr:|@)[^\n;()]+\.(?:[cm]?[jt]s|py|rb|php|jar|dll|sh)")
+_SCRIPT = re.compile(r"(?!-|\w+:/|npm:|jsr:|@)[^\x00-\x1f;()]+\.(?:[cm]?[jt]s|py|rb|php|jar|dll|sh)")
 _OTHER_FOLDER_FLAGS = {"--directory", "--cwd", "-m", "-c", "-e", "tool", "x"}
 _OTHER_NAMES = {"workspaceRoot": "projectDir", "cwd": "taskDir", "home": "userHome", "projectRoot": "projectDir"}
 

@@ -11,7 +11,7 @@ from saarthi_mcp.masking import MASK
 
 _SECRET_NAME = re.compile(
     r"(?:token|secret|passw(?:or)?d|passphrase|(?:api|access|private|secret|[_-])[_-]?key|credentials?"
-    r"|authorization|cookie|(?:^|[_-])(?:pat|pass|auth))$",
+    r"|authorization|cookie|(?:^|[_-])(?:pat|pass)|[_-]auth)$",
     re.IGNORECASE,
 )
 _NOT_SECRET_NAME = re.compile(r"(?:public|project|sort|primary|partition|cache|page|eos|pad)[_-]?(?:key|token)$", re.I)
@@ -20,10 +20,12 @@ _KNOWN_TOKEN = re.compile(
     r"|AKIA[A-Z0-9]{16}|AIza[\w-]{35}|eyJ[\w-]{10,999}\.[\w-]{10,}\.[\w-]+)"
 )
 _URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/@]+)@")
-_ASSIGNMENT = re.compile(r"(?:^|[?&;\s])-{0,2}([\w-]{1,80})(?:=|:\s*)((?:(?:Bearer|Basic|Token) )?[^\s&;]+)", re.I)
+_ASSIGNMENT = re.compile(
+    r"(?:^|[?&;\s])-{0,2}([\w-]{1,80})(?:=|:(?!//)\s*)((?:(?:Bearer|Basic|Token) )?[^\s&;]+)", re.I
+)
 _SCHEME = re.compile(r"^(?:Bearer|Basic|Token)\s+", re.IGNORECASE)
 _NOT_A_SECRET = re.compile(
-    r"[\d.]{1,11}$|[/~.$%-]|[A-Za-z]:\\|\w+://|(?:true|false|none|null)$|.*\$\{|.*\.(?:json|pem)$"
+    r"[\d.]{1,11}$|[/~.$%-]|[A-Za-z]:\\|\w+://|(?:true|false|none|null|(?:en|dis)abled)$|.*\$\{|.*\.(?:json|pem)$"
 )
 _SAMPLE = re.compile(
     r"(?:^|[=:/\s])(?:<[\w -]+>$|your[_ -][\w -]+$|(?:[a-z]{2,4}[_-])?(?:x{4,}|\.{3}|\*{3,})$"

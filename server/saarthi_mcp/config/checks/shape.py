@@ -11,6 +11,7 @@ from saarthi_mcp.config.commands import split_words
 from saarthi_mcp.config.models import Model
 from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, problem
+from saarthi_mcp.config.spellings import TRANSPORTS
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import Node
 
@@ -31,7 +32,16 @@ _SYNONYMS = {
     "mcpServers": ("contextservers",),
 }
 _KEY_MEANT = {synonym: key for key, synonyms in _SYNONYMS.items() for synonym in synonyms}
-_VALUE_MEANT = {"always": "allow", "yes": "allow", "never": "deny", "block": "deny", "no": "deny", "prompt": "ask"}
+_VALUE_MEANT = {
+    "always": "allow",
+    "yes": "allow",
+    "never": "deny",
+    "block": "deny",
+    "no": "deny",
+    "prompt": "ask",
+    "https": "streamable-http",
+    "streamable": "streamable-http",
+}
 _COMMENT_KEY = re.compile(r"//|#|[_$]?comment")
 _EXPECTED = {
     "list_type": "a list",
@@ -89,7 +99,9 @@ def _explain(editor: Editor, node: Node, error: ErrorDetails) -> Problem:
 
 def wrong_choice(editor: Editor, node: Node, choices: list[str]) -> Problem:
     typed = str(node.value)
-    meant = _VALUE_MEANT.get(typed) if _VALUE_MEANT.get(typed) in choices else nearest(typed, choices, cutoff=0.6)
+    synonyms = {word: meant for word, meant in (_VALUE_MEANT | TRANSPORTS).items() if meant in choices}
+    found = nearest(typed, [*choices, *synonyms], cutoff=0.6)
+    meant = found and synonyms.get(found, found)
     message = f'"{node.name}" must be one of {", ".join(choices)}.' + (f' Did you mean "{meant}"?' if meant else "")
     fixes = [Fix(f'Change to "{each}"', [editor.replace(node, each)]) for each in ([meant] if meant else choices)]
     return problem("wrong-value" if isinstance(node.value, str) else "wrong-type", node, message, *fixes)

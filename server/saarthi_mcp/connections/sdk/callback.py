@@ -24,6 +24,12 @@ Respond = Callable[[str], Awaitable[tuple[int, str, str]]]
 async def callback_page(respond: Respond, port: int | None, *, fixed: bool) -> AsyncIterator[int]:
     """Yields the port: the one asked for or, unless it is `fixed`, any free one."""
 
+    visits: dict[asyncio.Task[None], asyncio.StreamReader] = {}
+
+    def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        visits[visit := asyncio.create_task(serve(reader, writer))] = reader
+        visit.add_done_callback(visits.pop)
+
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             with suppress(OSError, EOFError, IndexError, asyncio.LimitOverrunError):
@@ -35,13 +41,18 @@ async def callback_page(respond: Respond, port: int | None, *, fixed: bool) -> A
             writer.close()
 
     try:
-        server = await asyncio.start_server(serve, "127.0.0.1", port or 0)
+        server = await asyncio.start_server(accept, "127.0.0.1", port or 0)
     except OSError as error:
         if fixed:
             message = f'Port {port} is in use, so the sign-in cannot return. Free it, or set "oauth.callbackPort".'
             raise Failure("sign-in", message) from error
-        server = await asyncio.start_server(serve, "127.0.0.1", 0)
+        server = await asyncio.start_server(accept, "127.0.0.1", 0)
     try:
         yield server.sockets[0].getsockname()[1]
     finally:
         server.close()
+        # The page must go out before a command-line sign-in exits. A browser's spare connections need no answer.
+        for reader in visits.values():
+            reader.set_exception(ConnectionAbortedError())
+        if visits:
+            await asyncio.wait(visits, timeout=_REQUEST_SECONDS)

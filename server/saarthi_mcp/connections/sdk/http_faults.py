@@ -80,7 +80,7 @@ def oauth_fault(error: OAuthError) -> Failure:
         return SignInNeeded(f"{cause}. Sign in again.", error.challenge and error.challenge.params)
     if isinstance(error, OAuthUnavailableError):
         message = f"The authorization server is out of reach ({error}). Any sign-in is kept; try again later."
-        return Failure("sign-in", message, passing=True)
+        return Failure("sign-in", message, passing=True, retry_after=error.retry_after or 0)
     # The SDK's later sentences advise programmers.
     cause = str(error).split(". ")[0].rstrip(".") + (f" ({error.description})" if error.description else "")
     return Failure("sign-in", f'Signing in failed: {cause}. Try again, or check the entry\'s "oauth".')

@@ -3,9 +3,10 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack
 from urllib.parse import parse_qs, urlsplit
 
-from mcp.client.oauth import OAuthError, PreRegistrationRequiredError, Tokens
+from mcp.client.oauth import OAuthError, PreRegistrationRequiredError, Tokens, UserAuth
 
 from saarthi_mcp.config.models import OAuth
 from saarthi_mcp.connections.failure import Failure
@@ -16,6 +17,8 @@ from saarthi_mcp.connections.sdk.oauth import Authorizer
 # A client that the user registers needs an address that never changes.
 _DEFAULT_FIXED_PORT = 43117
 _WAIT_MINUTES = 10
+
+OpenUrl = Callable[[str], Awaitable[None]]
 
 
 def fixed_redirect_uri(oauth: OAuth) -> str:
@@ -32,42 +35,50 @@ class Login:
         self._address: asyncio.Future[str] = loop.create_future()
         self._outcome: asyncio.Future[str | None] = loop.create_future()
 
+    @property
+    def running(self) -> bool:
+        return not self._outcome.done()
+
     async def run(
         self,
         scopes: Sequence[str],
         challenge: Mapping[str, str] | None,
         last_port: int | None,
-        open_url: Callable[[str], Awaitable[None]],
+        open_url: OpenUrl,
     ) -> Tokens:
         oauth = self._authorizer.launch.oauth
         own_client = bool(oauth.client_id or oauth.client_metadata_url)
         fixed_port = urlsplit(fixed_redirect_uri(oauth)).port if own_client else oauth.callback_port
-        fault: str | None = "The sign-in was cancelled."
-        try:
-            async with callback_page(self._respond, fixed_port or last_port, fixed=bool(fixed_port)) as self.port:
+        async with AsyncExitStack() as listening:
+            try:
+                page = callback_page(self._respond, fixed_port or last_port, fixed=bool(fixed_port))
+                self.port = await listening.enter_async_context(page)
                 registered = f"http://127.0.0.1:{self.port}/{{issuer_hash}}/callback"
-                auth = self._authorizer.auth(
-                    self._issuer, scopes, fixed_redirect_uri(oauth) if own_client else registered
+                redirect_uri = fixed_redirect_uri(oauth) if own_client else registered
+                tokens = await self._authorize(
+                    self._authorizer.auth(self._issuer, scopes, redirect_uri), challenge, open_url
                 )
-                request = await auth.start_authorization(
-                    self._authorizer.challenge(challenge), session_id=self._session_id
-                )
-                self._state = request.state
-                async with asyncio.timeout(60 * _WAIT_MINUTES):
-                    await open_url(request.url)
-                    address = await self._address
-                if not address:
-                    raise Failure("sign-in", "A newer sign-in took the place of this one.")
-                await auth.finish_authorization(address, session_id=self._session_id)
-                tokens = await auth.get_tokens()
-                assert tokens
-                fault = None
+                self._outcome.set_result(None)
                 return tokens
-        except (OAuthError, TimeoutError) as error:
-            fault = _explain(error, oauth)
-            raise Failure("sign-in", fault) from error
-        finally:
-            self._outcome.set_result(fault)
+            except (OAuthError, TimeoutError) as error:
+                self._outcome.set_result(fault := _explain(error, oauth))
+                raise Failure("sign-in", fault) from error
+            finally:
+                if self.running:
+                    self._outcome.set_result("The sign-in was cancelled.")
+
+    async def _authorize(self, auth: UserAuth, challenge: Mapping[str, str] | None, open_url: OpenUrl) -> Tokens:
+        request = await auth.start_authorization(self._authorizer.challenge(challenge), session_id=self._session_id)
+        self._state = request.state
+        async with asyncio.timeout(60 * _WAIT_MINUTES):
+            await open_url(request.url)
+            address = await self._address
+        if not address:
+            raise Failure("sign-in", "A newer sign-in took the place of this one.")
+        await auth.finish_authorization(address, session_id=self._session_id)
+        tokens = await auth.get_tokens()
+        assert tokens
+        return tokens
 
     async def finish(self, address: str) -> None:
         """Takes the address that the browser ended on, from the callback page or pasted by the user."""

@@ -34,7 +34,7 @@ from saarthi_mcp.connections.calls import CAP_IN_TIMEOUTS, Call, Clock
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Failure
 from saarthi_mcp.connections.sdk.link import OWN_ERROR, Link
-from saarthi_mcp.connections.sdk.remote import RequestFailed
+from saarthi_mcp.connections.sdk.mcp_http import RequestFailed
 from saarthi_mcp.wire import Json
 
 CLIENT_INFO = {"name": "saarthi-mcp", "title": "Saarthi MCP", "version": __version__}
@@ -114,8 +114,7 @@ class Session:
             await self.notify("notifications/roots/list_changed")
 
     async def calls_finished(self) -> None:
-        for _, finished in list(self._in_flight.values()):
-            await finished.wait()
+        await _all_set([finished for _, finished in self._in_flight.values()])
 
     async def _until_complete(self, method: str, params: Json, options: CallOptions, call: Call, clock: Clock) -> Json:
         """Since 2026-07-28 a server asks for input by answering early, and expects the request again."""
@@ -157,7 +156,7 @@ class Session:
             for clock, _finished in calls.values():
                 paused.enter_context(clock.paused())
             answer = asyncio.create_task(self._supply(request, next(reversed(calls), None)))
-            moot = asyncio.gather(*(finished.wait() for _, finished in calls.values())) if calls else answer
+            moot = asyncio.create_task(_all_set([finished for _, finished in calls.values()])) if calls else answer
             try:
                 await asyncio.wait([answer, moot], return_when=asyncio.FIRST_COMPLETED)
                 return answer.result() if answer.done() else {"action": "cancel"}
@@ -185,6 +184,11 @@ class Session:
             links = " ".join(str(page.get("url")) for page in pages if isinstance(page, dict))
             message += f" Visit {links} and try again."
         return Failure("handshake", message, kind="serverError", code=error.code)
+
+
+async def _all_set(events: list[asyncio.Event]) -> None:
+    for event in events:
+        await event.wait()
 
 
 def _timed_out(call: Call, clock: Clock) -> Failure:
