@@ -1,0 +1,256 @@
+"""The gateway, used by the official Python and TypeScript clients."""
+
+import asyncio
+import json
+import re
+from contextlib import asynccontextmanager
+
+import httpx2
+import mcp_types as types
+import pytest
+from mcp import Client
+from mcp.client.stdio import StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from tests.support.third_party import FOLDER, node_script
+from tests.support.world import MODERN, SAARTHI, mock
+
+pytestmark = pytest.mark.anyio
+both_generations = pytest.mark.parametrize("mode", ["legacy", "auto"])
+FULL = {"mode": "full", "serverCreation": False}
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+def gateway(world, *flags, **options):
+    parameters = StdioServerParameters(command=str(SAARTHI), args=["gateway", *flags], env=world.env, cwd=world.project)
+    return Client(parameters, cache=None, **options)
+
+
+async def names(client):
+    return [tool.name for tool in (await client.list_tools()).tools]
+
+
+async def said(client, tool, /, **arguments):
+    return (await client.call_tool(tool, arguments)).content[0].text
+
+
+@both_generations
+async def test_tools_resources_and_prompts_of_all_servers(world, mode):
+    everything = {"command": "node", "args": [node_script("server-everything")], "instructions": "Prefer echo."}
+    world.configure(
+        FULL, all=everything, m=MODERN, a=mock(disabledTools=["big"]), b=mock(), dead=mock(options={"exit_code": 1})
+    )
+    world.cli("tools", status=1)
+    async with gateway(world, mode=mode) as client:
+        assert client.protocol_version == {"legacy": "2025-11-25", "auto": "2026-07-28"}[mode]
+        assert all(part in client.instructions for part in ("Prefer echo.", "A modern server."))
+        listed = await names(client)
+        assert ({"all_echo", "m_add", "b_big"} <= set(listed), "a_big" in listed) == (True, False)
+        assert await said(client, "all_echo", message="hi") == "Echo: hi"
+        assert (await client.call_tool("m_add", {"a": 1, "b": 2})).structured_content == {"result": 3}
+        assert (await client.call_tool("a_big", {"size": 1})).is_error
+        notes = [each.uri for each in (await client.list_resources()).resources if each.name == "note"]
+        assert len({(await client.read_resource(uri)).contents[0].text for uri in notes}) == 2
+        assert (await client.get_prompt("a_greet", {"who": "Ada"})).messages[0].content.text == "Hi Ada"
+        completed = await client.complete(types.PromptReference(name="a_greet"), {"name": "who", "value": "A"})
+        assert completed.completion.values == ["Ada"]
+
+
+def test_the_typescript_client(world):
+    world.configure(all={"command": "node", "args": [node_script("server-everything")]})
+    world.cli("tools")
+    seen = json.loads(world.cli(FOLDER / "gateway_client.mjs", SAARTHI, "gateway", program="node").stdout)
+    assert ("all_echo" in seen["tools"], seen["echo"]["content"][0]["text"]) == (True, "Echo: hi")
+    assert (seen["progress"][:2], len(seen["questions"])) == ([1, 2], 2)
+    assert seen["resource"]["contents"]
+    assert seen["prompt"]["messages"]
+
+
+@both_generations
+async def test_approvals_and_servers_questions_go_through_elicitation(world, mode):
+    world.configure({"mode": "auto"}, a=mock(), m=MODERN)
+    answers = [("decline", None), ("accept", {"remember": "session"}), ("accept", {}), ("accept", {"colour": "red"})]
+    questions = []
+
+    async def answer(_context, params):
+        questions.append(params.message)
+        action, content = answers.pop(0)
+        return types.ElicitResult(action=action, content=content)
+
+    async with gateway(world, mode=mode, elicitation_callback=answer) as client:
+        assert "The user refused" in await said(client, "a_wait_for", method="tools/call")
+        assert len(json.loads(await said(client, "a_wait_for", method="tools/call"))) == 1
+        assert len(json.loads(await said(client, "a_wait_for", method="tools/call"))) == 2
+        await names(client)
+        assert json.loads(await said(client, "m_ask"))["content"] == {"colour": "red", "size": 3}
+    assert ('"method": "tools/call"' in questions[0], questions[-1], answers) == (True, "[m] Which?", [])
+
+
+async def test_a_client_that_cannot_ask_is_told_how_to_allow_the_tool(world):
+    world.configure(a=mock())
+    async with gateway(world) as client:
+        result = await client.call_tool("a_echo", {})
+    assert (result.is_error, "auto-approval" in result.content[0].text, "alwaysAllow" in result.content[0].text) == (
+        True,
+        True,
+        True,
+    )
+
+
+@both_generations
+async def test_progress_cancellation_and_list_changes_are_relayed(world, mode):
+    world.configure(FULL, a=mock())
+    changed, progressed = asyncio.Event(), asyncio.Event()
+
+    async def on_message(message):
+        if isinstance(message, types.ToolListChangedNotification):
+            changed.set()
+
+    async def on_progress(*_):
+        progressed.set()
+
+    async with gateway(world, mode=mode, message_handler=on_message) as client:
+        await names(client)
+        hanging = asyncio.create_task(client.call_tool("a_hang", {}, progress_callback=on_progress))
+        await progressed.wait()
+        hanging.cancel()
+        assert len(json.loads(await said(client, "a_wait_for", method="notifications/cancelled"))) == 1
+        if mode == "legacy":
+            await said(client, "a_define", name="later")
+            await changed.wait()
+        else:
+            async with client.listen(tools_list_changed=True) as events:
+                await said(client, "a_define", name="later")
+                await anext(events)
+        assert "a_later" in await names(client)
+
+
+async def test_a_profile_narrows_it_and_a_hung_server_holds_up_no_other(world):
+    world.configure(
+        FULL,
+        {"p": {"a": {"t0": "deny"}, "mute": True}},
+        a=mock(options={"many": 2}),
+        b=mock(),
+        mute=mock(options={"silent": True}),
+    )
+    async with gateway(world, "--profile", "p") as client:
+        assert await names(client) == ["a_t1"]
+
+
+async def test_a_gateway_in_its_own_config_does_not_start_itself(world):
+    disguised = {
+        "command": "${saarthiPython}",
+        "args": ["-c", "import sys, saarthi_mcp.__main__ as m; sys.argv[1:] = ['gateway']; sys.exit(m.main())"],
+    }
+    world.configure(FULL, a=mock(options={"many": 1}), plain={"command": str(SAARTHI), "args": ["gateway"]})
+    async with gateway(world) as client:
+        assert await names(client) == ["a_t0"]
+    world.configure(disguised=disguised)
+    assert "started from its own config" in world.cli("test", "disguised", status=1).stdout
+
+
+@pytest.mark.parametrize("search", [False, True])
+async def test_a_long_result_is_cut_and_read_in_pages(world, search):
+    world.configure(FULL, a=mock())
+    whole = " ".join(map(str, range(15_000)))
+    arguments = {"json": json.dumps({"content": [{"type": "text", "text": whole}]})}
+    async with gateway(world, *["--search"] * search) as client:
+        page = await (
+            said(client, "use_mcp_tool", server="a", tool="raw", arguments=arguments)
+            if search
+            else said(client, "a_raw", **arguments)
+        )
+        read = ""
+        while note := re.search(r'\n\n\[Cut .* call (\w+) with .*uri "(.+)"\.\]$', page):
+            assert len(page) <= 30_000
+            assert note[1] in await names(client)
+            read, page = (
+                read + page[: note.start()],
+                await said(client, note[1], uri=note[2], **({"server": "saarthi"} if search else {})),
+            )
+    assert (read + page, len(read) > 30_000) == (whole, True)
+
+
+async def test_search_mode_stays_small_whatever_the_number_of_tools(world):
+    world.configure(FULL, many=mock(options={"many": 2000}), a=mock(disabledTools=["echo"]))
+    async with gateway(world, "--search") as client:
+        listed = await client.list_tools()
+        assert [tool.name for tool in listed.tools] == ["search_tools", "use_mcp_tool", "access_mcp_resource"]
+        assert len(listed.model_dump_json(exclude_none=True) + client.instructions) / 3 < 1500
+        found = json.loads(await said(client, "search_tools", query="record kind 1234", limit=2))["tools"]
+        assert (len(found), found[0]["server"], found[0]["name"], "path" in found[0]["inputSchema"]["properties"]) == (
+            2,
+            "many",
+            "t1234",
+            True,
+        )
+        assert json.loads(await said(client, "search_tools", query="echo"))["tools"] == []
+        assert (
+            await said(client, "use_mcp_tool", server="many", tool="t1234", arguments={"path": "x"}) == '{"path": "x"}'
+        )
+        read = await client.call_tool("access_mcp_resource", {"server": "a", "uri": "mock://note"})
+        assert read.content[0].resource.uri == "mock://note"
+
+
+@asynccontextmanager
+async def over_http(endpoint, mode):
+    async with (
+        httpx2.AsyncClient(
+            headers={"authorization": f"Bearer {endpoint['token']}"}, trust_env=False, timeout=60
+        ) as http,
+        Client(streamable_http_client(endpoint["url"], http_client=http), mode=mode) as client,
+    ):
+        yield client
+
+
+@both_generations
+async def test_the_editors_gateway_shares_its_servers_and_its_prompts(world, mode):
+    world.configure(a=mock(disabledTools=["big"]))
+    editor, asked = world.editor(), []
+    editor.handlers["saarthi/approve"] = lambda request: (
+        asked.append(request["tool"]) or {"allow": request["server"] == "a"}
+    )
+    endpoint = editor.rpc("startGateway")
+    async with over_http(endpoint, mode) as client:
+        assert json.loads(await said(client, "a_where"))["pid"] == editor.server("a")["pid"]
+        assert editor.rpc("startGateway", leaveAskToClient=True) == endpoint
+        assert await said(client, "a_echo") == "{}"
+        assert "is denied" in await said(client, "a_big")
+        await said(client, "a_where")
+        assert "refused" in await said(client, "saarthi_register_server", name="x", command="x")
+    assert asked == ["where", "where", "register_server"]
+
+
+def test_the_editors_gateway_checks_token_host_and_origin(world):
+    endpoint = world.editor().rpc("startGateway")
+    token = {"authorization": f"Bearer {endpoint['token']}"}
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    message = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+    attempts = [
+        token,
+        {},
+        {"authorization": "Bearer guess"},
+        token | {"host": "other.example"},
+        token | {"origin": "https://other.example"},
+    ]
+    with httpx2.Client(headers={"accept": "application/json, text/event-stream"}, trust_env=False, timeout=60) as http:
+        assert [http.post(endpoint["url"], json=message, headers=each).status_code for each in attempts] == [
+            200,
+            401,
+            401,
+            421,
+            403,
+        ]
+
+
+async def test_the_copied_snippet_starts_the_gateway(world):
+    world.configure_project(a=mock(options={"many": 1}))
+    editor = world.editor()
+    editor.rpc("trust", server="a")
+    entry = json.loads(editor.rpc("gatewaySnippet", client="cursor")["text"])["mcpServers"]["saarthi"]
+    async with Client(StdioServerParameters(**entry, cwd=world.root)) as client:
+        assert "a_t0" in await names(client)

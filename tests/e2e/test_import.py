@@ -1,0 +1,142 @@
+"""Other products' files are found, previewed and converted."""
+
+import json
+import sys
+
+import pytest
+
+URL = "https://mcp.example/v1"
+X = {"command": "x"}
+CODE = ".config/Code/User"
+
+FORMATS = {
+    "project/.roo/mcp.json": ({"mcpServers": {"s": {**X, "alwaysAllow": ["t"]}}}, {**X, "alwaysAllow": ["t"]}),
+    "project/.kilocode/mcp.json": ({"mcpServers": {"s": X}}, X),
+    f"home/{CODE}/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json": ({"mcpServers": {"s": X}}, X),
+    "home/.cline/data/settings/cline_mcp_settings.json": (
+        {
+            "mcpServers": {
+                "s": {
+                    "transport": {"type": "streamableHttp", "url": URL},
+                    "autoApprove": ["t"],
+                    "oauth": {"clientId": "state"},
+                }
+            }
+        },
+        {"type": "streamable-http", "url": URL, "alwaysAllow": ["t"]},
+    ),
+    "project/.vscode/mcp.json": (
+        {
+            "inputs": [{"id": "api-key"}],
+            "servers": {
+                "s": {
+                    **X,
+                    "env": {"K": "${input:api-key}"},
+                    "envFile": ".env",
+                    "dev": {"watch": "src/**/*.ts"},
+                    "sandboxEnabled": True,
+                }
+            },
+        },
+        {**X, "env": {"K": "${secret:api-key}"}, "envFile": ".env", "watchPaths": ["src"]},
+    ),
+    "home/.config/Claude/claude_desktop_config.json": ({"mcpServers": {"s": X}, "theme": "dark"}, X),
+    "project/.mcp.json": (
+        {
+            "mcpServers": {
+                "s": {"type": "http", "url": URL, "timeout": 3000, "oauth": {"scopes": "a b"}, "headersHelper": "h"},
+                "w": {"type": "ws", "url": "wss://h.example"},
+            }
+        },
+        {"type": "streamable-http", "url": URL, "timeout": 3, "oauth": {"scopes": ["a", "b"]}},
+    ),
+    "home/.cursor/mcp.json": (
+        {"mcpServers": {"s": {"url": URL, "auth": {"CLIENT_ID": "i", "CLIENT_SECRET": "${env:S}", "scopes": ["a"]}}}},
+        {"url": URL, "oauth": {"clientId": "i", "clientSecret": "${env:S}", "scopes": ["a"]}},
+    ),
+    "home/.codeium/windsurf/mcp_config.json": ({"mcpServers": {"s": {"serverUrl": URL}}}, {"url": URL}),
+    "home/.config/zed/settings.json": (
+        {
+            "context_servers": {
+                "s": {"command": {"path": "x", "args": ["y"]}, "enabled": False},
+                "extension": {"settings": {}},
+            }
+        },
+        {**X, "args": ["y"], "disabled": True},
+    ),
+    "project/.bharatcode.json": (
+        {"mcp": {"servers": {"s": {"type": "http", "url": URL, "permission": "ask"}}}},
+        {"type": "streamable-http", "url": URL, "permission": "ask"},
+    ),
+    "home/.config/raggie/mcp_servers.json": (
+        {"s": {**X, "url": URL, "trust": True}},
+        {"url": URL, "permission": "allow"},
+    ),
+    "home/.aider-desk/mcp-servers.json": (
+        {"mcpServers": {"s": {**X, "cwd": "${taskDir}"}}},
+        {**X, "cwd": "${taskDir}"},
+    ),
+}
+
+
+def servers_in(path):
+    return json.loads(path.read_text())["mcpServers"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's config folders")
+@pytest.mark.parametrize("place", FORMATS)
+def test_each_format_is_found_and_converted(world, place):
+    source, expected = FORMATS[place]
+    world.write(world.root / place, "// theirs\n" + json.dumps(source))
+    assert world.cli_json("import")["added"] == ["s"]
+    in_project = place.startswith("project")
+    assert servers_in(world.project_file if in_project else world.global_file) == {"s": expected}
+    assert world.cli_json("list")["servers"][0]["trust"] == ("new" if in_project else "trusted")
+
+
+def test_an_agents_yaml_is_converted_when_named(world):
+    lines = [
+        "create_agent_network:",
+        "  helper:",
+        "    tools:",
+        "      mcp_assigned:",
+        "        - name: chat",
+        "          hitl: true",
+        f"          config: {{url: '{URL}', transport: sse, headers: {{X-Key: '${{KEY}}'}}, oauth_provider_id: work}}",
+        "          assigned_tools: {post: {channel: general}, read: }",
+    ]
+    world.write(world.root / "agent.yaml", "\n".join(lines))
+    world.cli("import", world.root / "agent.yaml")
+    assert servers_in(world.global_file)["chat"] == {
+        "type": "sse",
+        "url": URL,
+        "headers": {"X-Key": "${secret:KEY}"},
+        "oauth": {"connection": "work"},
+        "permission": "ask",
+        "enabledTools": ["post", "read"],
+        "tools": {"post": {"arguments": {"channel": "general"}}},
+    }
+
+
+def test_the_preview_says_what_is_lost_and_nothing_is_overwritten(world):
+    world.configure(mine={"command": "kept"})
+    theirs = {"mine": X, "new": {**X, "sandboxEnabled": True, "env": {"API_KEY": "q8w7e6r5t4"}}}
+    world.write(
+        source := world.home / ".claude.json",
+        {"mcpServers": theirs, "projects": {str(world.project): {"mcpServers": {"local": X}}}},
+    )
+    before = source.read_bytes()
+    preview = world.cli("import", "--dry-run").stdout
+    assert all(
+        part in preview
+        for part in ("mine: skipped", '"sandboxEnabled" cannot be carried over', '"API_KEY": "***"', "local (project)")
+    )
+    assert list(servers_in(world.global_file)) == ["mine"]
+    editor = world.editor()
+    ids = {each["name"]: each["id"] for each in editor.rpc("importServers")["sources"][0]["entries"]}
+    assert editor.rpc("importServers", write=True, only=[ids["new"], ids["mine"]])["added"] == ["new"]
+    assert servers_in(world.global_file) == {
+        "mine": {"command": "kept"},
+        "new": {**X, "env": {"API_KEY": "q8w7e6r5t4"}},
+    }
+    assert (source.read_bytes(), world.project_file.exists()) == (before, False)

@@ -1,0 +1,50 @@
+"""The misbehaving server on stdio. Its first argument is a JSON object of options.
+
+Beside those of `Behaviour`: marker (a file that gets a line per start), greeting, stderr, exit_code, silent,
+stubborn (ignores signals and the end of input), child ("group" or "detached": a stubborn one, which holds stdout).
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+from behaviour import Behaviour
+
+options = json.loads(sys.argv[1]) if sys.argv[1:] else {}
+writing = threading.Lock()
+
+
+def send(line):
+    with writing:
+        sys.stdout.buffer.write(line.encode() + b"\n")
+        sys.stdout.buffer.flush()
+
+
+if options.get("stubborn"):
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+if "marker" in options:
+    with open(options["marker"], "a") as marker:
+        print(os.getpid(), file=marker)
+if "stderr" in options:
+    print(os.path.expandvars(options["stderr"]), file=sys.stderr, flush=True)
+if "exit_code" in options:
+    sys.exit(options["exit_code"])
+if "greeting" in options:
+    send(options["greeting"])
+if "child" in options:
+    command = [sys.executable, __file__, '{"stubborn": true, "stderr": "up"}']
+    pipes = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    subprocess.Popen(command, **pipes, start_new_session=options["child"] == "detached").stderr.readline()
+
+behaviour = Behaviour(**options)
+for received in sys.stdin.buffer:
+    message = json.loads(received)
+    if message.get("params", {}).get("name") in ("work", "wait_for", "elicit", "roots"):
+        threading.Thread(target=behaviour.handle, args=(message, send), daemon=True).start()
+    elif not options.get("silent"):
+        behaviour.handle(message, send)
+if options.get("stubborn"):
+    threading.Event().wait()

@@ -1,0 +1,39 @@
+"""Programs that nobody here wrote."""
+
+import shutil
+import subprocess
+from functools import cache
+
+from filelock import FileLock
+
+from devtools.environment import ROOT, TOOLS, prepare_node, prepare_side_environment, program
+from tests.support.programs import require_program
+
+FOLDER = ROOT / "tests/third_party"
+
+
+def _installing():
+    TOOLS.mkdir(exist_ok=True)
+    return FileLock(TOOLS / "install.lock")
+
+
+def node_script(package):
+    with _installing():
+        prepare_node(FOLDER)
+    return str(FOLDER / "node_modules/@modelcontextprotocol" / package / "dist/index.js")
+
+
+def git_server():
+    with _installing():
+        return str(program(prepare_side_environment("git-server"), "mcp-server-git"))
+
+
+@cache
+def node_22():
+    """The conformance suite needs it, and code-server brings one."""
+    version = subprocess.check_output([shutil.which("node"), "--version"], text=True)
+    return (
+        shutil.which("node")
+        if int(version[1:].partition(".")[0]) >= 22
+        else str(require_program("code-server").with_name("node"))
+    )

@@ -1,0 +1,177 @@
+"""A user's machine in a temporary folder: a home, a project, and ways to run Saarthi on them."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+
+from devtools.environment import program
+from devtools.lsp_client import PATIENCE_SECONDS, LspClient, RpcError
+
+SERVERS = Path(__file__).parent.parent / "servers"
+SAARTHI = program(Path(sys.prefix), "saarthi-mcp")
+MODERN = {"command": sys.executable, "args": [str(SERVERS / "sdk_server.py")]}
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, file modes or a shell")
+
+
+def mock(*args, options=None, **fields):
+    return {
+        "command": sys.executable,
+        "args": ["-S", str(SERVERS / "stdio_mock.py"), json.dumps(options or {}), *args],
+        **fields,
+    }
+
+
+def text_of(result):
+    return result["content"][0]["text"]
+
+
+@contextmanager
+def refused(kind, match=None):
+    with pytest.raises(RpcError, match=match) as caught:
+        yield caught
+    assert (caught.value.code, caught.value.kind) == (-32803, kind), caught.value.message
+
+
+def assert_gone(processes):
+    """A zombie is gone too: in a container nothing may ever collect it."""
+    for process in processes:
+        for _ in range(200):
+            try:
+                if process.status() == psutil.STATUS_ZOMBIE or not psutil.wait_procs([process], 0.1)[1]:
+                    break
+            except psutil.NoSuchProcess:
+                break
+        else:
+            pytest.fail(f"{process.cmdline()} is still running")
+
+
+class Editor(LspClient):
+    def rpc(self, name, /, **params):
+        return self.request(f"saarthi/{name}", params)
+
+    def call(self, server, tool, arguments=None, origin="user", **more):
+        return self.rpc("callTool", server=server, tool=tool, arguments=arguments or {}, origin=origin, **more)
+
+    def begin_call(self, server, tool, arguments=None, origin="user", **more):
+        return self.begin(
+            "saarthi/callTool", {"server": server, "tool": tool, "arguments": arguments or {}, "origin": origin, **more}
+        )
+
+    def value(self, *arguments, **more):
+        return json.loads(text_of(self.call(*arguments, **more)))
+
+    def servers(self):
+        return {each["name"]: each for each in self.rpc("listServers")["servers"]}
+
+    def tools(self, server=None):
+        return {each["name"]: each for each in self.rpc("listTools", server=server, wait=True)["tools"]}
+
+    def server(self, name, state="ready", unless_pid=None, **fields):
+        """Waits until the server is like this."""
+
+        def look():
+            found = self.servers().get(name, {})
+            fits = {"state": state, **fields}.items() <= found.items()
+            return found if fits and (unless_pid is None or found.get("pid") != unless_pid) else None
+
+        return self.until(look)
+
+    def received(self, method, count=1):
+        """Waits for that many such messages, and gives the last of them."""
+        return self.until(lambda: [each for each in self.inbox if each["method"] == method][count - 1 : count])[0]
+
+    def problem(self, path, code):
+        return self.until(
+            lambda: next((each for each in self.diagnostics.get(path.as_uri(), ()) if each["code"] == code), None)
+        )
+
+    def no_problem(self, path, code):
+        self.until(lambda: all(each["code"] != code for each in self.diagnostics.get(path.as_uri(), [{"code": code}])))
+
+    def open(self, path, text=None):
+        text = path.read_text() if text is None else text
+        self.notify(
+            "textDocument/didOpen",
+            {"textDocument": {"uri": path.as_uri(), "languageId": "jsonc", "version": 1, "text": text}},
+        )
+
+    def type(self, path, text, version=2):
+        self.notify(
+            "textDocument/didChange",
+            {"textDocument": {"uri": path.as_uri(), "version": version}, "contentChanges": [{"text": text}]},
+        )
+
+
+class World(ExitStack):
+    def __init__(self, root):
+        super().__init__()
+        self.root, self.home, self.project = root, root / "home", root / "project"
+        self.global_file, self.project_file = (
+            self.home / "saarthi/mcp_settings.json",
+            self.project / ".saarthi/mcp.json",
+        )
+        self.state = self.global_file.parent / "state"
+        self.home.mkdir()
+        self.project.mkdir()
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.lower().endswith("_proxy") and not name.startswith("XDG_")
+        }
+        home = {"HOME": str(self.home), "USERPROFILE": str(self.home), "SAARTHI_HOME": str(self.global_file.parent)}
+        self.env = inherited | home
+
+    def write(self, path, content):
+        """Saves by rename, as many editors do."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = content if isinstance(content, str | bytes) else json.dumps(content, indent=2)
+        draft = path.with_name("draft.tmp")
+        draft.write_bytes(text.encode() if isinstance(text, str) else text)
+        draft.replace(path)
+
+    def configure(self, settings=None, profiles=None, **servers):
+        extra = {key: value for key, value in {"settings": settings, "profiles": profiles}.items() if value}
+        self.write(self.global_file, {**extra, "mcpServers": servers})
+
+    def configure_project(self, **servers):
+        self.write(self.project_file, {"mcpServers": servers})
+
+    def editor(self, folders=None, capabilities=None, **options):
+        editor = self.enter_context(Editor([SAARTHI, "serve", "--stdio"], self.env, self.root))
+        editor.capabilities = editor.initialize(
+            [self.project] if folders is None else folders, capabilities, **options
+        )["capabilities"]
+        return editor
+
+    def cli(self, *words, status=0, stdin="", program=SAARTHI, cwd=None):
+        done = subprocess.run(
+            [program, *map(str, words)],
+            input=stdin,
+            env=self.env,
+            cwd=cwd or self.project,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=2 * PATIENCE_SECONDS,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def cli_json(self, *words, **options):
+        return json.loads(self.cli(*words, "--json", **options).stdout)
+
+    def spawn(self, command, **options):
+        process = self.enter_context(
+            subprocess.Popen(command, **{"env": self.env, "cwd": self.project, "text": True, **options})
+        )
+        self.callback(process.kill)
+        return process
+
+    def stored_bytes(self):
+        return b"".join(path.read_bytes() for path in self.state.rglob("*") if path.is_file())
