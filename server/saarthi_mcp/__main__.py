@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 
 def main() -> int:
-    # Start-up makes many objects and little garbage.
-    gc.disable()
+    # Imports, keystrokes and large messages build many objects at once. The default looks them over every 700.
+    gc.set_threshold(20_000)
     from saarthi_mcp.cli.arguments import parse_arguments
 
     options = parse_arguments(sys.argv[1:])
@@ -25,8 +25,6 @@ def main() -> int:
         from saarthi_mcp.cli.run import run
 
         work = run(options, _stdio_gateway)
-    gc.freeze()
-    gc.enable()
     try:
         return asyncio.run(work)
     except (KeyboardInterrupt, asyncio.CancelledError):

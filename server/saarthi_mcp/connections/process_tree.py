@@ -15,6 +15,8 @@ from saarthi_mcp.connections import reaper
 from saarthi_mcp.connections.failure import Failure
 
 _TERMINATE_SECONDS = 1.0
+# The pipe ends when Saarthi does, however that happens. A shell waits for it in a twentieth of Python's memory.
+_WAIT_THEN_REAP = 'while read -r line; do told="$told;$line"; done; echo "$told" | "$0" -P "$1"'
 
 
 def escape_for_batch_file(word: str) -> str:
@@ -106,7 +108,7 @@ def _sweep_lock(_loop: asyncio.AbstractEventLoop) -> asyncio.Lock:
 def _reaper() -> subprocess.Popen[bytes]:
     # Untagged and in its own session, so that whatever ends Saarthi does not end it too.
     return subprocess.Popen(
-        [sys.executable, "-P", reaper.__file__],
+        ["/bin/sh", "-c", _WAIT_THEN_REAP, sys.executable, reaper.__file__],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

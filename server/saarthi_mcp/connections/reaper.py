@@ -1,6 +1,6 @@
 """Kills servers' processes. Run as a script, it does so when Saarthi dies without a chance to.
 
-It imports nothing of Saarthi's, to stay small.
+Its input is "TAG GROUP" for each server that started and "TAG" for each that was ended, with ";" between.
 """
 
 import os
@@ -33,7 +33,7 @@ def kill_tagged(tags: set[str]) -> None:
 
 def main() -> None:
     groups: dict[str, int] = {}
-    for line in sys.stdin:
+    for line in sys.stdin.read().split(";"):
         tag, _, group = line.strip().partition(" ")
         if group:
             groups[tag] = int(group)

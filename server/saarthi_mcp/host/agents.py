@@ -22,8 +22,11 @@ async def warm_up(host: Host) -> None:
 
 
 def usable_tools(host: Host, profile: str | None) -> list[Tool]:
-    tools = [tool for tool in offers.list_tools(host, None, profile) if tool["permission"] != "deny"]
-    return tools + creation_tools.offered(host, profile)
+    return _not_denied(host, profile) + creation_tools.offered(host, profile)
+
+
+def _not_denied(host: Host, profile: str | None) -> list[Tool]:
+    return [tool for tool in offers.list_tools(host, None, profile) if tool["permission"] != "deny"]
 
 
 def description_for_agents(tool: Tool) -> str:
@@ -71,32 +74,11 @@ def search_tools(
     host: Host, query: str, limit: int, profile: str | None = None, *, for_agent: bool = False
 ) -> list[Tool]:
     """Denied tools are never found. An empty query lists the first tools."""
-    catalogs = {definition.name: (definition, catalog) for definition, catalog in offers.catalogs(host)}
-    own = {tool["name"]: tool for tool in creation_tools.offered(host, profile)} if for_agent else {}
-
-    def describe(server: str, name: str) -> Tool | None:
-        if server in catalogs and name in catalogs[server][1].tools:
-            return offers.describe_tool(host, *catalogs[server], name, profile)
-        return own.get(name)
-
-    def visible(server: str, name: str) -> bool:
-        if server in catalogs and (tool := catalogs[server][1].tools.get(name)):
-            return host.permissions.decide(catalogs[server][0], tool, profile).permission != "deny"
-        return name in own
-
-    if "index" not in host.derived:
-        listed = [(server, tool) for server, (_, catalog) in catalogs.items() for tool in catalog.tools.values()]
-        host.derived["index"] = ToolIndex([*listed, *((OWN_SERVER, tool) for tool in creation_tools.DEFINITIONS)])
-    if query.strip():
-        found = host.derived["index"].search(query, limit, visible)
-    else:
-        found = [
-            (server, name)
-            for server, (_, catalog) in catalogs.items()
-            for name in catalog.tools
-            if visible(server, name)
-        ]
-    return list(filter(None, (describe(*pair) for pair in found[:limit])))
+    if (key := ("index", profile, for_agent)) not in host.derived:
+        tools = usable_tools(host, profile) if for_agent else _not_denied(host, profile)
+        host.derived[key] = tools, ToolIndex([(tool["server"], tool["definition"]) for tool in tools])
+    tools, index = host.derived[key]
+    return [tools[number] for number in index.search(query, limit)] if query.strip() else tools[:limit]
 
 
 async def resolve_name(host: Host, name: str, pattern: str = AGENT_PATTERN) -> tuple[str, str]:

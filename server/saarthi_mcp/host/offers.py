@@ -70,13 +70,13 @@ def tool_tokens(host: Host, name: str, catalog: Catalog) -> dict[str, int]:
 
 def list_tools(host: Host, server: str | None = None, profile: str | None = None) -> list[Tool]:
     return [
-        describe_tool(host, definition, catalog, name, profile)
+        _describe_tool(host, definition, catalog, name, profile)
         for definition, catalog in catalogs(host, server)
         for name in catalog.tools
     ]
 
 
-def describe_tool(host: Host, definition: Definition, catalog: Catalog, name: str, profile: str | None) -> Tool:
+def _describe_tool(host: Host, definition: Definition, catalog: Catalog, name: str, profile: str | None) -> Tool:
     tool = catalog.tools[name]
     decision = host.permissions.decide(definition, tool, profile)
     held_back = decision.permission == "ask" and decision.rule in ("mode", "unparsedFile")

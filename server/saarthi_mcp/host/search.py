@@ -4,8 +4,9 @@ import heapq
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any
 
 from saarthi_mcp.wire import Json
@@ -21,53 +22,77 @@ _FUNCTION_WORDS = re.compile(
 )
 _WEIGHTS = {"name": 3.0, "server": 1.5, "description": 1.0, "parameters": 0.5}
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.75
-# Tasks tend to need several tools of one server, so a tool gains from its best sibling.
-_SIBLING_SHARE = 0.5
+# A task tends to need several tools of one server, so the server's fit counts for each of its tools.
+_SERVER_WEIGHT = 2.0
+# It also tends to need more than one server, so each further tool of the same server counts for a little less.
+_CROWDING = 0.95
+# One server's tools share their vocabulary, so a word's rarity is mostly its rarity among servers.
+_TOOL_RARITY_WEIGHT = 0.1
 _LONGEST_FIELD = 4_000
+# In "give me" or "show us" the verb addresses the assistant, and is no part of the task.
+_ADDRESS = re.compile(r"\b\w+ (?:me|us)\b")
 
 
 class ToolIndex:
     def __init__(self, tools: Sequence[tuple[str, Json]]) -> None:
         """Takes each tool's server name and definition."""
-        self._tools = tools
+        self._names = [tool["name"] for _, tool in tools]
+        self._owners = [server for server, _ in tools]
+        self._by_server: dict[str, list[int]] = defaultdict(list)
         fields = [{name: Counter(words(text)) for name, text in _fields(*each).items()} for each in tools]
         mean = {name: sum(each[name].total() for each in fields) / max(len(fields), 1) or 1 for name in _WEIGHTS}
         self._postings: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
         for number, counted in enumerate(fields):
+            self._by_server[self._owners[number]].append(number)
             for name, counts in counted.items():
                 weight = _WEIGHTS[name] / (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * counts.total() / mean[name])
                 for word, count in counts.items():
                     self._postings[word][number] += weight * count
 
-    def search(self, query: str, limit: int, visible: Callable[[str, str], bool]) -> list[tuple[str, str]]:
-        """The server and name of the best tools, best first."""
-        scores: dict[int, float] = defaultdict(float)
-        for word in self._query_words(query):
-            postings = self._postings[word]
-            rarity = math.log(1 + (len(self._tools) - len(postings) + 0.5) / (len(postings) + 0.5))
+    def search(self, query: str, limit: int) -> list[int]:
+        """The positions of the best tools, best first. A tool's exact name beats any score."""
+        tool_scores, server_scores = self._scores(self._query_words(query))
+        scores = {
+            number: (tool_scores[number] + _SERVER_WEIGHT * score) * _CROWDING**place
+            for server, score in server_scores.items()
+            for place, number in enumerate(heapq.nlargest(limit, self._by_server[server], key=tool_scores.__getitem__))
+        }
+        scores |= {number: math.inf for number, name in enumerate(self._names) if name == query.strip()}
+        return heapq.nlargest(limit, scores, key=lambda number: (scores[number], -number))
+
+    def _scores(self, asked: list[str]) -> tuple[dict[int, float], dict[str, float]]:
+        tool_scores: dict[int, float] = defaultdict(float)
+        server_scores: dict[str, float] = defaultdict(float)
+        for postings in map(self._postings.__getitem__, asked):
+            in_server: dict[str, float] = defaultdict(float)
             for number, frequency in postings.items():
-                scores[number] += rarity * frequency / (_SATURATION + frequency)
-        best: dict[str, float] = defaultdict(float)
-        for number, score in scores.items():
-            best[self._tools[number][0]] = max(best[self._tools[number][0]], score)
+                in_server[self._owners[number]] += frequency
+            rarity = _rarity(len(in_server), len(self._by_server))
+            rarity += _TOOL_RARITY_WEIGHT * _rarity(len(postings), len(self._names))
+            for number, frequency in postings.items():
+                tool_scores[number] += rarity * _saturated(frequency)
+            for server, frequency in in_server.items():
+                server_scores[server] += rarity * _saturated(frequency / math.sqrt(len(self._by_server[server])))
+        return tool_scores, server_scores
 
-        def rank(number: int) -> tuple[bool, float, int]:
-            server, tool = self._tools[number]
-            return tool["name"] == query.strip(), scores[number] + _SIBLING_SHARE * best[server], -number
+    def _query_words(self, query: str) -> list[str]:
+        query = query[:_LONGEST_FIELD]
+        asked = list(words(_ADDRESS.sub(" ", query))) or list(words(query))
+        # Names run words together that people write apart, as in "mindmap".
+        joined = (first + second for first, second in pairwise(re.findall(r"[a-z]+", query.lower())))
+        known = [word for word in (*asked, *words(" ".join(joined))) if word in self._postings]
+        # In a short query the last word may be half typed.
+        if 0 < len(query.split()) <= 3 and asked and asked[-1] not in self._postings:
+            known += [word for word in self._postings if word.startswith(asked[-1])][:20]
+        return list(dict.fromkeys(known))
 
-        candidates = (number for number in scores if visible(self._tools[number][0], self._tools[number][1]["name"]))
-        return [
-            (self._tools[number][0], self._tools[number][1]["name"])
-            for number in heapq.nlargest(limit, candidates, key=rank)
-        ]
 
-    def _query_words(self, query: str) -> set[str]:
-        asked = list(words(query))
-        known = {word for word in asked if word in self._postings}
-        # The last word may be half typed.
-        if asked and asked[-1] not in known:
-            known.update([word for word in self._postings if word.startswith(asked[-1])][:20])
-        return known
+def _rarity(having: int, total: int) -> float:
+    return math.log(1 + (total - having + 0.5) / (having + 0.5))
+
+
+def _saturated(frequency: float) -> float:
+    return frequency / (_SATURATION + frequency)
 
 
 def words(text: str) -> Iterator[str]:

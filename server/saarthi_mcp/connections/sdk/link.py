@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from mcp.shared._per_request_error import PerRequestError
 from mcp.shared.message import SessionMessage
 from mcp_types import INTERNAL_ERROR, ErrorData, JSONRPCError
 
@@ -38,6 +39,23 @@ class Link:
     def end(self, cause: Failure) -> None:
         if not self.ended.done():
             self.ended.set_result(cause)
+
+
+class RequestFailed(PerRequestError):
+    """The SDK's transports hand this kind of error to the one request, and stay open."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
+
+
+def transport_fault(error: BaseException) -> Failure:
+    """Explains whatever ended a transport's tasks."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, Failure | RequestFailed):
+        return error if isinstance(error, Failure) else error.failure
+    return Failure("handshake", f"The connection broke ({type(error).__name__}: {error}).", passing=True)
 
 
 def own_error(request_id: int | str, kind: ErrorKind, message: str) -> SessionMessage:

@@ -16,19 +16,11 @@ from saarthi_mcp.connections.failure import TOO_LARGE, Failure
 from saarthi_mcp.connections.lines import LineSplitter
 from saarthi_mcp.connections.sdk.http_client import USER_AGENT, client_options
 from saarthi_mcp.connections.sdk.http_faults import content_fault, network_fault, oauth_fault, status_fault
-from saarthi_mcp.connections.sdk.link import Link, own_error, reply_id
+from saarthi_mcp.connections.sdk.link import Link, RequestFailed, own_error, reply_id
 from saarthi_mcp.limits import MESSAGE_BYTES
 
 _ERROR_BODY_BYTES = 64 * 1024
 _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
-
-
-class RequestFailed(PerRequestError):
-    """The SDK's transports hand this kind of error to the one request, and stay open."""
-
-    def __init__(self, failure: Failure) -> None:
-        super().__init__(failure.message)
-        self.failure = failure
 
 
 class ExplainingClient(httpx2.AsyncClient):

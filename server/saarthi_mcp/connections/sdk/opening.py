@@ -4,7 +4,7 @@ import asyncio
 import logging
 import math
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
 
 import anyio
@@ -17,10 +17,10 @@ from saarthi_mcp.config.models import ServerConfig, Transport
 from saarthi_mcp.connections.calls import Call
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Failure, SignInNeeded, Step
+from saarthi_mcp.connections.loading import load_sdk
 from saarthi_mcp.connections.sdk.handshake import Opening, shake_hands
-from saarthi_mcp.connections.sdk.link import Link
+from saarthi_mcp.connections.sdk.link import Link, transport_fault
 from saarthi_mcp.connections.sdk.listing import KINDS, Lister
-from saarthi_mcp.connections.sdk.remote import remote_link, transport_fault
 from saarthi_mcp.connections.sdk.session import Session
 from saarthi_mcp.connections.sdk.stdio import stdio_link
 from saarthi_mcp.wire import Json
@@ -72,22 +72,28 @@ class Attempt:
         """Returns what ended the connection, or kept it from being made."""
         if not isinstance(self.launch, RemoteLaunch):
             return await self._run_over("stdio")
+        await load_sdk("saarthi_mcp.connections.sdk.remote")
         failure = await self._run_over(self.launch.transport or "streamable-http")
         if self.launch.transport is None and (failure.status in (200, 400, 404, 405, 406, 415) or failure.code):
             over_sse = await self._run_over("sse")
             return over_sse if over_sse.status is None or isinstance(over_sse, SignInNeeded) else failure
         return failure
 
+    def _link(self, transport: Transport) -> AbstractAsyncContextManager[Link]:
+        if not isinstance(self.launch, RemoteLaunch):
+            return stdio_link(self.launch, self.context)
+        from saarthi_mcp.connections.sdk.remote import remote_link
+
+        return remote_link(self.launch, transport, self.context)
+
     async def _run_over(self, transport: Transport) -> Failure:
-        launch, seconds = self.launch, self.config().connect_seconds
-        remote = isinstance(launch, RemoteLaunch)
+        seconds = self.config().connect_seconds
         link: Link | None = None
         step: Step = "handshake"
         outcome: Failure | None = None
         with anyio.move_on_after(seconds) as scope:
             try:
-                opening = remote_link(launch, transport, self.context) if remote else stdio_link(launch, self.context)
-                async with opening as link, anyio.create_task_group() as tasks:
+                async with self._link(transport) as link, anyio.create_task_group() as tasks:
                     session = Session(link, self.context)
                     await tasks.start(session.run)
                     introduction = await shake_hands(session, self.opening)

@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-import httpx2
 from mcp.client.oauth import OAuthError
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
@@ -15,10 +14,10 @@ from saarthi_mcp import wire
 from saarthi_mcp.config.launch import RemoteLaunch
 from saarthi_mcp.config.models import Transport
 from saarthi_mcp.connections.context import Context
-from saarthi_mcp.connections.failure import TOO_DEEP, TOO_LARGE, Failure
+from saarthi_mcp.connections.failure import TOO_DEEP, TOO_LARGE
 from saarthi_mcp.connections.sdk.http_faults import oauth_fault
 from saarthi_mcp.connections.sdk.link import UNREADABLE, Link, Stream, own_error, reply_id
-from saarthi_mcp.connections.sdk.mcp_http import ExplainingClient, RequestFailed
+from saarthi_mcp.connections.sdk.mcp_http import ExplainingClient
 from saarthi_mcp.connections.sdk.oauth import background_auth
 from saarthi_mcp.limits import MESSAGE_BYTES, MESSAGE_DEPTH
 
@@ -55,7 +54,10 @@ def _is_size_error(message: str) -> bool:
 @asynccontextmanager
 async def remote_link(launch: RemoteLaunch, transport: Transport, context: Context) -> AsyncIterator[Link]:
     link = Link(transport)
-    client = ExplainingClient(launch, link, await background_auth(launch, context.tokens))
+    try:
+        client = ExplainingClient(launch, link, await background_auth(launch, context.tokens))
+    except OAuthError as error:
+        raise oauth_fault(error) from error
     async with AsyncExitStack() as stack:
         if transport == "sse":
             opening = sse_client(
@@ -67,18 +69,3 @@ async def remote_link(launch: RemoteLaunch, transport: Transport, context: Conte
         incoming, outgoing = await stack.enter_async_context(opening)
         link.incoming, link.outgoing = _ScreenedStream(incoming, context.log), Stream(outgoing, context.log)
         yield link
-
-
-def transport_fault(error: BaseException) -> Failure:
-    """Explains whatever ended a transport's tasks."""
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    if isinstance(error, Failure):
-        return error
-    if isinstance(error, RequestFailed):
-        return error.failure
-    if isinstance(error, OAuthError):
-        return oauth_fault(error)
-    if isinstance(error, httpx2.SSEError) and _is_size_error(str(error)):
-        return Failure("handshake", TOO_LARGE, kind="tooLarge", passing=True)
-    return Failure("handshake", f"The connection broke ({type(error).__name__}: {error}).", passing=True)

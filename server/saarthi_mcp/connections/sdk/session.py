@@ -33,8 +33,7 @@ from saarthi_mcp import __version__
 from saarthi_mcp.connections.calls import CAP_IN_TIMEOUTS, Call, Clock
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Failure
-from saarthi_mcp.connections.sdk.link import OWN_ERROR, Link
-from saarthi_mcp.connections.sdk.mcp_http import RequestFailed
+from saarthi_mcp.connections.sdk.link import OWN_ERROR, Link, RequestFailed
 from saarthi_mcp.wire import Json
 
 CLIENT_INFO = {"name": "saarthi-mcp", "title": "Saarthi MCP", "version": __version__}
