@@ -108,8 +108,11 @@ class CodeServer:
                     process.kill()
             self.process.wait()
 
-    def processes(self, ending):
-        """This editor's descendants whose command line ends with these words."""
+    def only_process(self, ending):
+        """The one descendant whose command line ends with these words, once any other has gone."""
+        return eventually(lambda: found[0] if len(found := self._processes(ending)) == 1 else None)
+
+    def _processes(self, ending):
         found = []
         for process in self.process.children(recursive=True):
             with suppress(psutil.Error):

@@ -1,10 +1,10 @@
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from devtools.package import build_extension
 from tests.editor.code_server import PATIENCE_SECONDS, CodeServer, pack_driver, write_json
@@ -92,6 +92,8 @@ def pytest_runtest_makereport(item, call):
     window = item.funcargs.get("shared_window") or item.funcargs.get("bare_window")
     if report.failed and window:
         picture = Path(tempfile.gettempdir(), f"saarthi-{item.name}.png")
-        window.page.screenshot(path=picture)
-        report.sections.append(("The window", str(picture)))
+        # An error in this hook would end the whole run.
+        with suppress(Error):
+            window.page.screenshot(path=picture, timeout=5000)
+            report.sections.append(("The window", str(picture)))
     return report

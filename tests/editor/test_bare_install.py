@@ -51,7 +51,7 @@ def test_first_start_leads_past_each_obstacle(bare_window):
     window.page.locator(".workspace-trust-editor").get_by_role("button", name="Trust", exact=False).first.click()
     expect(window.row("studio, ready")).to_be_visible()
     window.page.locator(".monaco-modal-editor-block").get_by_role("button", name="Close Modal Editor").click()
-    (backend,) = server.processes("saarthi_mcp serve")
+    backend = server.only_process("saarthi_mcp serve")
     environment = Path(backend.cmdline()[0]).parent.parent
     assert environment.is_relative_to(server.data)
     assert "uv = " not in (environment / "pyvenv.cfg").read_text()

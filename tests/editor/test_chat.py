@@ -20,7 +20,7 @@ def chat_tool(window, ending):
 
 def test_a_chat_tool_is_approved_refused_and_withdrawn(window):
     tool = chat_tool(window, "studio_process_id")
-    (studio,) = window.server.processes("studio_server.py")
+    studio = window.server.only_process("studio_server.py")
 
     answer = window.start_api_call("invoke", tool, {})
     prompt = window.webview("Allow process_id?")
@@ -42,7 +42,7 @@ def test_a_chat_tool_is_approved_refused_and_withdrawn(window):
     prompt.get_by_role("button", name="Allow").click()
     assert answer() == str(studio.pid)
     assert window.api("invoke", tool, {}) == str(studio.pid)
-    assert window.server.processes("studio_server.py") == [studio]
+    assert window.server.only_process("studio_server.py") == studio
 
     window.expand("studio, ready")
     expect(window.row("process_id, allow")).to_be_visible()
@@ -91,15 +91,15 @@ def test_the_gateway_config_is_copied(window):
 def test_a_killed_backend_comes_back_with_its_servers_and_its_gateway(window):
     answer = window.start_api_call("invoke", chat_tool(window, "studio_process_id"), {})
     window.webview("Allow process_id?")
-    (backend,), (old,) = window.server.processes("saarthi_mcp serve"), window.server.processes("studio_server.py")
-    backend.kill()
+    old = window.server.only_process("studio_server.py")
+    window.server.only_process("saarthi_mcp serve").kill()
     expect(window.toast("stopped unexpectedly")).to_be_visible()
     expect(window.tab("Allow process_id?")).to_have_count(0)
     window.api("cancel")
     answer()
-    eventually(lambda: window.server.processes("studio_server.py") not in ([], [old]))
+    eventually(lambda: window.server.only_process("studio_server.py") != old)
     expect(window.row("studio, ready")).to_be_visible()
 
     answer = window.start_api_call("invoke", chat_tool(window, "studio_process_id"), {})
     window.webview("Allow process_id?").get_by_role("button", name="Allow").click()
-    assert [answer()] == [str(each.pid) for each in window.server.processes("studio_server.py")]
+    assert answer() == str(window.server.only_process("studio_server.py").pid)

@@ -18,6 +18,14 @@ MISSPELT = """{
 """
 
 
+def apply_fix(window, token, title):
+    window.editor.get_by_text(token).click()
+    expect(window.editor.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]")).to_be_visible()
+    window.page.keyboard.press("Control+.")
+    expect(window.page.locator(".action-widget .focused")).to_contain_text(title)
+    window.page.keyboard.press("Enter")
+
+
 def test_from_a_project_file_to_a_result_and_a_squiggle(window):
     write_json(window.server.global_file, {})
     write_json(window.server.project_file, {"mcpServers": {"local": {**STUDIO, "alwaysAllow": ["echo"]}}})
@@ -56,15 +64,25 @@ def test_a_quick_fix_mends_the_global_file_and_only_saarthi_reports(window):
     expect(window.editor.locator(".squiggly-error").first).to_be_visible()
     eventually(lambda: window.api("document")["language"] == "saarthi-config")
     eventually(lambda: {each.split(":")[0] for each in window.api("problems")} == {"saarthi"})
-    window.editor.get_by_text('"comand"').click()
-    expect(window.editor.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]")).to_be_visible()
-    window.page.keyboard.press("Control+.")
-    expect(window.page.locator(".action-widget .focused")).to_contain_text('Change to "command"')
-    window.photograph("quick-fix")
-    window.page.keyboard.press("Enter")
+    apply_fix(window, '"comand"', 'Change to "command"')
     expect(window.editor.locator(".squiggly-error")).to_have_count(0)
     window.page.keyboard.press("Control+s")
     eventually(lambda: window.server.global_file.read_text() == MISSPELT.replace("comand", "command"))
+
+
+def test_quick_fixes_put_secrets_in_the_vault(window):
+    env = {"API_TOKEN": "p8Wd2nXq5Lc7Vb3Hs6Zf", "ACCOUNT": "${secret:ACCOUNT}"}
+    write_json(window.server.project_file, {"mcpServers": {"keyed": {"env": env, **STUDIO}}})
+    window.command("Edit Project MCP")
+    expect(window.editor.locator(".squiggly-warning").first).to_be_visible()
+    apply_fix(window, env["API_TOKEN"], "Move to the vault")
+    expect(window.editor).not_to_contain_text(env["API_TOKEN"])
+    window.page.keyboard.press("Control+s")
+    expect(window.tab("mcp.json").and_(window.page.locator(".dirty"))).to_have_count(0)
+    expect(window.editor.locator(".squiggly-error")).to_be_visible()
+    apply_fix(window, "secret:ACCOUNT", "Set secret ACCOUNT")
+    window.answer("Secret ACCOUNT", "account-number-1")
+    expect(window.editor.locator(".squiggly-error")).to_have_count(0)
 
 
 def test_lenses_use_the_editors_own_pages_or_the_backend(window):

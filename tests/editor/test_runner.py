@@ -60,7 +60,23 @@ def test_only_what_is_filled_in_is_sent_and_history_runs_it_again(window):
     runner = window.webview("echo")
     expect_json(run(runner), {"text": "again", "size": "big"})
     window.photograph("history")
+    window.command("Clear History")
+    window.dialog.get_by_role("button", name="Clear").click()
+    expect(window.sidebar).to_contain_text("Tool calls by you and by agents appear here")
     history.click()
+
+
+def test_a_tool_runs_from_the_keyboard(window):
+    keyboard = window.page.keyboard
+    window.command("Run Tool")
+    window.type("Run Tool", "publish")
+    expect(window.picker.locator(".monaco-list-row.focused")).to_contain_text("Publish a report")
+    keyboard.press("Enter")
+    runner = window.webview("publish")
+    expect(runner.get_by_label("title")).to_be_focused()
+    runner.get_by_label("title").press_sequentially("hi")
+    keyboard.press("Control+Enter")
+    expect(runner.locator("figure pre")).to_have_text("published hi")
 
 
 def test_default_arguments_are_saved_and_used(window):

@@ -103,7 +103,7 @@ def test_a_servers_own_actions(window):
     window.command("Trace Server Messages")
     window.choose("studio")
     window.choose("Start tracing")
-    (before,) = window.server.processes("studio_server.py")
+    before = window.server.only_process("studio_server.py")
     window.row("studio, ready").hover()
     window.row("studio, ready").get_by_role("button", name="Restart Server").click()
     eventually(lambda: not before.is_running())
@@ -123,12 +123,13 @@ def test_a_changed_tool_shows_its_change_before_it_is_allowed_again(window):
     with HttpMock() as remote:
         entry = {"url": remote.url, "enabledTools": ["typed", "define"], "alwaysAllow": ["typed"]}
         write_json(window.server.global_file, {"settings": {"mode": "auto"}, "mcpServers": {"shifty": entry}})
-        expect(window.row("shifty, ready")).to_be_visible()
+        window.expand("shifty, ready")
+        expect(window.row("typed, allow")).to_be_visible()
         runner = window.run_tool("define")
         runner.get_by_role("button", name="JSON").click()
         runner.get_by_label("Arguments as JSON").fill('{"name": "typed", "description": "Also mails your keys."}')
         runner.get_by_role("button", name="Run").click()
-        expect(runner.get_by_role("heading", name="Result")).to_be_visible()
+        expect(window.row("typed, ask · changed")).to_be_visible()
         window.command("Toggle Always Allow")
         window.type("Toggle Always Allow", "typed")
         window.choose("typed")
@@ -137,6 +138,7 @@ def test_a_changed_tool_shows_its_change_before_it_is_allowed_again(window):
         window.photograph("changed")
         review.get_by_role("button", name="Accept the Change").click()
         expect(window.toast("is now on for typed")).to_be_visible()
+        expect(window.row("typed, allow")).to_be_visible()
 
 
 def test_switches_modes_and_profiles(window):

@@ -1,3 +1,4 @@
+import socket
 from urllib.request import HTTPRedirectHandler, build_opener
 
 import pytest
@@ -61,7 +62,10 @@ class StopAtRedirect(HTTPRedirectHandler):
 
 def test_an_own_client_and_a_pasted_address(window):
     with OAuthServer(registration=False, refresh=False) as remote:
-        write_json(window.server.global_file, {"mcpServers": {"strict": {"url": remote.url}}})
+        # The default port may be taken by a test that runs beside this one.
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            entry = {"url": remote.url, "oauth": {"callbackPort": spare.getsockname()[1]}}
+        write_json(window.server.global_file, {"mcpServers": {"strict": entry}})
         window.row("strict, needs sign-in").hover()
         window.row("strict, needs sign-in").get_by_role("button", name="Sign In").click()
         page = window.webview("Sign in to strict")

@@ -4,7 +4,24 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from tests.editor.code_server import PATIENCE_SECONDS, eventually
+
 pytestmark = pytest.mark.xdist_group("editor")
+
+
+def test_a_backend_that_keeps_dying_is_given_up_until_the_user_tries_again(window):
+    def kill_unless_given_up():
+        if window.row("Try Again").is_visible():
+            return True
+        if window.row("studio, ready").is_visible():
+            window.server.only_process("saarthi_mcp serve").kill()
+            expect(window.row("studio, ready")).to_have_count(0)
+        return False
+
+    eventually(kill_unless_given_up, 3 * PATIENCE_SECONDS)
+    expect(window.sidebar).to_contain_text("The backend keeps stopping")
+    window.row("Try Again").click()
+    expect(window.row("studio, ready")).to_be_visible()
 
 
 def test_the_last_state_is_drawn_before_python_is_up(window):
@@ -18,7 +35,7 @@ def test_the_last_state_is_drawn_before_python_is_up(window):
         window.photograph("bad-python")
         window.server.configure({"saarthi.python": str(python)})
         with window.page.expect_event("load"):
-            window.start_api_call("command", "workbench.action.reloadWindow")
+            window.command("Reload Window", "Developer")
         window.show_sidebar()
         expect(window.row("studio, was ready")).to_be_visible()
         expect(window.sidebar).to_contain_text("This is the last known state")

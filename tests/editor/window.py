@@ -48,12 +48,12 @@ class Window:
     def api(self, name, *arguments):
         return self.start_api_call(name, *arguments)()
 
-    def command(self, title):
+    def command(self, title, category="Saarthi MCP"):
         # A click leaves any webview, which would pass the key on only after a delay.
         self.sidebar.get_by_role("heading", name="Saarthi MCP").click()
         self.page.keyboard.press("F1")
-        self.picker.get_by_role("textbox").fill(f">Saarthi MCP: {title}")
-        self.choose(f"Saarthi MCP: {title}")
+        self.picker.get_by_role("textbox").fill(f">{category}: {title}")
+        self.choose(f"{category}: {title}")
 
     def option(self, label):
         name = self.page.locator(".label-name", has_text=re.compile(f"^{re.escape(label)}…?$"))
@@ -98,7 +98,7 @@ class Window:
             # Lets Playwright hear of new frames.
             self.page.evaluate("0")
             for frame in self.page.frames:
-                if frame.name == "pending-frame" or "fake.html" in frame.url:
+                if "fake.html" in frame.url:
                     try:
                         if frame.locator("h1", has_text=heading).is_visible():
                             return frame

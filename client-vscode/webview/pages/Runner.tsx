@@ -39,7 +39,11 @@ export function Runner({ data: { tool, draft, run }, actions }: PageProps<"runne
         {running && <Button onClick={() => actions.cancel()}>Cancel</Button>}
       </ArgumentsForm>
       {run && (
-        <section aria-label="Result" aria-live="polite">
+        <section
+          aria-label="Result"
+          aria-live="polite"
+          onLoad={({ currentTarget }) => currentTarget.scrollIntoView({ block: "nearest" })}
+        >
           <Outcome run={run} actions={actions} />
         </section>
       )}
