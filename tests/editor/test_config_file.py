@@ -95,7 +95,7 @@ def test_lenses_use_the_editors_own_pages_or_the_backend(window):
     expect(window.row("lensed, disabled")).to_be_visible()
 
 
-def test_a_diagnostic_links_to_its_section_of_the_manual(window):
+def test_a_diagnostic_links_to_the_manual(window):
     write_json(window.server.global_file, {"mcpServers": {"slow": {**STUDIO, "timeout": 60000}}})
     expect(window.row("slow, invalid")).to_be_visible()
     window.api("command", "workbench.actions.view.problems")

@@ -67,15 +67,10 @@ def test_only_what_is_filled_in_is_sent_and_history_runs_it_again(window):
 
 
 def test_a_tool_runs_from_the_keyboard(window):
-    keyboard = window.page.keyboard
-    window.command("Run Tool")
-    window.type("Run Tool", "publish")
-    expect(window.picker.locator(".monaco-list-row.focused")).to_contain_text("Publish a report")
-    keyboard.press("Enter")
-    runner = window.webview("publish")
+    runner = window.run_tool("publish")
     expect(runner.get_by_label("title")).to_be_focused()
     runner.get_by_label("title").press_sequentially("hi")
-    keyboard.press("Control+Enter")
+    window.page.keyboard.press("Control+Enter")
     expect(runner.locator("figure pre")).to_have_text("published hi")
 
 
@@ -180,7 +175,6 @@ def test_resources_are_read_only_and_prompts_are_filled_in(window):
 
     window.command("View Prompt")
     window.choose("critique")
-    window.type("Value of subject", "my chart")
-    window.choose("my chart")
+    window.search("Value of subject", "my chart")
     expect(window.webview("critique").locator("pre")).to_have_text("Please critique my chart.")
     window.photograph("prompt")

@@ -70,6 +70,12 @@ class Window:
         self.type(title, text)
         self.page.keyboard.press("Enter")
 
+    def search(self, title, label):
+        """Takes the first match with Enter, as suggestions may redraw the list in the middle of a click."""
+        self.type(title, label)
+        expect(self.picker.locator(".monaco-list-row.focused .label-name").first).to_have_text(label)
+        self.page.keyboard.press("Enter")
+
     def tick(self, label):
         self.option(label).get_by_role("checkbox").click()
         expect(self.option(label).get_by_role("checkbox")).to_be_checked()
@@ -110,8 +116,7 @@ class Window:
 
     def run_tool(self, name):
         self.command("Run Tool")
-        self.type("Run Tool", name)
-        self.choose(name)
+        self.search("Run Tool", name)
         return self.webview(name)
 
     def saved(self, path=None):

@@ -12,8 +12,6 @@ import { joined, STATE_NAMES } from "../wording";
 export type Command = (services: Services, target?: unknown, checked?: unknown) => unknown;
 export type Commands = Record<string, Command>;
 
-const MOST_NAME_MATCHES = 500;
-
 export function subjectOf(target: unknown): Subject {
   return target instanceof Row ? target.options : {};
 }
@@ -45,15 +43,11 @@ export async function chooseTool({ backend }: Services, target: unknown, title: 
   if (given) return given;
   const { tools } = await backend.request("saarthi/listTools", {});
   const matches = (tool: Tool, typed: string) =>
-    `${tool.name} ${tool.server}`.toLowerCase().includes(typed.trim().toLowerCase());
+    [tool.name, tool.server].some((name) => name.toLowerCase().includes(typed.trim().toLowerCase()));
   return pickAsYouType(
     title,
     tools.length ? "Search all servers' tools by name or by what they do" : "No server has listed a tool yet.",
-    (typed) =>
-      tools
-        .filter((tool) => matches(tool, typed))
-        .slice(0, MOST_NAME_MATCHES)
-        .map(toolChoice),
+    tools.map(toolChoice),
     async (query) => {
       const found = query.trim() ? (await backend.request("saarthi/searchTools", { query })).tools : [];
       return found.filter((tool) => !matches(tool, query)).map(toolChoice);

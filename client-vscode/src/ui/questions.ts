@@ -58,11 +58,14 @@ export async function ask(
   return answered(await vscode.window.showInputBox({ ...options, ...texts, validateInput, ignoreFocusOut: true }));
 }
 
-/** `immediate` follows each keystroke. What `suggest` finds is added during a pause, whether or not it matches the text. */
+/**
+ * VS Code filters `listed`, and what `suggest` finds during a pause is added below, whether or not it matches the text.
+ * The listed items keep their places, as VS Code reports a choice by its place. A function lists them anew for each text.
+ */
 export function pickAsYouType<T>(
   title: string,
   placeholder: string,
-  immediate: (typed: string) => Choice<T>[],
+  listed: Choice<T>[] | ((typed: string) => Choice<T>[]),
   suggest: (typed: string) => Promise<Choice<T>[]>,
 ): Promise<T> {
   const picker = vscode.window.createQuickPick<Item<T>>();
@@ -72,11 +75,13 @@ export function pickAsYouType<T>(
     matchOnDescription: true,
     ignoreFocusOut: true,
   });
+  const unfiltered = (choice: Choice<T>): Item<T> => ({ ...toItem(choice), alwaysShow: true });
+  let items = Array.isArray(listed) ? listed.map(toItem) : [];
   let pause: NodeJS.Timeout | undefined;
+  picker.items = items;
 
   function update(typed: string): void {
-    const items = immediate(typed).map(toItem);
-    picker.items = items;
+    if (!Array.isArray(listed)) picker.items = items = listed(typed).map(unfiltered);
     clearTimeout(pause);
     const current = setTimeout(() => {
       // Suggestions are a convenience: the question works without them.
@@ -85,10 +90,10 @@ export function pickAsYouType<T>(
     pause = current;
 
     function append(found: Choice<T>[]): void {
-      if (pause !== current || !found.length) return;
-      const active = picker.activeItems;
-      picker.items = [...items, ...found.map((choice) => ({ ...toItem(choice), alwaysShow: true }))];
-      if (active.length) picker.activeItems = active.filter((item) => items.includes(item));
+      if (pause !== current || (!found.length && picker.items.length === items.length)) return;
+      const active = picker.activeItems.filter((item) => items.includes(item));
+      picker.items = [...items, ...found.map(unfiltered)];
+      if (active.length) picker.activeItems = active;
     }
   }
 
