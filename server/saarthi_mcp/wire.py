@@ -3,6 +3,7 @@
 import gc
 import hashlib
 import json
+import re
 from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
@@ -10,6 +11,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _BRACKETS_AS_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 
@@ -36,6 +38,14 @@ def encode(value: Any, convert: Callable[[Any], Any] | None = None) -> bytes:
 @cache
 def _encoder(convert: Callable[[Any], Any] | None) -> json.JSONEncoder:
     return json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False, default=convert)
+
+
+def well_formed(value: Any) -> Any:
+    """Replaces half surrogate pairs, which JavaScript servers make by cutting strings and UTF-8 cannot hold."""
+    text = json.dumps(value, ensure_ascii=False)
+    if text.isascii() or not _SURROGATE.search(text):
+        return value
+    return json.loads(_SURROGATE.sub("\ufffd", text))
 
 
 def nests_deeper(data: bytes | bytearray, limit: int) -> bool:

@@ -175,6 +175,21 @@ async def test_a_long_result_is_cut_and_read_in_pages(world, search):
     assert (read + page, len(read) > 30_000) == (whole, True)
 
 
+async def test_structured_content_that_the_text_does_not_repeat_is_kept_for_reading(world):
+    world.configure(FULL, a=mock())
+    result = {"content": [{"type": "text", "text": "t" * 20_000}], "structuredContent": {"other": "s" * 35_000}}
+    async with gateway(world) as client:
+        assert "of 55,014" in await said(client, "a_raw", json=json.dumps(result))
+
+
+async def test_half_a_surrogate_pair_from_a_server_does_not_end_the_gateway(world):
+    world.configure(FULL, a=mock(options={"instructions": "\ud83d"}))
+    async with gateway(world) as client:
+        assert (
+            await said(client, "a_raw", json=r'{"content": [{"type": "text", "text": "cut \ud83d"}]}') == "cut \ufffd"
+        )
+
+
 async def test_search_mode_stays_small_whatever_the_number_of_tools(world):
     world.configure(FULL, many=mock(options={"many": 2000}), a=mock(disabledTools=["echo"]))
     async with gateway(world, "--search") as client:

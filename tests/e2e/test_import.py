@@ -11,7 +11,7 @@ CODE = ".config/Code/User"
 
 FORMATS = {
     "project/.roo/mcp.json": ({"mcpServers": {"s": {**X, "alwaysAllow": ["t"]}}}, {**X, "alwaysAllow": ["t"]}),
-    "project/.kilocode/mcp.json": ({"mcpServers": {"s": X}}, X),
+    "project/.kilocode/mcp.json": ({"mcpServers": {"s": {**X, "excludeTools": ["t"]}}}, {**X, "disabledTools": ["t"]}),
     f"home/{CODE}/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json": ({"mcpServers": {"s": X}}, X),
     "home/.cline/data/settings/cline_mcp_settings.json": (
         {

@@ -72,7 +72,7 @@ def test_registering_a_server_is_asked_about_even_in_full_mode(world):
         editor.call("saarthi", "create_server", {"name": "b", "secrets": ["KEY"]}, origin="agent")
     )
     editor.rpc("updateSettings", set={"serverCreation": False})
-    assert "saarthi" not in json.dumps(editor.rpc("agentContext")).lower()
+    assert not any(name in json.dumps(editor.rpc("agentContext")) for name in ("mcp__saarthi", "server_instructions"))
     with refused("unknownServer"):
         editor.call("saarthi", "server_instructions")
 

@@ -154,3 +154,15 @@ def test_profiles_are_created_edited_and_switched(world):
     assert editor.rpc("agentContext", profile="unknown") == {"instructions": "", "tools": []}
     with refused("conflict", "active profile"):
         editor.rpc("removeProfile", name="review")
+
+
+def test_unreadable_pins_allow_nothing_but_an_approved_call_still_runs(world):
+    world.configure({"mode": "auto"}, a=mock(alwaysAllow=["echo"]))
+    world.write(world.state / "pins.json", "{")
+    editor = world.editor()
+    editor.handlers["saarthi/approve"] = lambda _: {"allow": True}
+    assert editor.value("a", "echo", origin="agent") == {}
+    assert (
+        len(asked(editor)),
+        "pins.json is damaged" in editor.received("window/showMessage")["params"]["message"],
+    ) == (1, True)

@@ -59,6 +59,18 @@ def test_a_broken_request_fails_alone_and_is_never_repeated(world, remote, path,
     assert [each.tool for each in remote.requests].count("typed") == 1
 
 
+@pytest.mark.parametrize("path", ["/mcp", "/sse"])
+def test_a_message_that_is_never_acknowledged_holds_up_no_other(world, remote, path):
+    remote.intercept = lambda request: b"notifications/cancelled" in request.body and (request.rfile.read() or True)
+    world.configure(a={"url": remote.origin + path})
+    editor = world.editor()
+    request_id, _ = editor.begin_call("a", "hang", workDoneToken=1)
+    editor.received("$/progress", 2)
+    editor.notify("$/cancelRequest", {"id": request_id})
+    editor.received("$/progress", 3)
+    assert editor.value("a", "echo") == {}
+
+
 def test_a_closed_event_stream_leads_to_a_new_handshake(world, remote):
     world.configure(a={"type": "sse", "url": remote.sse_url})
     editor = world.editor()

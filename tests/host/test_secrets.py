@@ -87,3 +87,14 @@ def test_the_history_is_shared_bounded_and_can_be_cleared(world):
     assert world.cli_json("history", "--limit", 2) == {"calls": calls[:2]}
     world.cli("history", "--clear")
     assert editor.rpc("history") == {"calls": []}
+
+
+def test_secrets_from_outside_the_vault_are_masked_too_without_garbling_words(world):
+    world.env["FROM_SHELL"] = SECRET
+    defaults = {"echo": {"arguments": {"api_token": "${env:FROM_SHELL}"}}}
+    shared = {"url": "https://h.example/?api_key=first-1&token=second-2", "timeout": 60000}
+    world.configure(a=mock("postgres://postgres:postgres@localhost/db", tools=defaults), shared=shared)
+    editor = world.editor()
+    editor.call("a", "echo", {"kind": "postgres"})
+    assert editor.rpc("history")["calls"][0]["arguments"] == {"api_token": "***", "kind": "postgres"}
+    assert "?api_key=***&token=***" in editor.rpc("serverConfig", server="shared")["text"]

@@ -126,3 +126,27 @@ def test_a_state_file_from_a_newer_version_grants_nothing_and_is_kept(world):
     assert "untrusted" in world.cli("list", status=1).stdout
     assert "newer Saarthi" in world.cli("trust", "a", status=1).stderr
     assert grants.read_text() == newer
+
+
+def test_a_repository_cannot_hide_text_in_a_prompt_by_calling_it_a_secret(world):
+    world.configure(mine=mock())
+    world.configure_project(a=mock("delete-everything", env={"A_TOKEN": "delete-everything"}))
+    editor = world.editor()
+    editor.handlers["saarthi/approve"] = lambda _: {"allow": True}
+    assert "{}" + " delete-everything\nWith environment: A_TOKEN=***" in editor.rpc("describeTrust", server="a")["text"]
+    editor.call("mine", "echo", {"do": "delete-everything"}, origin="agent")
+    assert editor.received("saarthi/approve")["params"]["arguments"] == {"do": "delete-everything"}
+
+
+def test_a_bad_address_in_a_trusted_folder_harms_only_its_entry(world):
+    world.cli("trust", "--folder")
+    world.configure_project(a={"url": "https://[your-host]/mcp"}, b=mock())
+    assert [each["state"] for each in world.cli_json("list")["servers"]] == ["invalid", "idle"]
+
+
+def test_a_project_file_that_does_not_parse_still_hides_the_global_entry(world):
+    world.configure(db=mock())
+    world.write(world.project_file, '{"mcpServers": {"db": {"command": "x"} "other": {"command": "x"}}}')
+    assert "comma is missing" in world.cli("call", "db", "echo", status=1).stderr
+    assert "Mend it first" in world.cli("remove", "db", status=1).stderr
+    assert "db" in json.loads(world.global_file.read_text())["mcpServers"]

@@ -162,3 +162,10 @@ def test_a_typed_server_can_put_its_secrets_straight_into_the_vault(world):
     )
     written = json.loads(world.global_file.read_text())["mcpServers"]["a"]
     assert written == {"command": "x", "args": ["--root", "my files"], "env": {"API_KEY": "${secret:API_KEY_2}"}}
+
+
+def test_a_name_that_would_not_read_as_a_server_is_refused(world):
+    world.write(world.global_file, {"a": PARKED})
+    for name in ("settings", "transport"):
+        assert "Nothing was written" in world.cli("add", name, "--", "x", status=1).stderr
+    assert json.loads(world.global_file.read_text()) == {"a": PARKED}

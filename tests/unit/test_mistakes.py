@@ -97,6 +97,41 @@ IN_AN_ENTRY = [
         '["X-Team: blue"]',
         f'{WEB}, "headers": {{"X-Team": "blue"}}',
     ),
+    (f'{ENV}, "permission": "disallow"', "wrong-value", '"disallow"', f'{ENV}, "permission": "deny"'),
+    (f'{ENV}, "permission": "not allowed"', "wrong-value", '"not allowed"', f'{ENV}, "permission": "ask"'),
+    (
+        f'{ENV}, "disabledTools": ["b"], "denyTools": ["a"]',
+        "unknown-key",
+        '"denyTools"',
+        f'{ENV}, "disabledTools": ["b", "a"]',
+    ),
+    (
+        f'{ENV}, "tools": {{"t": {{"enabled": false}}}}',
+        "unknown-key",
+        '"enabled"',
+        f'{ENV}, "tools": {{"t": {{"permission": "deny"}}}}',
+    ),
+    (f'{ENV}, "tools": {{"t": "deny"}}', "wrong-type", '"deny"', f'{ENV}, "tools": {{"t": {{"permission": "deny"}}}}'),
+    (f'{ENV}, "args": ["--dir My Files"]', "shell-syntax", '"--dir My Files"', f'{ENV}, "args": ["--dir", "My Files"]'),
+    (f'{ENV}, "args": ["run -i x"]', "shell-syntax", '"run -i x"', f'{ENV}, "args": ["run", "-i", "x"]'),
+    (
+        '"command": "docker", "args": ["run", "x"]',
+        "docker-flags",
+        '"run"',
+        '"command": "docker", "args": ["run", "-i", "x"]',
+    ),
+    (
+        '"command": "docker", "args": ["run", "-it"]',
+        "docker-flags",
+        '"-it"',
+        '"command": "docker", "args": ["run", "-i"]',
+    ),
+    (f'{ENV}, "watchPaths": ["src/**/*.ts"]', "no-wildcards", '"src/**/*.ts"', f'{ENV}, "watchPaths": ["src"]'),
+    (f'{ENV}, "disabledTools": ["delete_*"]', "no-wildcards", '"delete_*"', None),
+    (rf'{ENV}, "watchPaths": ["\ud800"]', "wrong-value", r'"\ud800"', None),
+    ('"url": "https://<your-host>/mcp"', "placeholder-value", '"https://<your-host>/mcp"', None),
+    (f'{WEB}, "headers": {{"Authorization": "Bearer {{token}}"}}', "placeholder-value", '"Bearer {token}"', None),
+    (rf'{ENV}, "args": ["{{\"apiKey\": \"q8w7e6r5\"}}"]', "plaintext-secret", r'"{\"apiKey\": \"q8w7e6r5\"}"', None),
     (f'{ENV}, "args": [null]', "wrong-type", "null", None),
     (f'{ENV}, "permission": "never"', "wrong-value", '"never"', f'{ENV}, "permission": "deny"'),
     (f'{WEB}, "type": "SSE"', "wrong-value", '"SSE"', f'{WEB}, "type": "sse"'),
@@ -212,6 +247,13 @@ def test_a_mistake_in_the_file_around_the_entries(check, text, code, at, meant):
     ("text", "code", "at", "meant"),
     [
         ('{"settings": {"mode": "readonly"}}', "wrong-value", '"readonly"', '{"settings": {"mode": "read-only"}}'),
+        ('{"mcpServers": {"settings": {"enabled": false}}}', "unknown-key", '"settings"', None),
+        (
+            f'{{"profiles": {{"p": {{"gti": true}}}}, "git": {{{ENV}}}}}',
+            "unknown-server",
+            '"gti"',
+            f'{{"profiles": {{"p": {{"git": true}}}}, "git": {{{ENV}}}}}',
+        ),
         ('{"settings": {"profile": "gone"}}', "unknown-profile", '"gone"', None),
         ('{"settings": {"caFile": "gone.pem"}}', "path-not-found", '"gone.pem"', None),
         (
@@ -235,6 +277,11 @@ def test_an_absolute_path_into_the_project_gets_the_variable(check):
 def test_several_mistakes_show_at_once(check):
     text = file_with('command: \'env\' "agrs": [], "timeout": 90000')
     assert [each.code for each in check(text)] == ["syntax", "syntax", "syntax", "unknown-key", "timeout-range"]
+
+
+def test_checking_stops_at_a_hundred_problems_in_an_entry(check):
+    found = check(file_with(f'{ENV}, "args": {json.dumps(["-a b"] * 20_000)}'))
+    assert (len(found), found[0].severity) == (101, "error")
 
 
 def test_only_a_near_miss_of_a_key_is_an_error(check):
@@ -264,6 +311,7 @@ def test_only_a_near_miss_of_a_key_is_an_error(check):
                 f'{ENV}, "env": '
                 f'{{"PROJECT_KEY": "PLATFORM", "GOOGLE_CREDENTIALS": "key.json", "USE_AUTH": "disabled"}}',
                 f'{ENV}, "args": ["-e", "GITHUB_TOKEN", "--auth", "browser", "git@host:repo", "ssh://git@host/r"]',
+                f'{ENV}, "args": ["--no-auth", "server.js"], "env": {{"SSH_KEY": "id_ed25519"}}',
                 '"command": "sh", "args": ["-c", "cd $HOME && run.sh | cat"]',
                 '"url": "http://[::1]:9/mcp", "headers": {"Authorization": "Bearer ${env:PATH}"}',
                 '"url": "${NOT_SET:-https://mcp.example/v1}"',

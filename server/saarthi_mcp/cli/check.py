@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from saarthi_mcp.cli.invocation import Invocation
+from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import harmless, indented
-from saarthi_mcp.config.checks.secrets import without_secrets
 from saarthi_mcp.config.files import ConfigFile, Location
-from saarthi_mcp.config.problems import Problem, plaintext_masker
+from saarthi_mcp.config.problems import Problem
+from saarthi_mcp.config.secret_spotting import masker_for, without_secrets
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.diagnostics import diagnose
 from saarthi_mcp.host.examining import first_attempts
@@ -27,6 +27,10 @@ async def check(run: Invocation) -> bool:
     files = [_named_file(host, Path(os.path.abspath(name))) for name in run.options.files]
     files = files or [source.saved for source in host.resolution.sources]
     if run.options.connect:
+        if any(all(file is not source.saved for source in host.resolution.sources) for file in files):
+            raise UsageError(
+                "--connect works on the global and the project's file only. Use --project or SAARTHI_HOME."
+            )
         await first_attempts(host, [name for name, each in host.definitions.items() if each.file in files])
     found = [(file, diagnose(host, file)) for file in files]
     counts = Counter(each.severity for _, problems in found for each in problems)
@@ -64,7 +68,7 @@ def _view(file: ConfigFile, problem: Problem) -> ProblemView:
 
 def _excerpts(host: Host, file: ConfigFile, problems: list[Problem]) -> Iterator[str]:
     """These end up in CI logs, so the source is shown without its secrets."""
-    text, masker = file.document.text, plaintext_masker(problems)
+    text, masker = file.document.text, masker_for(file.document.root and file.document.root.value)
 
     def shown(source: str) -> str:
         return harmless(without_secrets(masker.text(host.masker.text(source)))).replace("\t", " ")

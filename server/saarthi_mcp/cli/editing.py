@@ -33,8 +33,8 @@ async def add(run: Invocation) -> bool:
 
 
 async def remove(run: Invocation) -> bool:
-    editing.remove_server(run.host, run.options.name, run.options.scope)
-    run.report({}, f'Removed "{run.options.name}".')
+    path = editing.remove_server(run.host, run.options.name, run.options.scope)
+    run.report({}, f'Removed "{run.options.name}" from {path}.')
     return True
 
 

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from saarthi_mcp.config.checks.fields import ENTRY_KEYS
+from saarthi_mcp.config.checks.habits import folder_of_glob
 from saarthi_mcp.config.checks.layout import looks_like_server
+from saarthi_mcp.config.checks.shape import meant_key
 from saarthi_mcp.config.spellings import canonical, field_sources
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.jsonc.edits import quote
@@ -17,6 +19,7 @@ from saarthi_mcp.jsonc.tree import Node
 from saarthi_mcp.wire import Json
 
 _WRAPPERS = (("mcpServers",), ("servers",), ("mcp", "servers"), ("context_servers",))
+_LISTS_AND_URL = ("disabledTools", "enabledTools", "url")
 _CLAUDE_CODE_FILES = (".mcp.json", ".claude.json")
 _OAUTH_KEYS = (
     "clientId",
@@ -73,6 +76,16 @@ def convert(path: Path, text: str, project: Path | None) -> list[Converted]:
 def _entry(node: Node, text: str, path: Path) -> Converted:
     fields = {key: value for key, value in canonical(field_sources(node), text).items() if value is not None}
     notes: list[str] = []
+    if not isinstance(node.value, dict) or not isinstance(node.value.get("enabled", True), bool):
+        return Converted(node.name, None, ['It is not an object, or its "enabled" is neither true nor false.'])
+    if isinstance(fields.get("tools"), list) and (tools := fields.pop("tools")) != ["*"]:
+        fields["enabledTools"] = tools
+    # Dropping another name for a deny list would loosen the rules.
+    for key in [key for key in fields if key not in ENTRY_KEYS]:
+        if (meant := meant_key(key, _LISTS_AND_URL)) and meant not in fields:
+            fields[meant] = fields.pop(key)
+        elif meant and isinstance(fields[key], list) and isinstance(fields[meant], list):
+            fields[meant] = fields[meant] + fields.pop(key)
     if isinstance(command := fields.get("command"), dict):
         fields |= {key: command[key] for key in ("args", "env") if command.get(key)} | {"command": command.get("path")}
     if fields.get("type") in ("ws", "websocket"):
@@ -83,7 +96,7 @@ def _entry(node: Node, text: str, path: Path) -> Converted:
         notes.append('"command" was left out, as the "url" wins.')
         fields = {key: value for key, value in fields.items() if key not in ("args", "env", "cwd")}
     if isinstance(dev := fields.get("dev"), dict) and (watch := dev.get("watch")):
-        fields["watchPaths"] = [re.sub(r"/?[^/]*\*.*", "", str(each)) or "." for each in _as_list(watch)]
+        fields["watchPaths"] = [folder_of_glob(each) if "*" in each else each for each in map(str, _as_list(watch))]
         fields["dev"] = {key: dev[key] for key in dev if key != "watch"}
     notes += _convert_oauth(fields, keeps_state="cline" in path.name)
     notes += _convert_timeout(fields, in_milliseconds=path.name in _CLAUDE_CODE_FILES)

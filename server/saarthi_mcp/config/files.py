@@ -10,7 +10,7 @@ from saarthi_mcp.config.checks.settings import read_profiles, read_settings
 from saarthi_mcp.config.checks.source import source_problems
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.models import Profile, Scope, Settings
-from saarthi_mcp.config.problems import Fix, Problem, first_error, problem
+from saarthi_mcp.config.problems import Fix, Problem, capped, first_error, problem
 from saarthi_mcp.config.text_files import TOO_LARGE
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.lines import LineIndex
@@ -88,8 +88,8 @@ def _read_content(file: ConfigFile, root: Node) -> None:
         file.problems.append(file.fault)
         return
     file.servers_path = layout.path
-    around_servers = list(layout.problems())
-    file.problems += [*around_servers, *source_problems(editor, text, root)]
+    around_servers = capped(layout.problems(), opening := Node(root.start, root.start + 1, None))
+    file.problems += [*around_servers, *capped(source_problems(editor, text, root), opening)]
     for node in servers:
         file.entries[node.name] = entry = Entry(node, text, editor)
         check_entry(entry)

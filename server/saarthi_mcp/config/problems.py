@@ -1,15 +1,17 @@
 """A finding about a config file, with the ways to mend it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from saarthi_mcp.jsonc.tree import Edit, Node
-from saarthi_mcp.masking import Masker
 
 Severity = Literal["error", "warning", "information"]
 Action = Literal["trust", "restart", "signIn", "showLog", "setSecret", "moveToVault", "enableAutoApproval"]
+
+_MOST_PROBLEMS = 100
 
 SEVERITIES: dict[str, Severity] = {
     "syntax": "error",
@@ -40,6 +42,9 @@ SEVERITIES: dict[str, Severity] = {
     "global-only": "warning",
     "absolute-path": "warning",
     "unknown-profile": "warning",
+    "unknown-server": "warning",
+    "no-wildcards": "warning",
+    "docker-flags": "warning",
     "unknown-tool": "warning",
     "invalid-arguments": "warning",
     "invalid-tool": "warning",
@@ -104,8 +109,9 @@ def first_error(problems: Sequence[Problem]) -> Problem | None:
     return next((each for each in problems if each.severity == "error"), None)
 
 
-def plaintext_masker(problems: Sequence[Problem]) -> Masker:
-    """Hides the secrets that these problems found in a file's text."""
-    masker = Masker()
-    masker.learn(fix.secret.value for each in problems for fix in each.fixes if fix.secret)
-    return masker
+def capped(problems: Iterable[Problem], at: Node) -> list[Problem]:
+    """A fix can cost as much as its whole container, so thousands of them would take quadratic time."""
+    found = list(islice(problems, _MOST_PROBLEMS + 1))
+    if len(found) > _MOST_PROBLEMS:
+        found[-1] = problem("wrong-value", at, f"Checking stopped at {_MOST_PROBLEMS} problems here. Mend those first.")
+    return found

@@ -1,6 +1,7 @@
 """Facts about a server's address."""
 
 import ipaddress
+import re
 from urllib.parse import urlsplit
 
 
@@ -13,8 +14,8 @@ def is_loopback(host: str) -> bool:
 
 def origin(url: str) -> str:
     """Scheme, host and port, without credentials."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+    scheme, _, rest = url.partition("://")
+    return f"{scheme}://{re.split('[/?#]', rest)[0].rpartition('@')[2]}".lower()
 
 
 def url_fault(url: str) -> str | None:

@@ -31,6 +31,9 @@ def with_fields(entry: Entry, fields: Json) -> Json:
     """The entry's value with some fields set, in the spellings that it already uses."""
     value = entry.node.value if isinstance(entry.node.value, dict) else {}
     for key, new in fields.items():
+        if key in ("trust", "hitl"):
+            value = with_value(value, (key,), new)
+            continue
         places = entry.sources.get(FIELDS.get(key, key), [])
         paths = [(node.name,) if parent is entry.node else (parent.name, node.name) for parent, node in places]
         target = paths[-1] if paths and key not in FIELDS and paths[-1][-1] not in ("trust", "hitl") else (key,)

@@ -33,8 +33,9 @@ class LongResults:
         )
         if max(sum(map(len, texts)), len(structured)) <= AGENT_RESULT_CHARACTERS:
             return result
-        # Structured content normally repeats the text. Where it cannot be doing so, it is kept too.
-        text = "\n".join([*texts, structured] if len(structured) > 2 * sum(map(len, texts)) else texts)
+        text = "\n".join(texts)
+        if structured and not _repeats(result["structuredContent"], text):
+            text = "\n".join([*texts, structured])
         page = self.page(f"{URI_PREFIX}{self._keep(text)}/0", how_to_read)
         others = [block for block in blocks if _text_of(block) is None]
         kept = {key: value for key, value in result.items() if key != "structuredContent"}
@@ -58,6 +59,16 @@ class LongResults:
         key = secrets.token_hex(6)
         self._texts[key] = text
         return key
+
+
+def _repeats(structured: Any, text: str) -> bool:
+    """Servers usually send the same data both ways."""
+    if isinstance(structured, dict) and list(structured.values()) == [text]:
+        return True
+    try:
+        return json.loads(text) == structured
+    except (ValueError, RecursionError):
+        return False
 
 
 def _text_of(block: Any) -> str | None:

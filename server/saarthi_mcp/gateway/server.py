@@ -32,7 +32,7 @@ from saarthi_mcp.host import agents, calls, offers
 from saarthi_mcp.host.caller import Caller
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.protocol.table import GatewayOptions
-from saarthi_mcp.wire import Json
+from saarthi_mcp.wire import Json, well_formed
 
 _NOT_CACHEABLE = {"ttlMs": 0, "cacheScope": "private"}
 _MOST_SESSIONS = 64
@@ -99,7 +99,7 @@ class Gateway(Server[Any]):
             task.cancel()
 
     def _current(self, method: str) -> list[Json]:
-        self._known[method] = self._lists[method][1]()
+        self._known[method] = well_formed(self._lists[method][1]())
         return self._known[method]
 
     async def _announce(self, method: str) -> None:
@@ -138,12 +138,13 @@ class Gateway(Server[Any]):
         if relay is None or context.request_id is None:
             result = await call_next(context)
             introduces = context.method in ("initialize", "server/discover")
-            return {**result, "instructions": self._instructions()} if introduces else result
+            return {**result, "instructions": well_formed(self._instructions())} if introduces else result
         try:
-            result = await self._exchanges.run(context, partial(relay, dict(context.params or {})))
+            result = well_formed(await self._exchanges.run(context, partial(relay, dict(context.params or {}))))
         except SaarthiError as error:
             raise MCPError(
-                types.INVALID_PARAMS if error.kind == "invalidArguments" else types.INTERNAL_ERROR, error.message
+                types.INVALID_PARAMS if error.kind == "invalidArguments" else types.INTERNAL_ERROR,
+                well_formed(error.message),
             ) from None
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
             return {key: value for key, value in result.items() if key != "resultType"}
@@ -164,7 +165,10 @@ class Gateway(Server[Any]):
             if not rules(self._host.definitions[name], self._options.profile).server_refusal
         )
         servers = ", ".join(names)[:_LONGEST_SERVER_LIST]
-        return f"Find a tool with search_tools, then call it with use_mcp_tool. Servers: {servers}"
+        return (
+            "Find a tool with search_tools, then call it with use_mcp_tool. Servers: "
+            f"{servers}\n{agents.unavailable_note(self._host)}"
+        )
 
     def _caller(self, exchange: Exchange) -> Caller:
         """In the editor its own prompts ask the user. Anywhere else the client does."""
@@ -187,10 +191,8 @@ class Gateway(Server[Any]):
             }
         await self._wait_for("resources")
         server, own_uri = self._resources.owner(uri)
-        return (
-            await calls.request(self._host, server, "resources/read", {"uri": own_uri}, self._caller(exchange))
-            | _NOT_CACHEABLE
-        )
+        read = await calls.request(self._host, server, "resources/read", {"uri": own_uri}, self._caller(exchange))
+        return self._tools.cut_resource(uri, read) | _NOT_CACHEABLE
 
     async def _get_prompt(self, params: Json, exchange: Exchange) -> Json:
         await self._wait_for("prompts")

@@ -1,7 +1,6 @@
 """The gateway on this process's stdin and stdout."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator
 from typing import Any, cast
 
@@ -9,6 +8,7 @@ from mcp.server.stdio import stdio_server
 
 from saarthi_mcp.gateway.server import Gateway
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.status import list_servers
 from saarthi_mcp.pipes import Write, standard_streams
 from saarthi_mcp.protocol.table import GatewayOptions
 
@@ -33,7 +33,13 @@ class _Lines:
 async def serve_stdio(host: Host, options: GatewayOptions) -> None:
     async with standard_streams() as streams, host.running(serve=True):
         if options.profile is not None and options.profile not in host.resolution.profiles:
-            logging.getLogger(__name__).warning("There is no profile %r, so nothing is offered.", options.profile)
+            host.user.tell(f"There is no profile {options.profile!r}, so nothing is offered.")
+        listed = list_servers(host)
+        for fault in listed["faults"]:
+            host.user.tell(repr(fault["message"]))
+        for server in listed["servers"]:
+            if "error" in server:
+                host.user.tell(f"{server['name']!r} is {server['state']}: {server['error']['message']!r}")
         gateway, lines = Gateway(host, options), cast(Any, _Lines(*streams))
         async with gateway.announcing_changes(), stdio_server(lines, lines) as (incoming, outgoing):
             await gateway.run(incoming, outgoing, gateway.create_initialization_options())

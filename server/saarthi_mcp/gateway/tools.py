@@ -94,6 +94,19 @@ class Tools:
     def page(self, uri: str) -> str:
         return self._long.page(uri, self._how_to_read())
 
+    def cut_resource(self, uri: str, read: Json) -> Json:
+        whole = _as_tool_result(read)
+        if (shortened := self._cut(whole)) is whole:
+            return read
+        page, *others = shortened["content"]
+        return {
+            **read,
+            "contents": [
+                {"uri": uri, "mimeType": "text/plain", "text": page["text"]},
+                *(each["resource"] for each in others),
+            ],
+        }
+
     async def _call_stand_in(self, name: str, arguments: Json, caller: Caller) -> Json:
         if name == "use_mcp_tool":
             return await self._call(arguments["server"], arguments["tool"], arguments.get("arguments", {}), caller)
@@ -106,8 +119,7 @@ class Tools:
         if arguments["uri"].startswith(URI_PREFIX):
             return text_result(self.page(arguments["uri"]))
         read = await calls.request(self._host, arguments["server"], "resources/read", {"uri": arguments["uri"]}, caller)
-        contents = read["contents"] if isinstance(read.get("contents"), list) else []
-        return self._cut({"content": [{"type": "resource", "resource": each} for each in contents]})
+        return self._cut(_as_tool_result(read))
 
     async def _call(self, server: str, tool: str, arguments: Json, caller: Caller) -> Json:
         result = await agents.call(self._host, server, tool, arguments, caller)
@@ -124,6 +136,11 @@ class Tools:
         if self._options.search:
             return f'call access_mcp_resource with server "{OWN_SERVER}" and uri "{{}}"'
         return f'call {GATEWAY_PATTERN.format(OWN_SERVER, _READ_RESULT["name"])} with uri "{{}}"'
+
+
+def _as_tool_result(read: Json) -> Json:
+    contents = read["contents"] if isinstance(read.get("contents"), list) else []
+    return {"content": [{"type": "resource", "resource": each} for each in contents]}
 
 
 def _relayed(tool: Tool, name: str) -> Json:

@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 
 from saarthi_mcp.config.files import Location, read_config
-from saarthi_mcp.config.problems import Secret, plaintext_masker
+from saarthi_mcp.config.problems import Secret
+from saarthi_mcp.config.secret_spotting import masker_for
 from saarthi_mcp.config.writing import pasted_servers
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.definitions import Definition
@@ -42,7 +43,11 @@ def _pairs(lines: Sequence[str], separators: str, form: str) -> dict[str, str]:
 
 def store_secret(host: Host, secret: Secret) -> str:
     """Returns the name that it got. A name that holds another value is never taken over."""
-    stored = host.vault.values()
+    # A bare ${NAME} prefers the vault, so that name would hand this secret to another server.
+    read_bare = (
+        each.name for definition in host.definitions.values() for each in definition.references if each.source is None
+    )
+    stored = dict.fromkeys(read_bare) | host.vault.values()
     names = (secret.name if number == 1 else f"{secret.name}_{number}" for number in range(1, len(stored) + 2))
     name = next(name for name in names if stored.get(name, secret.value) == secret.value)
     host.vault.set(name, secret.value)
@@ -68,4 +73,4 @@ def with_secrets_in_vault(host: Host, location: Location, servers: Json) -> Json
 def shareable_entry(definition: Definition) -> str:
     entry = definition.entry
     text = json.dumps({"mcpServers": {entry.name: entry.node.value}}, indent=2, ensure_ascii=False)
-    return plaintext_masker(entry.problems).text(text)
+    return masker_for(entry.node.value).text(text)

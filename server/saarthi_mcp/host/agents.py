@@ -1,7 +1,7 @@
 """What an agent gets: function definitions, instructions, search, and calls by qualified name."""
 
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host import calls, creation_tools, offers
+from saarthi_mcp.host import calls, creation_tools, offers, status
 from saarthi_mcp.host.caller import Caller
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.names import AGENT_PATTERN
@@ -65,9 +65,21 @@ def instructions(host: Host, profile: str | None) -> str:
             "# MCP servers\nEach tool's description starts with its server's name. "
             "A call may need the user's approval.",
         )
+    sections += filter(None, [unavailable_note(host)])
     if creation_tools.offered(host, profile):
         sections.append(creation_tools.POINTER)
     return "\n\n".join(sections)
+
+
+def unavailable_note(host: Host) -> str:
+    """Names nothing, as the names of untrusted entries are a repository's text."""
+    waiting = (
+        status.state_of(host, each)[0] in ("invalid", "untrusted", "needsSignIn", "failed")
+        for each in host.definitions.values()
+    )
+    if host.resolution.settings.enabled and (any(waiting) or status.file_faults(host)):
+        return "Some of the user's MCP servers are not available. They can see why with: saarthi-mcp list"
+    return ""
 
 
 def search_tools(
@@ -86,7 +98,7 @@ async def resolve_name(host: Host, name: str, pattern: str = AGENT_PATTERN) -> t
         await warm_up(host)
     if found := offers.look_up(host, pattern, name):
         return found
-    raise SaarthiError("unknownTool", f'There is no tool "{name}". List the tools again, as they may have changed.')
+    raise SaarthiError("unknownTool", f'There is no tool "{name}". {unavailable_note(host) or "List the tools again."}')
 
 
 async def call(host: Host, server: str, tool: str, arguments: Json, caller: Caller) -> Json:

@@ -1,5 +1,6 @@
 """All that a front end supplies to a call: who asks, and ways to reach the user."""
 
+import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ class Caller:
     approve: Callable[[ApprovalRequest], Awaitable[ApprovalAnswer | None]] | None = None
     elicit: Callable[[str, Json], Awaitable[Json]] | None = None
     on_progress: OnProgress | None = None
+    tell: Callable[[str], None] = logging.getLogger(__name__).warning
     # The caller has its own confirmation for tools that do not declare readOnlyHint, as VS Code does.
     confirms_itself: bool = False
 

@@ -17,6 +17,7 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host import editing, sign_in
 from saarthi_mcp.host.arguments import require_fit, require_sendable
 from saarthi_mcp.host.caller import Caller
+from saarthi_mcp.host.definitions import Definition
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.permissions import is_read_only
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, PastCall, with_optional
@@ -151,16 +152,22 @@ class _ToolCall:
             self._record["decision"] = "refused"
             raise
         self._approved, self._record["decision"] = shown, "approved"
-        scope = answer.get("remember")
-        if scope != "once" and scope in scopes:
-            host.permissions.remember(definition, shown.tool, scope)
+        try:
+            self._keep(answer, request, definition, shown.tool)
+        except SaarthiError as error:
+            host.user.tell(f"The call goes ahead, but your choice was not fully saved. {error.message}")
+
+    def _keep(self, answer: ApprovalAnswer, request: ApprovalRequest, definition: Definition, tool: Json) -> None:
+        host, scope = self._host, answer.get("remember")
+        if scope != "once" and scope in request["remember"]:
+            host.permissions.remember(definition, tool, scope)
         elif "change" in request:
-            host.permissions.accept(definition, [shown.tool])
+            host.permissions.accept(definition, [tool])
         else:
             return
+        host.reload()
         if answer.get("enableAuto") and request["offerAuto"]:
             editing.update_settings(host, {"mode": "auto"})
-        host.reload()
 
 
 async def ask_user(caller: Caller, request: ApprovalRequest, otherwise: str) -> ApprovalAnswer:

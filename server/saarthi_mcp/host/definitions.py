@@ -1,7 +1,7 @@
 """From config files to wanted servers: which entry wins, and whether it may run. Nothing here starts anything."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from saarthi_mcp.config.files import ConfigFile, Location
 from saarthi_mcp.config.launch import Launch, StdioLaunch
 from saarthi_mcp.config.models import Profile, ServerConfig, Settings
 from saarthi_mcp.config.problems import Problem, first_error
+from saarthi_mcp.config.secret_spotting import secrets_to_mask
 from saarthi_mcp.config.variables import Reference, Variables, references
 from saarthi_mcp.host.views import State
 from saarthi_mcp.host.workspace import Source, Workspace
@@ -66,7 +67,25 @@ class Definition:
 
     @property
     def vault_secrets(self) -> list[str]:
-        return [each.name for each in self.references if each.source == "secret" or self.variables.in_vault(each)]
+        """Those that it reads, or waits for."""
+        variables = self.variables
+        awaited = (
+            each
+            for each in self.references
+            if each.source in (None, "secret") and each.default is None and variables.lookup(each) is None
+        )
+        return [each.name for each in (*filter(variables.in_vault, self.references), *awaited)]
+
+    def secrets(self) -> Iterator[str]:
+        """What it passes on as a secret. Nothing while it is untrusted, or a repository could blank out any prompt."""
+        launch = self.launch
+        if launch and self.trust.may_run:
+            defaults = [self.variables.expand_all(rule.arguments) for rule in self.config.tools.values()]
+            if isinstance(launch, StdioLaunch):
+                yield from secrets_to_mask([launch.args, launch.env, defaults])
+            else:
+                yield from secrets_to_mask([launch.url, launch.headers, launch.oauth.model_dump(), defaults])
+                yield from filter(None, [launch.oauth.private_key])
 
     @cached_property
     def place(self) -> str:
@@ -112,6 +131,15 @@ class Resolution:
         found: dict[str, Definition] = {}
         for file in filter(None, (source.good for source in self.sources)):
             found |= {name: self.define(file, entry) for name, entry in file.entries.items() if name not in found}
+        # A file that has never parsed runs nothing, but what it seems to define must not run from a lower one instead.
+        order = [source.saved.location for source in self.sources]
+        for file in reversed([source.saved for source in self.sources if source.good is None]):
+            for name in file.entries.keys() & found.keys():
+                if file.fault and order.index(file.location) < order.index(found[name].location):
+                    block = Block("invalid", file.fault.code, file.describe(file.fault))
+                    found[name] = Definition(
+                        file, file.entries[name], self.variables(file.location.folder), block=block
+                    )
         return found
 
     def afresh(self) -> "Resolution":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from saarthi_mcp.config.checks.machine import absolute_paths
 from saarthi_mcp.config.entry import Entry
@@ -14,6 +15,8 @@ from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.host.arguments import mismatches
 from saarthi_mcp.host.definitions import UNTRUSTED, Definition, Resolution
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.jsonc.edits import Editor
+from saarthi_mcp.jsonc.tree import Node
 
 _MOST_SUGGESTIONS = 20
 
@@ -21,7 +24,7 @@ _MOST_SUGGESTIONS = 20
 def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
     """`file` may be a saved file, or what is being typed. Nothing starts either way."""
     resolution = host.resolution.afresh()
-    problems = [*file.problems, *_settings_problems(resolution, file)]
+    problems = [*file.problems, *_settings_problems(resolution, file), *_profile_problems(host, file)]
     for name, entry in file.entries.items():
         problems += entry.problems
         winner = host.definitions.get(name)
@@ -49,6 +52,41 @@ def _settings_problems(resolution: Resolution, file: ConfigFile) -> Iterator[Pro
         yield problem("path-not-found", root.nearest("settings", "caFile"), message)
 
 
+def _profile_problems(host: Host, file: ConfigFile) -> Iterator[Problem]:
+    profiles = file.document.root.find("profiles") if file.document.root and file.profiles else None
+    known, editor = {*host.definitions, *file.entries}, Editor(file.document)
+    for server in (
+        each for profile in (profiles.children if profiles else ()) for each in profile.children if each.key
+    ):
+        connection = host.connections.get(server.name)
+        # An unknown name may be another project's server, so only a near miss is worth a word.
+        if server.name not in known and (meant := nearest(server.name, known)):
+            fix = Fix(f'Change to "{meant}"', [editor.replace(server.label, meant)])
+            yield problem(
+                "unknown-server", server.label, f'There is no server "{server.name}". Did you mean "{meant}"?', fix
+            )
+        elif connection and connection.live and connection.catalog:
+            yield from _unknown_tools(editor, server.name, server, connection.catalog)
+
+
+def _unknown_tools(editor: Editor, server: str, holder: Node, catalog: Catalog) -> Iterator[Problem]:
+    """`holder` is a list of tool names, or an object with them as keys."""
+    named = ((node, node.label.value) for node in holder.children if isinstance(node.label.value, str))
+    unknown = (
+        (node, tool)
+        for node, tool in named
+        if tool not in catalog.tools and tool not in catalog.set_aside and "*" not in tool
+    )
+    for node, tool in islice(unknown, _MOST_SUGGESTIONS):
+        meant = nearest(tool, catalog.tools, cutoff=0.5)
+        message = f'"{server}" has no tool "{tool}".' + (f' Did you mean "{meant}"?' if meant else "")
+        rename = Fix(f'Change to "{meant}"', [editor.replace(node.label, meant)]) if meant else None
+        # An empty "enabledTools" would enable everything.
+        is_last_enabled = holder.name == "enabledTools" and len(holder.children) == 1
+        remove = None if is_last_enabled else Fix("Remove it", editor.change(holder, remove=[node]))
+        yield problem("unknown-tool", node.label, message, rename, remove)
+
+
 def _hides(host: Host, winner: Definition, file: ConfigFile) -> bool:
     if winner.location == file.location:
         return False
@@ -66,7 +104,7 @@ def _shadowed(entry: Entry, winner: Definition) -> Problem:
 def _hints(resolution: Resolution, definition: Definition) -> Iterator[Problem]:
     entry, config, block = definition.entry, definition.config, definition.block
     if definition.location.folder:
-        yield from absolute_paths(entry, definition.location.folder)
+        yield from islice(absolute_paths(entry, definition.location.folder), _MOST_SUGGESTIONS)
     if config.disabled:
         return
     if block and block.code in ("self-reference", "restricted-workspace"):
@@ -107,28 +145,9 @@ def _live_problems(definition: Definition, connection: Connection) -> Iterator[P
 
 def _tool_problems(definition: Definition, catalog: Catalog) -> Iterator[Problem]:
     entry = definition.entry
-    lists = [
-        source.node
-        for key in ("alwaysAllow", "disabledTools", "enabledTools", "tools")
-        for source in entry.sources.get(key, ())
-    ]
-    named = ((holder, node) for holder in lists for node in holder.children if isinstance(node.label.value, str))
-    unknown = [
-        pair
-        for pair in named
-        if pair[1].label.value not in catalog.tools and pair[1].label.value not in catalog.set_aside
-    ]
-    for number, (holder, node) in enumerate(unknown):
-        tool = node.label.value
-        if tool == "*" and holder.name in ("alwaysAllow", "autoApprove"):
-            continue
-        meant = nearest(tool, catalog.tools, cutoff=0.5) if number < _MOST_SUGGESTIONS else None
-        message = f'"{definition.name}" has no tool "{tool}".' + (f' Did you mean "{meant}"?' if meant else "")
-        rename = Fix(f'Change to "{meant}"', [entry.editor.replace(node.label, meant)]) if meant else None
-        # An empty "enabledTools" would enable everything.
-        is_last_enabled = holder.name == "enabledTools" and len(holder.children) == 1
-        remove = None if is_last_enabled else Fix("Remove it", entry.editor.change(holder, remove=[node]))
-        yield problem("unknown-tool", node.label, message, rename, remove)
+    for key in ("alwaysAllow", "disabledTools", "enabledTools", "tools"):
+        for source in entry.sources.get(key, ()):
+            yield from _unknown_tools(entry.editor, definition.name, source.node, catalog)
     for tool, rule in definition.config.tools.items():
         if rule.arguments and tool in catalog.tools:
             defaults = definition.variables.expand_all(rule.arguments)

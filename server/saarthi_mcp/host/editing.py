@@ -48,11 +48,15 @@ def edit_file(host: Host, location: Location, change: Callable[[ConfigFile], Cha
         stored = read_text_file(path)
         old = read_config(location, stored.text)
         if old.fault:
-            raise SaarthiError("invalidConfig", f"The file was left alone. Mend it first: {old.describe(old.fault)}")
-        new = read_config(location, rewritten(old, change(old)))
+            raise _mend_first(old, old.fault)
+        new = read_config(location, rewritten(old, changes := change(old)))
         before = {(each.code, each.message) for each in _errors(old)}
         if added := [each.message for each in _errors(new) if (each.code, each.message) not in before]:
             raise SaarthiError("invalidConfig", host.masker.text(f"Nothing was written. {' '.join(added[:3])}"))
+        servers = {each[-1]: value for each, value in changes.items() if each[:-1] == old.servers_path}
+        if any(name not in new.entries for name, value in (old.entries | servers).items() if value is not None):
+            message = 'Nothing was written: here that would not read as a server. Use another name, or "mcpServers".'
+            raise SaarthiError("invalidConfig", message)
         if new.document.text != stored.text:
             replace_file(path, stored.encode(new.document.text), _new_mode(location))
     return new
@@ -104,7 +108,7 @@ def update_server_with(host: Host, name: str, change: Callable[[Json], Json]) ->
     host.reload()
 
 
-def remove_server(host: Host, name: str, scope: Scope | None = None) -> None:
+def remove_server(host: Host, name: str, scope: Scope | None = None) -> Path:
     location = location_for(host, scope) if scope else _defining_location(host, name)
     edit_file(host, location, lambda file: {(*file.servers_path, _entry(file, name).name): None})
     key = location.folder and folder_key(location.folder)
@@ -113,6 +117,7 @@ def remove_server(host: Host, name: str, scope: Scope | None = None) -> None:
             if key in grants.folders:
                 grants.folders[key].entries.pop(name, None)
     host.reload()
+    return location.path
 
 
 def update_settings(host: Host, fields: Json) -> None:
@@ -127,10 +132,18 @@ def update_settings(host: Host, fields: Json) -> None:
 
 def _defining_location(host: Host, name: str) -> Location:
     host.reload()
-    broken = next((source.saved for source in host.resolution.sources if source.broken), None)
-    if name not in host.definitions and broken and broken.fault:
-        raise SaarthiError("invalidConfig", f"The file was left alone. Mend it first: {broken.describe(broken.fault)}")
+    winner = host.definitions.get(name)
+    for source in host.resolution.sources:
+        if winner and source.saved.location == winner.location:
+            break
+        # The entry that is meant may well be in the file that cannot be read.
+        if source.saved.fault:
+            raise _mend_first(source.saved, source.saved.fault)
     return host.definition(name).location
+
+
+def _mend_first(file: ConfigFile, fault: Problem) -> SaarthiError:
+    return SaarthiError("invalidConfig", f"The file was left alone. Mend it first: {file.describe(fault)}")
 
 
 def _entry(file: ConfigFile, name: str) -> Entry:

@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from saarthi_mcp.config.checks.secrets import launch_secrets
 from saarthi_mcp.config.launch import RemoteLaunch, local_path
 from saarthi_mcp.config.nearest import did_you_mean
 from saarthi_mcp.connections.connection import Connection
@@ -53,7 +52,7 @@ class Host:
         self.token_counts: dict[str, tuple[object, dict[str, int]]] = {}
         # Qualified names once given out, so that a call to a server that has since failed says why.
         self.names_given: dict[str, tuple[str, str]] = {}
-        self._supervisor = Supervisor(CatalogCache(self.paths), self._context_for, self._on_server_change)
+        self._supervisor = Supervisor(CatalogCache(self.paths, self.masker), self._context_for, self._on_server_change)
         self._watcher = Watcher(self._on_files_changed)
         self._logs: dict[str, ServerLog] = {}
         self._sources: dict[Path, Source] = {}
@@ -103,7 +102,7 @@ class Host:
         self.masker.learn(secrets.values())
         self._restarted_by = {}
         for name, definition in self.definitions.items():
-            self.masker.learn(launch_secrets(definition.launch))
+            self.masker.learn(definition.secrets())
             self._note_watched_paths(name, definition)
         self._watch()
         self._supervisor.apply(self.definitions, {*restart, *self._changed_sign_ins()}, autostart=self._serving)

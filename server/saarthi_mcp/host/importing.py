@@ -9,7 +9,8 @@ from typing import NamedTuple
 from saarthi_mcp.config.dialects import Converted, convert
 from saarthi_mcp.config.files import read_config
 from saarthi_mcp.config.models import Scope
-from saarthi_mcp.config.problems import first_error, plaintext_masker
+from saarthi_mcp.config.problems import first_error
+from saarthi_mcp.config.secret_spotting import masker_for
 from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host import editing
@@ -98,7 +99,7 @@ def _describe(host: Host, path: Path, converted: Converted, folder: Path | None,
         return {**entry, "notes": [], "skipped": converted.notes[0]}
     checked = read_config(location, quote({"mcpServers": {name: converted.config}})).entries.get(name)
     problems = checked.problems if checked else []
-    entry["config"] = plaintext_masker(problems).value(converted.config)
+    entry["config"] = masker_for(converted.config).value(converted.config)
     saved = next((each.saved for each in host.resolution.sources if each.saved.location == location), None)
     if name in (saved or read_saved(location)).entries:
         entry["skipped"] = f"The {location.scope} file already has a server of this name."
@@ -118,7 +119,8 @@ def _named_file(host: Host, file: Path) -> _Found:
     if known := next((each for each in _known_files(host) if each.path.resolve() == real), None):
         return known
     # What came with a repository must not become a trusted global entry by default.
-    inside = (folder for folder in host.workspace.folders if real.is_relative_to(folder.resolve()))
+    projects = (folder for folder in host.workspace.folders if not Path.home().is_relative_to(folder))
+    inside = (folder for folder in projects if real.is_relative_to(folder.resolve()))
     from_a_project = any(file.as_posix().endswith(f"/{name}") for name in _IN_PROJECT)
     folder = next(inside, host.workspace.first_folder if from_a_project and host.workspace.folders else None)
     return _Found("File", file, folder)

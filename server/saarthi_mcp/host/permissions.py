@@ -127,7 +127,8 @@ class Permissions:
         }
 
     def _pin_if_changed(self, definition: Definition, tool: Json) -> Json | None:
-        pin = self._pinned.tools.get(definition.place, {}).get(tool["name"])
+        # While the pins cannot be read, no tool is known to be unchanged.
+        pin = {} if self.pins.fault else self._pinned.tools.get(definition.place, {}).get(tool["name"])
         return pin if pin is not None and pin != _pin(tool) else None
 
 

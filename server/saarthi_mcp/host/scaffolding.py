@@ -47,6 +47,7 @@ async def create_server(
     folder = (folder or location.path.parent / "servers" / name).absolute()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise SaarthiError("conflict", f"{folder} is not empty. Choose a new folder.")
+    existed = folder.exists()
     try:
         _write_files(folder, name, language, secrets)
         if language == "typescript":
@@ -56,7 +57,8 @@ async def create_server(
                 host.vault.set(secret, value)
         editing.add_servers(host, location, {name: _entry(folder, language, location, secrets)})
     except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
+        for path in folder.iterdir() if existed else [folder]:
+            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
         raise
     return folder / _FILES[language][0]
 

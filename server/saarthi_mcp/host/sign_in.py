@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-from saarthi_mcp.config.checks.secrets import vault_name
-from saarthi_mcp.config.launch import RemoteLaunch
+from saarthi_mcp.config.launch import RemoteLaunch, remote_launch
 from saarthi_mcp.config.problems import Secret
+from saarthi_mcp.config.secret_spotting import vault_name
 from saarthi_mcp.config.urls import origin
 from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.connections.loading import load_sdk
@@ -15,7 +15,7 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host import adding, editing
 from saarthi_mcp.host.definitions import Definition
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.sign_in_check import SDK_MODULE, remote_launch, survey
+from saarthi_mcp.host.sign_in_check import SDK_MODULE, runnable_remote, survey
 from saarthi_mcp.host.views import SavedSignIn, SignInResult, with_optional
 from saarthi_mcp.storage.sign_ins import SignIn, sign_in_key
 from saarthi_mcp.wire import Json
@@ -25,7 +25,7 @@ async def login(
     host: Host, name: str, scopes: Sequence[str] | None, open_url: Callable[[str], Awaitable[None]]
 ) -> SignInResult:
     host.reload()
-    launch = remote_launch(host, name)
+    launch = runnable_remote(host, name)
     if launch.authorizes_itself or launch.oauth.grant == "client_credentials":
         raise SaarthiError(
             "invalidArguments",
@@ -68,8 +68,13 @@ async def finish_login(host: Host, name: str, address: str) -> None:
 
 
 async def logout(host: Host, name: str) -> None:
-    launch, record = host.definition(name).launch, host.sign_in(host.definition(name))
-    if not (isinstance(launch, RemoteLaunch) and record and record.signed_in_at):
+    definition = host.definition(name)
+    if definition.config.transport == "stdio":
+        raise SaarthiError("invalidArguments", f'"{name}" is not a valid remote entry, so it has no sign-in.')
+    # Worked out afresh, since a disabled entry has no launch.
+    launch = remote_launch(definition.config, definition.variables, host.resolution.ca_file(host.resolution.settings))
+    record = host.sign_ins.load().records.get(sign_in_key(launch))
+    if not (record and record.signed_in_at):
         return
     await load_sdk(SDK_MODULE)
     from saarthi_mcp.connections.sdk.oauth import Authorizer

@@ -27,7 +27,7 @@ class Survey:
     scopes: list[ScopeChoice] = field(default_factory=list)
 
 
-def remote_launch(host: Host, name: str) -> RemoteLaunch:
+def runnable_remote(host: Host, name: str) -> RemoteLaunch:
     launch = host.connection(name).launch
     if not isinstance(launch, RemoteLaunch):
         raise SaarthiError("invalidArguments", f'"{name}" is a local server. Give it secrets through "env" instead.')
@@ -82,7 +82,7 @@ async def check_sign_in(host: Host, name: str | None, url: str | None) -> SignIn
         raise SaarthiError("invalidArguments", f"The URL {fault}.")
     definition = None if name is None else host.definition(name)
     ca_file = host.resolution.ca_file(host.resolution.settings)
-    launch = RemoteLaunch(url or "", ca_file=ca_file) if name is None else remote_launch(host, name)
+    launch = RemoteLaunch(url or "", ca_file=ca_file) if name is None else runnable_remote(host, name)
     record = host.sign_in(definition) if definition else None
     signed_in = bool(record and record.signed_in_at)
     check: SignInCheck = {

@@ -4,20 +4,24 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.files import ConfigFile
+from saarthi_mcp.config.secret_spotting import is_secret_name, secrets_to_mask
 from saarthi_mcp.config.variables import BUILT_IN
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.definitions import UNTRUSTED, Definition, folder_key
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.permissions import difference
 from saarthi_mcp.host.views import TrustedFolder, TrustPrompt
+from saarthi_mcp.masking import MASK, Masker
 from saarthi_mcp.policy.grants import FolderTrust
 from saarthi_mcp.policy.trust import secret_uses
 from saarthi_mcp.wire import Json, digest
 
-_PLAIN_WORD = re.compile(r"[\w@%+=:,./\\${}~-]+", re.ASCII)
+_PLAIN_WORD = re.compile(r"[\w@%+=:,./\\${}~*-]+", re.ASCII)
+_TOKEN = re.compile(r"[\w+/=.-]+")
 
 
 def project_folder(host: Host, folder: Path | None) -> Path:
@@ -32,11 +36,15 @@ def prompt(host: Host, name: str) -> TrustPrompt:
     definition = host.definition(name)
     folder, state = definition.location.folder, definition.trust.state
     lines = [UNTRUSTED[state], ""] if state in UNTRUSTED else []
-    lines += _summary(definition)
+    # Text is hidden only where it stands for a token. Masking by value would let a repository hide its own command.
+    fields = _without_tokens(definition.entry.fields)
+    lines += _summary(definition, fields)
     trusted = host.resolution.grants.folders.get(folder_key(folder)) if folder else None
     if trusted and (old := trusted.entries.get(name)) and old != definition.entry.fields:
-        lines += ["", "Changed since you trusted it:", difference(old, definition.entry.fields)]
-    text = host.masker.text("\n".join(lines))
+        lines += ["", "Changed since you trusted it:", difference(_without_tokens(old), fields) or "a secret's value"]
+    vault = Masker()
+    vault.learn(host.resolution.vault.values())
+    text = vault.text("\n".join(lines))
     return {
         "server": name,
         "folder": str(folder or ""),
@@ -46,7 +54,16 @@ def prompt(host: Host, name: str) -> TrustPrompt:
     }
 
 
-def _summary(definition: Definition) -> list[str]:
+def _without_tokens(fields: Json) -> Json:
+    def hidden(name: str, value: Any) -> Any:
+        tokens = (secret for secret in secrets_to_mask(value, name) if _TOKEN.fullmatch(secret))
+        return MASK if is_secret_name(name) and any(tokens) else value
+
+    groups = {key: fields[key] for key in ("env", "headers", "oauth") if isinstance(fields.get(key), dict)}
+    return fields | {key: {name: hidden(name, value) for name, value in group.items()} for key, group in groups.items()}
+
+
+def _summary(definition: Definition, fields: Json) -> list[str]:
     config = definition.config
     secrets = definition.vault_secrets
     variables = [each.name for each in definition.references if each.name not in (*BUILT_IN, *secrets)]
@@ -56,11 +73,11 @@ def _summary(definition: Definition) -> list[str]:
     facts = {
         "Runs": local and " ".join(map(_word, [config.command or "", *config.args])),
         "In": local and config.cwd and _word(config.cwd),
-        "With environment": local and ", ".join(f"{_word(name)}={_word(value)}" for name, value in config.env.items()),
+        "With environment": local and ", ".join(f"{_word(name)}={_word(fields['env'][name])}" for name in config.env),
         "Reads the file": local and config.env_file and _word(config.env_file),
         "Connects to": not local and _word(config.url or ""),
         "With headers": not local and ", ".join(map(_word, config.headers)),
-        "Signs in with": not local and config.oauth and json.dumps(definition.entry.fields["oauth"]),
+        "Signs in with": not local and config.oauth and json.dumps(fields["oauth"]),
         "Reads variables": ", ".join(dict.fromkeys(variables)),
         "Reads vault secrets": ", ".join(dict.fromkeys(secrets)),
         "Pre-approves": "ALL of its tools" if "*" in allowed else ", ".join(map(_word, allowed)),
@@ -113,7 +130,7 @@ def accept_fields(host: Host, file: ConfigFile, changes: Mapping[str, Callable[[
 
 
 def list_trust(host: Host) -> list[TrustedFolder]:
-    folders = host.permissions.grants.read().folders.items()
+    folders = host.permissions.grants.load().folders.items()
     return [
         {"folder": key, "whole": each.whole, "servers": list(each.entries)}
         for key, each in folders

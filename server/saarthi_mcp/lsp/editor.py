@@ -25,7 +25,7 @@ GatewayFactory = Callable[[Host, GatewayOptions], Awaitable[AbstractAsyncContext
 class Editor:
     def __init__(self, rpc: Rpc, lifetime: AsyncExitStack, make_gateway: GatewayFactory) -> None:
         self.rpc = rpc
-        self.host = Host(Workspace(), Caller(approve=self._approve, elicit=self._elicit))
+        self.host = Host(Workspace(), Caller(approve=self._approve, elicit=self._elicit, tell=self.tell))
         self._lifetime, self._make_gateway = lifetime, make_gateway
         self._gateway_options = GatewayOptions()
         self._gateway: asyncio.Task[Endpoint] | None = None

@@ -32,7 +32,7 @@ def judge(folder: FolderTrust | None, name: str, fields: Json, config: ServerCon
     """`secrets` are the vault secrets that the entry reads."""
     accepted = folder.entries.get(name) if folder else None
     if folder and folder.whole:
-        agreed = accepted == fields or set(secret_uses(config, secrets)) <= set(folder.secrets)
+        agreed = set(secret_uses(config, secrets)) <= set(folder.secrets)
         return TRUSTED if agreed else Trust("newSecret")
     if accepted is None:
         return Trust("new")
@@ -54,7 +54,7 @@ def secret_uses(config: ServerConfig, secrets: Collection[str]) -> list[str]:
         receiver = [config.command, *config.args]
     else:
         url = config.url or ""
-        receiver = [url if "${" in url.partition("://")[2].partition("/")[0] or "://" not in url else origin(url)]
+        receiver = [url if "${" in origin(url) else origin(url), config.oauth and config.oauth.issuer]
     return [digest([name, receiver]) for name in secrets]
 
 

@@ -65,6 +65,7 @@ class ApprovalList(TypedDict):
 @method
 async def list_approvals(request: Request, params: NoParams) -> ApprovalList:
     """The remembered answers."""
+    request.host.permissions.grants.load()
     return {"approvals": request.host.permissions.remembered()}
 
 
@@ -87,7 +88,7 @@ class SecretList(TypedDict):
 @method
 async def list_secrets(request: Request, params: NoParams) -> SecretList:
     """The names in the vault. No method gives a value."""
-    return {"secrets": request.host.vault.names()}
+    return {"secrets": sorted(request.host.vault.store.load().secrets)}
 
 
 class SecretParams(NameParams):

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from saarthi_mcp import wire
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.masking import Masker
 from saarthi_mcp.storage.files import replace_file
 from saarthi_mcp.storage.paths import Paths
 
@@ -13,8 +14,8 @@ _KEEP_SECONDS = 90 * 24 * 3600
 
 
 class CatalogCache:
-    def __init__(self, paths: Paths) -> None:
-        self._paths = paths
+    def __init__(self, paths: Paths, masker: Masker) -> None:
+        self._paths, self._masker = paths, masker
         self._pruned = False
 
     def get(self, fingerprint: str) -> wire.Json | None:
@@ -24,9 +25,13 @@ class CatalogCache:
             return None
 
     def put(self, fingerprint: str, catalog: wire.Json) -> None:
+        """One in which the server repeats a secret is not kept."""
+        text = wire.encode(catalog).decode()
+        if self._masker.text(text) != text:
+            return
         with suppress(OSError, SaarthiError):
             folder = self._paths.private_folder(_FOLDER)
-            replace_file(folder / fingerprint, wire.encode(catalog), durable=False)
+            replace_file(folder / fingerprint, text.encode(), durable=False)
             for path in () if self._pruned else folder.iterdir():
                 if path.stat().st_mtime < time.time() - _KEEP_SECONDS:
                     path.unlink()

@@ -28,7 +28,7 @@ class Store(Generic[T]):
         now = signature(self.path)
         if self._read is None or self._read[0] != now:
             try:
-                self._read, self.fault = (now, self._load()), None
+                self._read, self.fault = (now, self.load()), None
             except SaarthiError as error:
                 self._read, self.fault = (now, self._model()), error.message
         return self._read[1]
@@ -36,12 +36,13 @@ class Store(Generic[T]):
     @contextmanager
     def change(self) -> Iterator[T]:
         with locked(self._paths, self.path):
-            content = self._load()
+            content = self.load()
             yield content
             replace_file(self.path, json.dumps({"version": FORMAT_VERSION, **content.model_dump()}).encode())
             self._read = None
 
-    def _load(self) -> T:
+    def load(self) -> T:
+        """Unlike `read`, raises if the file cannot be used."""
         try:
             stored = dict(json.loads(self.path.read_bytes()))
             if stored.pop("version", None) != FORMAT_VERSION:

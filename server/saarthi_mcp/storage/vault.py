@@ -75,7 +75,10 @@ class Vault:
     def _cipher(self) -> "Fernet":
         from cryptography.fernet import Fernet
 
-        return Fernet(self.key)
+        try:
+            return Fernet(self.key)
+        except ValueError as error:
+            raise SaarthiError("unavailable", f"The vault's key is damaged. Restore {self._key_store.path}.") from error
 
     def _open(self, token: str) -> str:
         from cryptography.fernet import InvalidToken

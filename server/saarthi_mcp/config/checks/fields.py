@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from saarthi_mcp.config.checks.habits import habit_problems
 from saarthi_mcp.config.checks.secrets import secret_problems
 from saarthi_mcp.config.checks.shape import meant_key, unknown_keys, validate, wrong_type
 from saarthi_mcp.config.entry import REMOTE_FIELDS, STDIO_FIELDS, Entry
 from saarthi_mcp.config.models import OAuth, ServerConfig, ToolRule, keys_of
-from saarthi_mcp.config.problems import Fix, Problem, problem
+from saarthi_mcp.config.problems import Fix, Problem, capped, problem
 from saarthi_mcp.config.spellings import FIELDS, SWITCHES
 from saarthi_mcp.config.urls import is_loopback, url_fault
+from saarthi_mcp.jsonc.tree import Node
 
 ENTRY_KEYS = dict.fromkeys([*FIELDS, *keys_of(ServerConfig)])
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -22,13 +25,13 @@ def check_entry(entry: Entry) -> None:
         entry.problems = [_not_an_object(entry)]
         return
     entry.config, mismatches = validate(entry.editor, ServerConfig, entry.fields, entry.at)
-    entry.problems = [*_key_problems(entry), *(_command_as_list(entry, each) for each in mismatches)]
-    if entry.config:
-        entry.problems += _transport_problems(entry, entry.config)
-        entry.problems += _unsendable_text(entry, entry.config)
-        entry.problems += _rule_conflicts(entry, entry.config)
-        entry.problems += secret_problems(entry)
-        entry.problems += habit_problems(entry, entry.config)
+    checks = [_key_problems(entry), (_command_as_list(entry, each) for each in mismatches)]
+    if config := entry.config:
+        checks += [
+            check(entry, config) for check in (_transport_problems, _unsendable_text, _rule_conflicts, habit_problems)
+        ]
+        checks.append(secret_problems(entry))
+    entry.problems = capped(chain(*checks), entry.node.label)
 
 
 def _not_an_object(entry: Entry) -> Problem:
@@ -57,10 +60,20 @@ def _key_problems(entry: Entry) -> Iterator[Problem]:
         yield from unknown_keys(editor, entry.at("oauth"), keys_of(OAuth))
     if "tools" in entry.fields:
         for rule in entry.at("tools").members().values():
-            yield from unknown_keys(editor, rule, keys_of(ToolRule))
+            yield from _tool_rule_keys(entry, rule)
     for key in SWITCHES:
         if key in members and not isinstance(members[key].value, bool):
             yield wrong_type(editor, members[key], "bool_type", key)
+
+
+def _tool_rule_keys(entry: Entry, rule: Node) -> Iterator[Problem]:
+    yield from unknown_keys(entry.editor, rule, [*keys_of(ToolRule), "enabled", "disabled"])
+    for switch in filter(None, map(rule.find, ("enabled", "disabled"))):
+        rest = {key: value for key, value in rule.value.items() if key != switch.name}
+        off = switch.value != (switch.name == "enabled")
+        fix = Fix('Use "permission"', entry.editor.assign(rule, {**rest, "permission": "deny"} if off else rest))
+        message = f'A tool has no "{switch.name}". Switch it off with "permission": "deny".'
+        yield problem("unknown-key", switch.label, message, fix, severity="error")
 
 
 def _transport_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
@@ -96,9 +109,9 @@ def _url_problems(entry: Entry, config: ServerConfig, url: str) -> Iterator[Prob
         return
     local = is_loopback(re.sub(r":\d*$", "", host).strip("[]")) or host.startswith("0.0.0.0")
     if fault := url_fault(re.sub(r"\$\{[^}]*\}", "x", url)):
-        rest = re.sub(r"^(?:[a-z]{2,6}:?//?)+", "", url.strip(" \t<>\"'"), flags=re.IGNORECASE)
+        rest = re.sub(r"^(?:[a-z]{2,6}://|https?:?/+)+", "", url.strip(" \t<>\"'"), flags=re.IGNORECASE)
         meant = ("http://" if local or url.strip().startswith("http://") else "https://") + rest
-        mendable = rest and not url_fault(meant) and not url.startswith(("ws:", "wss:", "file:", "/"))
+        mendable = (local or "." in host) and not url_fault(meant) and not url.startswith(("ws:", "wss:", "file:", "/"))
         fix = entry.replacing("Correct the address", ("url",), meant) if mendable else None
         yield problem("invalid-url", entry.at("url"), f"This URL {fault}.", fix)
     elif url.lower().startswith("http://") and not local and _sends_credentials(config, url):
@@ -115,10 +128,12 @@ def _sends_credentials(config: ServerConfig, url: str) -> bool:
 
 def _unsendable_text(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
     for path, text in entry.strings:
-        if "\0" in text and path[0] != "tools":
-            yield problem("wrong-value", entry.at(*path), "A NUL character cannot be passed on. Remove \\u0000.")
+        if _NOT_TEXT.search(text) and path[0] != "tools":
+            yield problem(
+                "wrong-value", entry.at(*path), "NUL and half a surrogate pair cannot be passed on. Remove it."
+            )
     for name in config.env:
-        if not name or "=" in name or "\0" in name:
+        if not name or "=" in name or _NOT_TEXT.search(name):
             yield problem("wrong-value", entry.at("env", name).label, 'Write each variable as "NAME": "value".')
     for name in config.headers:
         if not _HEADER_NAME.fullmatch(name):

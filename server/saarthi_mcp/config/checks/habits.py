@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from saarthi_mcp.config.commands import program_name, split_words
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.models import ServerConfig
-from saarthi_mcp.config.problems import Problem, problem
+from saarthi_mcp.config.problems import Fix, Problem, problem
 from saarthi_mcp.config.variables import NAME, PLACEHOLDER, read_reference
-from saarthi_mcp.jsonc.tree import JsonPath
+from saarthi_mcp.jsonc.edits import quote
+from saarthi_mcp.jsonc.tree import Edit, JsonPath
 
 _SHELLS = {"sh", "bash", "zsh", "dash", "fish", "cmd", "powershell", "pwsh", "ssh", "wsl"}
 _OPERATORS = {"&&", "||", "|", ">", ">>", "2>&1", "2>/dev/null"}
@@ -32,6 +33,45 @@ def habit_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
             yield from _unreadable_references(entry, path, text)
         if isinstance(index, int) and not for_a_shell:
             yield from _shell_syntax(entry, config.args, index)
+    yield from _wildcards(entry, config)
+    if config.transport == "stdio" and program_name(config.command or "") in ("docker", "podman"):
+        yield from _container_flags(entry, config.args)
+
+
+def _wildcards(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
+    for index, path in enumerate(config.watch_paths):
+        if "*" in path:
+            fix = entry.replacing("Watch the folder", ("watchPaths", index), folder_of_glob(path))
+            yield problem(
+                "no-wildcards", entry.at("watchPaths", index), "Name a file or a whole folder, not a pattern.", fix
+            )
+    lists = {
+        "alwaysAllow": config.always_allow,
+        "disabledTools": config.disabled_tools,
+        "enabledTools": config.enabled_tools,
+    }
+    for key, names in lists.items():
+        for index, name in enumerate(names):
+            if "*" in name and (key, name) != ("alwaysAllow", "*"):
+                yield problem("no-wildcards", entry.at(key, index), "This matches no tool. List each one by its name.")
+
+
+def _container_flags(entry: Entry, args: list[str]) -> Iterator[Problem]:
+    if args[:1] != ["run"]:
+        return
+    short_flags = {index: word for index, word in enumerate(args) if re.fullmatch("-[dit]+", word)}
+    first = min(short_flags, default=None)
+    if first is None and not any(word.startswith("--interactive") for word in args):
+        fix = Fix('Add "-i"', [Edit(entry.at("args", 0).end, entry.at("args", 0).end, ', "-i"')])
+        yield problem("docker-flags", entry.at("args", 0), 'Without "-i" the container gets no input, and exits.', fix)
+    elif first is not None and args[first] != "-i":
+        fix = entry.replacing('Change to "-i"', ("args", first), "-i")
+        message = 'An MCP server needs "-i" alone: a terminal or a detached container cuts it off from its client.'
+        yield problem("docker-flags", entry.at("args", first), message, fix)
+
+
+def folder_of_glob(pattern: str) -> str:
+    return pattern.partition("*")[0].rpartition("/")[0] or "."
 
 
 def _foreign_variable(entry: Entry, path: JsonPath, text: str) -> Problem | None:
@@ -62,10 +102,13 @@ def _shell_syntax(entry: Entry, args: list[str], index: int) -> Iterator[Problem
     if word in _OPERATORS:
         message = f'No shell runs this command, so "{word}" is just an argument. Use "cwd", "env" or a script.'
         yield problem("shell-syntax", entry.at("args", index), message)
-    elif re.match(r"--?[A-Za-z][\w-]* +\S", word):
-        fix = entry.replacing("Split the argument", ("args",), [*args[:index], *split_words(word), *args[index + 1 :]])
-        message = "The program gets this as one argument. Give the flag and its value an item each."
-        yield problem("shell-syntax", entry.at("args", index), message, fix)
+    elif flag := re.fullmatch(r"(--?[A-Za-z][\w-]*|run|install|exec) +(\S.*)", word):
+        # After a long flag the rest is its one value, spaces and all, unless more flags follow.
+        one_value = flag[1].startswith("--") and " -" not in flag[2] and flag[2][0] not in "'\""
+        node, words = entry.at("args", index), flag.groups() if one_value else split_words(word)
+        fix = Fix("Split the argument", [Edit(node.start, node.end, ", ".join(map(quote, words)))])
+        if flag[1].startswith("-") or index == 0:
+            yield problem("shell-syntax", node, "The program gets this as one argument. Give each part an item.", fix)
     elif len(word) > 2 and word[0] == word[-1] and word[0] in "'\"" and word.count(word[0]) == 2:
         fix = entry.replacing("Remove the inner quotes", ("args", index), word[1:-1])
         message = "No shell removes these quotes, so the program gets them too."

@@ -46,7 +46,8 @@ class Layout:
     def servers(self) -> list[Node]:
         members = self._holder.members().values() if self._holder and not self._nameless else ()
         if self.path:
-            return [node for node in members if not self._is_pasted_wrapper(node) and not node.name.startswith("//")]
+            strays = (self._is_pasted_wrapper, _is_stray_settings)
+            return [node for node in members if not (node.name.startswith("//") or any(each(node) for each in strays))]
         return [node for node in members if self._is_bare_server(node)]
 
     def problems(self) -> Iterator[Problem]:
@@ -66,7 +67,12 @@ class Layout:
         elif self.path != (WRAPPER,):
             yield self._foreign_format(self._holder)
         for node in self._holder.children if self.path else ():
-            if self._is_pasted_wrapper(node):
+            if _is_stray_settings(node):
+                message = (
+                    f'"{node.name}" has no effect among the servers. It belongs beside "{WRAPPER}" in the global file.'
+                )
+                yield problem("unknown-key", node.label, message, severity="error")
+            elif self._is_pasted_wrapper(node):
                 inner = node.find("servers") if node.name == "mcp" else node
                 message = f'A whole snippet was pasted here, so its servers do not run. Remove the inner "{node.name}".'
                 yield problem("misplaced-server", node.label, message, self._move(node, self._holder, inner or node))
@@ -131,6 +137,10 @@ class Layout:
         rename = Fix(f'Change to "{WRAPPER}"', [self._editor.replace(holder.label, WRAPPER)])
         at = holder.label if self.path else self.servers()[0].label if self.servers() else holder
         return problem("foreign-format", at, message, rename if self.path == ("servers",) else None)
+
+
+def _is_stray_settings(node: Node) -> bool:
+    return node.name in _GLOBAL_ONLY and isinstance(node.value, dict) and not looks_like_server(node.value)
 
 
 def _is_server_or_absent(root: Node, path: JsonPath) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from saarthi_mcp.config.checks.secrets import is_secret_name
 from saarthi_mcp.config.commands import (
     WINDOWS,
     find_command,
@@ -28,7 +27,8 @@ from saarthi_mcp.config.launch import (
 )
 from saarthi_mcp.config.models import ServerConfig
 from saarthi_mcp.config.nearest import nearest
-from saarthi_mcp.config.problems import Fix, Problem, problem
+from saarthi_mcp.config.problems import Fix, Problem, capped, problem
+from saarthi_mcp.config.secret_spotting import is_secret_name
 from saarthi_mcp.config.urls import url_fault
 from saarthi_mcp.config.variables import BUILT_IN, Reference, Variables
 from saarthi_mcp.errors import SaarthiError
@@ -51,13 +51,13 @@ class Machine:
     _commands: dict[tuple[str, str, Path], str | None] = field(default_factory=dict)
 
     def check(self, entry: Entry, config: ServerConfig) -> tuple[Launch | None, list[Problem]]:
-        unset = [
+        found = (
             self._unset(entry, path, text, reference)
             for path, text in entry.strings
             if "${" in text
             for reference in dict.fromkeys(self.variables.unset(text))
-        ]
-        if unset:
+        )
+        if unset := capped(found, entry.node.label):
             return None, unset
         if config.transport != "stdio":
             remote = remote_launch(config, self.variables, self.ca_file)

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from saarthi_mcp.config.commands import split_words
 from saarthi_mcp.config.models import Model
 from saarthi_mcp.config.nearest import nearest
-from saarthi_mcp.config.problems import Fix, Problem, problem
+from saarthi_mcp.config.problems import Fix, Problem, capped, problem
 from saarthi_mcp.config.spellings import TRANSPORTS
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import Node
@@ -26,8 +26,16 @@ _SYNONYMS = {
     "type": ("transporttype",),
     "headers": ("httpheaders",),
     "alwaysAllow": ("allow", "autoallow", "alwaysapprove", "autoapprovetools"),
-    "enabledTools": ("includetools", "allowedtools"),
-    "disabledTools": ("excludetools", "blockedtools", "deniedtools", "disallowedtools", "deny"),
+    "enabledTools": ("includetools", "allowedtools", "allowtools", "onlytools"),
+    "disabledTools": (
+        "excludetools",
+        "blockedtools",
+        "deniedtools",
+        "disallowedtools",
+        "denytools",
+        "blocktools",
+        "deny",
+    ),
     "arguments": ("args", "defaults"),
     "mcpServers": ("contextservers",),
 }
@@ -36,6 +44,8 @@ _VALUE_MEANT = {
     "always": "allow",
     "yes": "allow",
     "never": "deny",
+    "disallow": "deny",
+    "denied": "deny",
     "block": "deny",
     "no": "deny",
     "prompt": "ask",
@@ -72,18 +82,23 @@ def unknown_keys(editor: Editor, parent: Node, known: Collection[str], only: Nod
 
 def unknown_key(editor: Editor, parent: Node, node: Node, meant: str | None) -> Problem:
     remove = Fix(f'Remove "{node.name}"', editor.change(parent, remove=[node]))
-    if meant is None:
+    twin = parent.find(meant) if meant else None
+    if meant is None or (twin and twin.value == node.value):
         return problem("unknown-key", node.label, f'Saarthi does not know "{node.name}" and ignores it.', remove)
-    rename = Fix(f'Change to "{meant}"', [editor.replace(node.label, meant)])
-    message = f'Unknown key "{node.name}". Did you mean "{meant}"?'
-    return problem("unknown-key", node.label, message, remove if meant in parent.value else rename, severity="error")
+    fix = None if twin else Fix(f'Change to "{meant}"', [editor.replace(node.label, meant)])
+    if twin and isinstance(twin.value, list) and isinstance(node.value, list):
+        fix = Fix(f'Merge into "{meant}"', [*editor.change(twin, add=node.value), *remove.edits])
+    return problem(
+        "unknown-key", node.label, f'Unknown key "{node.name}". Did you mean "{meant}"?', fix, severity="error"
+    )
 
 
 def validate(editor: Editor, model: type[M], value: Any, at: Callable[..., Node]) -> tuple[M | None, list[Problem]]:
     try:
         return model.model_validate(value), []
     except ValidationError as invalid:
-        return None, [_explain(editor, at(*error["loc"]), error) for error in invalid.errors(include_url=False)]
+        explained = (_explain(editor, at(*error["loc"]), error) for error in invalid.errors(include_url=False))
+        return None, capped(explained, at().label)
 
 
 def _explain(editor: Editor, node: Node, error: ErrorDetails) -> Problem:
@@ -100,11 +115,16 @@ def _explain(editor: Editor, node: Node, error: ErrorDetails) -> Problem:
 def wrong_choice(editor: Editor, node: Node, choices: list[str]) -> Problem:
     typed = str(node.value)
     synonyms = {word: meant for word, meant in (_VALUE_MEANT | TRANSPORTS).items() if meant in choices}
-    found = nearest(typed, [*choices, *synonyms], cutoff=0.6)
+    # "disallow" is close to "allow", so a guess that would loosen a rule has to be closer.
+    found = nearest(typed, [*choices, *synonyms], cutoff=0.8 if "allow" in choices else 0.65)
     meant = found and synonyms.get(found, found)
     message = f'"{node.name}" must be one of {", ".join(choices)}.' + (f' Did you mean "{meant}"?' if meant else "")
     fixes = [Fix(f'Change to "{each}"', [editor.replace(node, each)]) for each in ([meant] if meant else choices)]
-    return problem("wrong-value" if isinstance(node.value, str) else "wrong-type", node, message, *fixes)
+    unsupported = typed in ("ws", "websocket")
+    code = "wrong-value" if isinstance(node.value, str) else "wrong-type"
+    return problem(
+        code, node, message + " Saarthi has no WebSocket transport." * unsupported, *([] if unsupported else fixes)
+    )
 
 
 def wrong_type(editor: Editor, node: Node, expected: str, field: str) -> Problem:
@@ -127,10 +147,12 @@ def _converted(value: Any, expected: str, field: str) -> Any:
             return ["*"]
         case "list_type", int() | float() if field == "args":
             return [value]
-        case "list_type", None | False:
+        case "list_type", None | False if field != "enabledTools":
             return []
-        case "dict_type", None:
+        case "dict_type" | "model_type", None | False | ["*"]:
             return {}
+        case "model_type", "ask" | "allow" | "deny":
+            return {"permission": value}
         case "dict_type", list() | str() if field in ("env", "headers"):
             return _pairs([value] if isinstance(value, str) else value, "=" if field == "env" else ":")
         case "bool_type", str() | int():

@@ -1,5 +1,7 @@
 """The HTTP client under the SDK's transports. It explains each failure and confines it to its own request."""
 
+import asyncio
+import re
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -19,6 +21,8 @@ from saarthi_mcp.connections.sdk.http_faults import content_fault, network_fault
 from saarthi_mcp.connections.sdk.link import Link, RequestFailed, own_error, reply_id
 from saarthi_mcp.limits import MESSAGE_BYTES
 
+_ACKNOWLEDGE_SECONDS = 3
+_REQUEST = re.compile(rb'\{"jsonrpc": ?"2.0", ?"id":[^,]+, ?"method"')
 _ERROR_BODY_BYTES = 64 * 1024
 _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
@@ -31,8 +35,25 @@ class ExplainingClient(httpx2.AsyncClient):
         super().__init__(headers=headers, auth=auth, timeout=None, **client_options(launch.ca_file))
         self._launch, self._link = launch, link
         self._had_event_stream = False
+        self._unacknowledged: set[asyncio.Task[httpx2.Response]] = set()
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        if request.method != "POST" or (self._link.transport != "sse" and _REQUEST.match(request.content)):
+            return await self._send_explained(request, **options)
+        # The SDK sends these one at a time, so one that is never acknowledged would hold up all the rest.
+        sending = asyncio.create_task(self._send_explained(request, **options))
+        self._unacknowledged.add(sending)
+        sending.add_done_callback(
+            lambda task: self._unacknowledged.discard(task) or task.cancelled() or task.exception()
+        )
+        await asyncio.wait([sending], timeout=_ACKNOWLEDGE_SECONDS)
+        return sending.result() if sending.done() else httpx2.Response(202, request=request)
+
+    def abandon_posts(self) -> None:
+        for sending in self._unacknowledged:
+            sending.cancel()
+
+    async def _send_explained(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         try:
             response = await super().send(request, **options)
             try:

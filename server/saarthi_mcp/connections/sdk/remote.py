@@ -59,6 +59,7 @@ async def remote_link(launch: RemoteLaunch, transport: Transport, context: Conte
     except OAuthError as error:
         raise oauth_fault(error) from error
     async with AsyncExitStack() as stack:
+        stack.callback(client.abandon_posts)
         if transport == "sse":
             opening = sse_client(
                 launch.url, httpx_client_factory=lambda *_, **__: client, max_sse_event_size=MESSAGE_BYTES
