@@ -1,0 +1,89 @@
+"""Tells which values look like secrets, by their names and shapes."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from saarthi_mcp.masking import MASK, Masker
+
+_SECRET_NAME = re.compile(
+    r"(?:token|secret|passw(?:or)?d|passphrase|(?:api|access|private|secret|[_-])[_-]?key|credentials?"
+    r"|authorization|cookie|(?:^|[_-])(?:pat|pass)|[_-](?:auth|pwd))(?:_base|_?\d+)?$",
+    re.IGNORECASE,
+)
+_NOT_SECRET_NAME = re.compile(
+    r"(?:public|project|sort|primary|partition|cache|page|eos|pad|ssh)[_-]?(?:key|token)$"
+    r"|(?:^|[_-])(?:no|use|skip|ask|enable|disable|require)[_-]",
+    re.IGNORECASE,
+)
+_KNOWN_TOKEN = re.compile(
+    r"\b(?:gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abprs]-[\w-]{20,}|sk[-_](?=[\w-]{0,99}\d)[\w-]{20,}"
+    r"|AKIA[A-Z0-9]{16}|AIza[\w-]{35}|eyJ[\w-]{10,999}\.[\w-]{10,}\.[\w-]+)"
+)
+_URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/@]+)@")
+# NAME=value, Name: value, or a member of JSON inside a string.
+_ASSIGNMENT = re.compile(
+    r"""(?:^|[?&;\s"'])-{0,2}([\w-]{1,80})(?:=|["']?:(?!//)\s*["']?)((?:(?:Bearer|Basic|Token) )?[^\s&;"'\\]+)""",
+    re.IGNORECASE,
+)
+_SCHEME = re.compile(r"^(?:Bearer|Basic|Token)\s+", re.IGNORECASE)
+_NOT_A_SECRET = re.compile(
+    r"[/~.%-]|\$[A-Z_]+$|[A-Za-z]:\\|\w+://|(?:true|false|none|null|(?:en|dis)abled)$|.*\$\{|.*\.(?:json|pem)$"
+)
+_SHORTEST = 6
+
+
+def is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name)) and not _NOT_SECRET_NAME.search(name)
+
+
+def flag_name(word: Any) -> str:
+    """The name under which the argument after this one is passed."""
+    return word.lstrip("-") if isinstance(word, str) and word.startswith("-") and "=" not in word else ""
+
+
+def secrets_in(label: str, text: str) -> Iterator[tuple[str, str]]:
+    """What looks like a secret in a value, each with the name that it goes by there."""
+    if is_secret_name(label):
+        candidates = [(label, text)]
+    else:
+        candidates = [(name, value) for name, value in _ASSIGNMENT.findall(text) if is_secret_name(name)]
+    for name, value in candidates:
+        value = _SCHEME.sub("", value)
+        is_count = value.isdigit() and len(value) < 12 and "pass" not in name.lower()
+        if len(value) >= _SHORTEST and not is_count and not _NOT_A_SECRET.match(value):
+            yield name, value
+    if "@" in text:
+        yield from (("password", each) for each in _URL_PASSWORD.findall(text) if "${" not in each)
+    yield from ((label or "token", each) for each in _KNOWN_TOKEN.findall(text))
+
+
+def secrets_to_mask(value: Any, label: str = "") -> Iterator[str]:
+    """All that looks secret anywhere in a JSON value."""
+    if isinstance(value, str):
+        for _, secret in secrets_in(label, value):
+            # Masking a password such as "postgres" wherever the word stands would garble text, and give it away.
+            is_word = secret.isalpha() and secret.islower() and f":{secret}@" in value
+            yield f":{secret}@" if is_word else secret
+    elif isinstance(value, dict):
+        yield from (secret for key, item in value.items() for secret in secrets_to_mask(item, key))
+    elif isinstance(value, list | tuple):
+        labels = map(flag_name, ("", *value))
+        yield from (secret for item, flag in zip(value, labels, strict=False) for secret in secrets_to_mask(item, flag))
+
+
+def masker_for(value: Any) -> Masker:
+    masker = Masker()
+    masker.learn(secrets_to_mask(value))
+    return masker
+
+
+def without_secrets(source: str) -> str:
+    """Masks what looks secret in raw source, where a comment or a syntax error hides it from the checks."""
+    for _, secret in list(secrets_in("", source.replace('\\"', '"'))):
+        source = source.replace(f":{secret}@", f":{MASK}@") if f":{secret}@" in source else source.replace(secret, MASK)
+    return source
+
+
+def vault_name(label: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "_", label).strip("_").upper() or "SECRET"
