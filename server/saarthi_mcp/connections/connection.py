@@ -48,7 +48,7 @@ class Connection:
         self.waited_for = False
         self._on_change = on_change
         self._task = predecessor
-        self._scope = anyio.CancelScope()
+        self._scope: anyio.CancelScope | None = None
         self._changed = asyncio.Event()
         self._ready_since: float | None = None
 
@@ -60,7 +60,8 @@ class Connection:
     def stop(self) -> asyncio.Future[None] | None:
         """Returns what to wait for before the server's processes are gone."""
         self.stopped, self.live = True, None
-        self._scope.cancel()
+        if self._scope:
+            self._scope.cancel()
         self._wake()
         return self._task
 
@@ -80,13 +81,13 @@ class Connection:
     async def _run(self, predecessor: asyncio.Future[None] | None) -> None:
         if predecessor:
             await asyncio.wait([predecessor])
-        with self._scope:
-            try:
-                await load_sdk()
+        try:
+            await load_sdk()
+            with anyio.CancelScope() as self._scope:
                 await self._keep_connected()
-            except Exception as error:
-                self.tried = True
-                self._set("failed", Failure("handshake", f"Saarthi failed to run this server: {error!r}. Restart it."))
+        except Exception as error:
+            self.tried = True
+            self._set("failed", Failure("handshake", f"Saarthi failed to run this server: {error!r}. Restart it."))
 
     async def _keep_connected(self) -> None:
         from saarthi_mcp.connections.sdk.handshake import Opening

@@ -51,7 +51,7 @@ if sys.platform == "win32":
             win32job.SetInformationJobObject(self._job, win32job.JobObjectExtendedLimitInformation, limits)
 
         def adopt(self, pid: int) -> None:
-            process = win32api.OpenProcess(win32con.PROCESS_ALL_ACCESS, False, pid)
+            process: Any = win32api.OpenProcess(win32con.PROCESS_ALL_ACCESS, False, pid)
             win32job.AssignProcessToJobObject(self._job, process)
             ctypes.windll.ntdll.NtResumeProcess(ctypes.c_void_p(int(process)))
             process.Close()

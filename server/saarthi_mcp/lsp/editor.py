@@ -29,7 +29,7 @@ class Editor:
         self._lifetime, self._make_gateway = lifetime, make_gateway
         self._gateway_options = GatewayOptions()
         self._gateway: asyncio.Task[Endpoint] | None = None
-        self._opening: set[asyncio.Task[Json]] = set()
+        self._opening: set[asyncio.Task[None]] = set()
 
     def notify(self, method: str, params: Any) -> None:
         self.rpc.send(method, params)
@@ -38,8 +38,13 @@ class Editor:
         self.notify(types.WINDOW_SHOW_MESSAGE, {"type": types.MessageType.Info.value, "message": message})
 
     async def open_url(self, url: str) -> None:
+        async def show() -> None:
+            # LSP makes this request optional for clients.
+            if "error" in await self.rpc.ask(types.WINDOW_SHOW_DOCUMENT, {"uri": url, "external": True}):
+                self.tell(f"Open this link to sign in: {url}")
+
         # Not awaited: the editor may ask the user first, and the link can also be opened by hand.
-        task = asyncio.create_task(self.rpc.ask(types.WINDOW_SHOW_DOCUMENT, {"uri": url, "external": True}))
+        task = asyncio.create_task(show())
         self._opening.add(task)
         task.add_done_callback(self._opening.discard)
 

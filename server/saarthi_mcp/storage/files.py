@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -45,7 +46,7 @@ def replace_file(path: Path, data: bytes, new_mode: int = 0o600, *, durable: boo
             file.flush()
             if durable:
                 os.fsync(descriptor)
-        if old and hasattr(os, "chown"):
+        if old and sys.platform != "win32":
             with suppress(PermissionError):
                 os.chown(temporary, old.st_uid, old.st_gid)
         os.chmod(temporary, stat.S_IMODE(old.st_mode) if old else new_mode)
@@ -58,6 +59,6 @@ def signature(path: Path) -> Signature:
     """Changes whenever the file does."""
     try:
         found = path.stat()
-    except OSError:
+    except (OSError, ValueError):
         return None
     return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns

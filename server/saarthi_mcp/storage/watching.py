@@ -31,6 +31,8 @@ class Watcher:
             self._look_again.set()
 
     async def run(self) -> None:
+        # Setting up a watch takes a while, and start-up should not wait for it. The first look misses nothing.
+        await asyncio.sleep(_QUIET_MILLISECONDS / 1000)
         try:
             while True:
                 self._look_again = stop = asyncio.Event()
