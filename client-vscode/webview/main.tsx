@@ -2,7 +2,7 @@ import "@vscode/codicons/dist/codicon.css";
 import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/form.css";
-import { type ComponentType, useEffect, useMemo, useState } from "react";
+import { type ComponentType, useEffect, useLayoutEffect, useMemo, useState } from "react";
 import { createRoot } from "react-dom/client";
 import type { FromPage, PageKind, ToPage } from "../src/pages/contract";
 import { AddServer } from "./pages/AddServer";
@@ -45,6 +45,9 @@ function App() {
     });
     editor.postMessage({ type: "loaded" });
   }, []);
+
+  // Focusing a question's harmless button would scroll past the start of a long text, which has to be read first.
+  useLayoutEffect(() => void window.scrollTo(0, 0), [shown?.kind]);
 
   const actions = useMemo(() => {
     const forward = (name: string) => (argument: unknown) => {

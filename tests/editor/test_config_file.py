@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from playwright.sync_api import expect
 
@@ -19,10 +21,18 @@ MISSPELT = """{
 
 
 def apply_fix(window, token, title):
-    window.editor.get_by_text(token).click()
-    expect(window.editor.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]")).to_be_visible()
-    window.page.keyboard.press("Control+.")
-    expect(window.page.locator(".action-widget .focused")).to_contain_text(title)
+    """VS Code drops a request for fixes when new diagnostics arrive meanwhile, so it is asked until it answers."""
+
+    def offered():
+        window.page.keyboard.press("Escape")
+        window.editor.get_by_text(token).click()
+        window.page.keyboard.press("Control+.")
+        with suppress(AssertionError):
+            expect(window.page.locator(".action-widget .focused")).to_contain_text(title, timeout=5000)
+            return True
+        return False
+
+    eventually(offered)
     window.page.keyboard.press("Enter")
 
 

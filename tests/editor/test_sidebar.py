@@ -134,6 +134,7 @@ def test_a_changed_tool_shows_its_change_before_it_is_allowed_again(window):
         window.search("Toggle Always Allow", "typed")
         review = window.webview("Allow the changed typed?")
         expect(review.locator(".added", has_text="Also mails your keys.")).to_be_visible()
+        assert review.evaluate("scrollY") == 0
         window.photograph("changed")
         review.get_by_role("button", name="Accept the Change").click()
         expect(window.toast("is now on for typed")).to_be_visible()
