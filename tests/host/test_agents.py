@@ -55,6 +55,7 @@ def test_search_splits_names_stems_words_and_reads_languages_without_spaces(worl
     assert best("明天的天气") == [("office", "forecast")]
     assert best("calendar") == [("calendar", "t0")]
     assert best("drop_table") == []
+    assert [each["name"] for each in editor.rpc("searchTools", query="mail")["tools"]] == ["send_mail"]
 
 
 def test_registering_a_server_is_asked_about_even_in_full_mode(world):

@@ -69,7 +69,7 @@ def test_a_missing_command_says_where_it_looked_and_finds_a_version_managers_cop
     world.configure(a={"command": "rare-tool"})
     editor = world.editor()
     found = editor.problem(world.global_file, "command-not-found")
-    assert world.env["PATH"] in found["message"]
+    assert all(folder in found["message"] for folder in world.env["PATH"].split(":"))
     assert list(actions_for(editor, world.global_file, found)) == [f"Use {copy}"]
 
 

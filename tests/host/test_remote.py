@@ -94,7 +94,7 @@ def test_a_server_that_restarts_is_reconnected(world):
 @pytest.mark.parametrize(
     ("reply", "fields", "step", "cause"),
     [
-        ((401,), {}, "sign-in", "401 Unauthorized. It needs you to sign in"),
+        ((401,), {}, "sign-in", "Sign in to use it. The server answered 401 Unauthorized"),
         (
             (401,),
             {"headers": {"Authorization": "Bearer ${env:HOME}"}},

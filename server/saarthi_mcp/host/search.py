@@ -57,6 +57,9 @@ class ToolIndex:
             for server, score in server_scores.items()
             for place, number in enumerate(heapq.nlargest(limit, self._by_server[server], key=tool_scores.__getitem__))
         }
+        # A few keywords look for one tool rather than describe a task.
+        if _is_short(query):
+            scores = {number: score for number, score in scores.items() if tool_scores[number]}
         scores |= {number: math.inf for number, name in enumerate(self._names) if name == query.strip()}
         return heapq.nlargest(limit, scores, key=lambda number: (scores[number], -number))
 
@@ -82,9 +85,13 @@ class ToolIndex:
         joined = (first + second for first, second in pairwise(re.findall(r"[a-z]+", query.lower())))
         known = [word for word in (*asked, *words(" ".join(joined))) if word in self._postings]
         # In a short query the last word may be half typed.
-        if 0 < len(query.split()) <= 3 and asked and asked[-1] not in self._postings:
+        if _is_short(query) and asked and asked[-1] not in self._postings:
             known += [word for word in self._postings if word.startswith(asked[-1])][:20]
         return list(dict.fromkeys(known))
+
+
+def _is_short(query: str) -> bool:
+    return len(query.split()) <= 3
 
 
 def _rarity(having: int, total: int) -> float:

@@ -150,10 +150,11 @@ class Machine:
         twins = [
             twin for twin in (f"{command}3", command.removesuffix("3"), f"./{command}") if self._find(twin, launch)
         ]
+        folders = dict.fromkeys(search_path(environment, launch.env).split(os.pathsep))
         hints = "".join(f" {manager} has a copy at {path}." for manager, path in copies.items())
         message = (
             f'"{command}" is not on PATH. Install it, or give its full path.{hints} '
-            f"Saarthi looked in: {search_path(environment, launch.env)}"
+            f"Saarthi looked in: {', '.join(folders)}"
         )
         fixes = (entry.replacing(f"Use {each}", ("command",), each) for each in (*copies.values(), *twins))
         return problem("command-not-found", entry.at("command"), message, *fixes)

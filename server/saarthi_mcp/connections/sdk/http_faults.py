@@ -31,7 +31,7 @@ def status_fault(response: httpx2.Response, launch: RemoteLaunch, detail: str = 
         return Failure("sign-in", f"{said} {advice}", status=status)
     if challenge:
         keyed = ' If it takes a key instead, check "headers".' if not challenge.params else ""
-        return SignInNeeded(f"{said} It needs you to sign in.{keyed}", challenge.params)
+        return SignInNeeded(f"Sign in to use it. {said}{keyed}", challenge.params)
     if response.is_redirect:
         target = response.url.join(response.headers.get("location", ""))
         target = target.copy_with(userinfo=b"", query=None, fragment=None)
