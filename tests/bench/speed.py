@@ -66,12 +66,22 @@ def start(world, _peers, servers=20):
 
 def call(world, peers):
     world.configure({"mode": "auto"}, a={**TRIVIAL, "alwaysAllow": ["t0"]})
-    editor = world.editor()
+    backend = world.spawn([SAARTHI, "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=False)
+
+    def request(method, **params):
+        """In one thread, like the peer's client."""
+        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
+        backend.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        backend.stdin.flush()
+        length = int(backend.stdout.readline().partition(b":")[2])
+        return json.loads(backend.stdout.read(len(b"\r\n") + length))["result"]
 
     def ours():
-        return statistics.median(seconds(lambda: editor.call("a", "t0", {"path": "x"}, "agent")) for _ in range(CALLS))
+        arguments = {"server": "a", "tool": "t0", "arguments": {"path": "x"}}
+        return statistics.median(seconds(lambda: request("saarthi/callTool", **arguments)) for _ in range(CALLS))
 
-    return in_turns(ours, lambda: peer(peers, "median_call", TRIVIAL, "t0", CALLS), 5)
+    request("initialize", processId=None, capabilities={})
+    return in_turns(ours, lambda: peer(peers, "median_call", TRIVIAL, "t0", CALLS), 9)
 
 
 def gateway_call(world, peers):

@@ -87,21 +87,17 @@ else:
 
 
 _unswept: set[str] = set()
+_sweeping = asyncio.Lock()
 
 
 async def _sweep(tag: str) -> None:
     """Servers that stop together share one pass over the process table."""
     _unswept.add(tag)
-    async with _sweep_lock(asyncio.get_running_loop()):
+    async with _sweeping:
         if tag in _unswept:
             tags = set(_unswept)
             _unswept.clear()
             await asyncio.to_thread(reaper.kill_tagged, tags)
-
-
-@cache
-def _sweep_lock(_loop: asyncio.AbstractEventLoop) -> asyncio.Lock:
-    return asyncio.Lock()
 
 
 @cache

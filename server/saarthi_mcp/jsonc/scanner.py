@@ -50,7 +50,11 @@ class Scanner:
         self.start = self.end = self.previous_end = 0
 
     def advance(self) -> None:
-        self.previous_end = self.end
+        self.previous_end = start = self.end
+        # Nearly half of all tokens, and quicker to see without the pattern.
+        if (character := self.text[start : start + 1]) == ":" or character == ",":
+            self.kind, self.start, self.end = character, start, start + 1
+            return
         while match := _TOKEN.match(self.text, self.end):
             group = match.lastgroup or ""
             self.start, self.end = match.span(group)

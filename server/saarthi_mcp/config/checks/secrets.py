@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.problems import Fix, Problem, Secret, problem
@@ -19,12 +20,19 @@ _BRACKETED = re.compile(r"[{\[<][\w -]+[}\]>]")
 
 def secret_problems(entry: Entry) -> Iterator[Problem]:
     for path, text in entry.strings:
-        found = next(secrets_in(_label(entry, path), text), None)
-        sample_secret = found and (_SAMPLE.search(found[1]) or _BRACKETED.fullmatch(found[1]))
-        if path[0] != "tools" and (sample_secret or _SAMPLE.search(text)):
+        found, is_sample = _look_at(_label(entry, path), text)
+        if is_sample and path[0] != "tools":
             yield problem("placeholder-value", entry.at(*path), "This looks like a sample. Put the real value in.")
         elif found:
             yield _plaintext(entry, path, text, *found)
+
+
+@lru_cache(maxsize=16_384)
+def _look_at(label: str, text: str) -> tuple[tuple[str, str] | None, bool]:
+    """The first secret in a value, and whether it is a sample. Cached, as a keystroke changes one value of many."""
+    found = next(secrets_in(label, text), None)
+    sample_secret = found and (_SAMPLE.search(found[1]) or _BRACKETED.fullmatch(found[1]))
+    return found, bool(sample_secret or _SAMPLE.search(text))
 
 
 def _label(entry: Entry, path: JsonPath) -> str:

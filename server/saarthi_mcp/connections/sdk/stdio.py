@@ -1,7 +1,6 @@
 """The stdio transport. The SDK's gives no pid or exit code, misses an idle crash and leaves grandchildren."""
 
 import asyncio
-import math
 import os
 import signal
 from collections import deque
@@ -28,12 +27,13 @@ from saarthi_mcp.limits import MESSAGE_BYTES, MESSAGE_DEPTH
 _LAST_OUTPUT_SECONDS = 0.2
 _EXIT_SECONDS = 1.0
 _STDERR_LINES_SHOWN = 8
+_spawning = asyncio.Lock()
 
 
 class _Child(asyncio.SubprocessProtocol):
     def __init__(self, link: Link, log: ServerLog) -> None:
         self._link, self._log = link, log
-        self._messages, self.received = anyio.create_memory_object_stream[SessionMessage](math.inf)
+        self._messages: asyncio.Queue[SessionMessage | None] = asyncio.Queue()
         self._stderr: deque[str] = deque(maxlen=_STDERR_LINES_SHOWN)
         self._pipes = {
             1: LineSplitter(MESSAGE_BYTES, self._on_stdout, lambda part: self._refuse(part, "tooLarge", TOO_LARGE)),
@@ -44,6 +44,11 @@ class _Child(asyncio.SubprocessProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.process = cast(asyncio.SubprocessTransport, transport)
         self.stdin = cast(asyncio.WriteTransport, self.process.get_pipe_transport(0))
+
+    async def __anext__(self) -> SessionMessage:
+        if (message := await self._messages.get()) is None:
+            raise StopAsyncIteration
+        return message
 
     async def send(self, item: SessionMessage) -> None:
         if not self.stdin.is_closing():
@@ -71,7 +76,7 @@ class _Child(asyncio.SubprocessProtocol):
             for pipe in self._pipes.values():
                 pipe.flush()
             self._link.end(Failure("handshake", f"The server {self._fate()}.{self.last_words()}", passing=True))
-        self._messages.close()
+        self._messages.put_nowait(None)
 
     def last_words(self) -> str:
         if not self._stderr:
@@ -110,13 +115,13 @@ class _Child(asyncio.SubprocessProtocol):
         if replies_only and any(isinstance(each.message, JSONRPCRequest) for each in messages):
             return False
         for message in messages:
-            self._messages.send_nowait(message)
+            self._messages.put_nowait(message)
         return True
 
     def _refuse(self, data: bytes | bytearray, kind: ErrorKind, message: str) -> None:
         self._log.write("saarthi", message)
         if (request_id := reply_id(data)) is not None:
-            self._messages.send_nowait(own_error(request_id, kind, message))
+            self._messages.put_nowait(own_error(request_id, kind, message))
 
 
 def _present_fields(message: Any) -> list[str]:
@@ -144,11 +149,13 @@ async def stdio_link(launch: StdioLaunch, context: Context) -> AsyncIterator[Lin
     child = _Child(link, context.log)
     tree = ProcessTree()
     try:
-        with anyio.CancelScope(shield=True):
-            await _spawn(launch, context, child, tree)
+        # A spawn blocks the event loop for a moment. One at a time, other work gets a turn in between.
+        async with _spawning:
+            with anyio.CancelScope(shield=True):
+                await _spawn(launch, context, child, tree)
         link.pid = child.process.get_pid()
         tree.adopt(link.pid)
-        link.incoming, link.outgoing = Stream(child.received, context.log), Stream(child, context.log)
+        link.incoming, link.outgoing = Stream(child, context.log), Stream(child, context.log)
         link.last_words = child.last_words
         yield link
     finally:
@@ -160,7 +167,6 @@ async def stdio_link(launch: StdioLaunch, context: Context) -> AsyncIterator[Lin
             if link.pid:
                 await _exit_of(child)
                 child.process.close()
-            child.received.close()
 
 
 async def _exit_of(child: _Child) -> None:
