@@ -167,6 +167,55 @@ def test_switches_modes_and_profiles(window):
     assert window.saved()["settings"] == settings
 
 
+def test_full_mode_and_deleting_a_profile_are_confirmed(window):
+    write_json(window.server.global_file, {"profiles": {"old": {}}, "mcpServers": {"studio": {**STUDIO, "lazy": True}}})
+    window.command("Select Mode")
+    window.choose("full")
+    expect(window.dialog.locator(":focus")).to_have_text("Keep Current Mode")
+    window.dialog.get_by_role("button", name="Switch to Full").click()
+    expect(window.row("Mode, full")).to_be_visible()
+    window.command("Edit Profiles")
+    for choice in ("old", "Delete Profile"):
+        window.choose(choice)
+    window.dialog.get_by_role("button", name="Delete").click()
+    eventually(lambda: window.saved()["profiles"] == {})
+
+
+def test_reload_all_restarts_the_servers(window):
+    before = window.server.only_process("studio_server.py")
+    window.command("Reload All Servers")
+    eventually(lambda: not before.is_running())
+    expect(window.row("studio, ready")).to_be_visible()
+
+
+def test_trusting_the_whole_folder_covers_later_entries_until_it_is_revoked(window):
+    write_json(window.server.project_file, {"mcpServers": {"first": STUDIO}})
+    expect(window.row("first, not trusted")).to_be_visible()
+    window.command("Trust Server")
+    window.choose("first")
+    window.webview("Trust first?").get_by_role("button", name="Trust the Whole Folder").click()
+    expect(window.row("first, ready")).to_be_visible()
+    write_json(window.server.project_file, {"mcpServers": {"later": STUDIO}})
+    expect(window.row("later, ready")).to_be_visible()
+    window.command("Manage Trust")
+    window.tick("The whole folder")
+    expect(window.row("later, not trusted")).to_be_visible()
+
+
+def test_a_typescript_server_in_a_chosen_folder(window):
+    parent = window.server.home / "chosen"
+    parent.mkdir()
+    window.command("New Server")
+    window.answer("New Server", "typed")
+    for choice in ("TypeScript", "Project: atelier", "Another folder"):
+        window.choose(choice)
+    window.answer("Make the folder typed in", f"{parent}/")
+    window.answer("Secrets", "")
+    expect(window.tab("server.ts")).to_be_visible()
+    expect(window.row("typed, ready")).to_be_visible()
+    assert (parent / "typed/server.ts").is_file()
+
+
 def test_import_shows_other_products_servers(window):
     write_json(window.server.home / ".cursor/mcp.json", {"mcpServers": {"borrowed": {**STUDIO, "disabled": True}}})
     window.command("Import Servers")
