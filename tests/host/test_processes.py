@@ -141,7 +141,9 @@ def test_old_servers_connect_however_they_take_the_new_opening(world, options, s
 
 
 def test_a_silent_server_is_given_up_on(world):
-    world.configure(a=mock(options={"silent": True, "stderr": "waiting for a password"}, connectTimeout=1))
+    world.configure(
+        a=mock(options={"silent": True, "stderr": "waiting for a password", "stderr_end": ": "}, connectTimeout=1)
+    )
     output = world.cli("test", "a", status=1).stdout
     assert "did not answer the handshake within 1 s" in output
     assert "waiting for a password" in output

@@ -144,6 +144,8 @@ def test_a_file_that_stops_parsing_keeps_its_servers_but_not_its_allows(world):
         ('{"settings": {"mode": "atuo"}}', "invalid"),
         ('{"settings": {"enabeld": false}}', "invalid"),
         ('{"setings": {"enabled": false}}', "invalid"),
+        ('{"mcpServers": {}, "mode": "read-only"}', "invalid"),
+        ('{"mcpServers": {"settings": {"enabled": false}}}', "invalid"),
         ('{"settings": {"enabled": false}}', "disabled"),
         ('{"settings": {"allowStdio": false}}', "disabled"),
     ],

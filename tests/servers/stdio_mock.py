@@ -1,6 +1,7 @@
 """The misbehaving server on stdio. Its first argument is a JSON object of options.
 
-Beside those of `Behaviour`: marker (a file that gets a line per start), greeting, stderr, exit_code, silent,
+Beside those of `Behaviour`: marker (a file that gets a line per start), greeting, stderr, stderr_end,
+exit_code, silent,
 stubborn (ignores signals and the end of input), child ("group" or "detached": a stubborn one, which holds stdout).
 """
 
@@ -29,7 +30,7 @@ if "marker" in options:
     with open(options["marker"], "a") as marker:
         print(os.getpid(), file=marker)
 if "stderr" in options:
-    print(os.path.expandvars(options["stderr"]), file=sys.stderr, flush=True)
+    print(os.path.expandvars(options["stderr"]), end=options.get("stderr_end", "\n"), file=sys.stderr, flush=True)
 if "exit_code" in options:
     sys.exit(options["exit_code"])
 if "greeting" in options:

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 WINDOWS = sys.platform == "win32"
+# The most that Windows takes. Beyond it shlex, whose time is quadratic, would stall on a mere mistake.
+_LONGEST_COMMAND_LINE = 32_767
 _MANAGED_BIN_FOLDERS = {
     "nvm": ("NVM_DIR", ".nvm", ["versions/node/*/bin"]),
     "asdf": ("ASDF_DATA_DIR", ".asdf", ["shims", "installs/*/*/bin"]),
@@ -67,6 +69,6 @@ def split_words(line: str) -> list[str]:
     lexer = shlex.shlex(line, posix=True)
     lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
     try:
-        return list(lexer)
+        return list(lexer) if len(line) <= _LONGEST_COMMAND_LINE else line.split()
     except ValueError:
         return line.split()

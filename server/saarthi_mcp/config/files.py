@@ -98,7 +98,7 @@ def _read_content(file: ConfigFile, root: Node) -> None:
             file.profiles, problems = read_profiles(editor, profiles)
             file.problems += problems
         # A misspelt "settings" must not leave its restrictions unapplied.
-        file.settings_fault = first_error([each for each in around_servers if '"settings"' in each.message])
+        file.settings_fault = first_error([each for each in around_servers if layout.concerns_settings(each)])
         if settings := root.find("settings"):
             file.settings, problems = read_settings(editor, settings, file.profiles)
             file.problems += problems

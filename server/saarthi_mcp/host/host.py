@@ -17,9 +17,10 @@ from saarthi_mcp.connections.log import ServerLog
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.caller import Caller
 from saarthi_mcp.host.changes import Changes
-from saarthi_mcp.host.definitions import Definition, Resolution
+from saarthi_mcp.host.definitions import Definition
 from saarthi_mcp.host.permissions import Permissions
 from saarthi_mcp.host.recorder import Recorder
+from saarthi_mcp.host.resolution import Resolution
 from saarthi_mcp.host.supervisor import Supervisor
 from saarthi_mcp.host.workspace import Source, Workspace, read_source
 from saarthi_mcp.masking import Masker
@@ -191,14 +192,12 @@ class Host:
     def _changed_sign_ins(self) -> set[str]:
         """Servers to reconnect because some process signed in or out."""
         records = {name: self.sign_in(definition) for name, definition in self.definitions.items()}
-        before, self._signed_in_at = (
-            self._signed_in_at,
-            {name: each and each.signed_in_at for name, each in records.items()},
-        )
-        changed = {name for name in self.connections if before.get(name) != self._signed_in_at.get(name)}
+        now = {name: each and each.signed_in_at for name, each in records.items()}
+        before, self._signed_in_at = self._signed_in_at, now
+        changed = {name for name in self.connections if before.get(name) != now.get(name)}
         for name in list(changed):
             # A connection reads its token afresh for each request, so a wider sign-in needs no new one.
-            if before.get(name) and self._signed_in_at.get(name) and self.connections[name].live:
+            if before.get(name) and now.get(name) and self.connections[name].live:
                 self.connections[name].signed_in()
                 changed.remove(name)
         return changed

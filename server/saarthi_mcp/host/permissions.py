@@ -7,7 +7,8 @@ from typing import Any
 
 from saarthi_mcp.config.models import Permission
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.definitions import Definition, Resolution, folder_key
+from saarthi_mcp.host.definitions import Definition, folder_key
+from saarthi_mcp.host.resolution import Resolution
 from saarthi_mcp.host.views import RememberedAnswer, with_optional
 from saarthi_mcp.policy.grants import Approval, Grants, Pins, Remember
 from saarthi_mcp.policy.rules import Decision, ServerRules

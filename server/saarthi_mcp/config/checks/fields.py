@@ -12,6 +12,7 @@ from saarthi_mcp.config.models import OAuth, ServerConfig, ToolRule, keys_of
 from saarthi_mcp.config.problems import Fix, Problem, capped, problem
 from saarthi_mcp.config.spellings import FIELDS, SWITCHES
 from saarthi_mcp.config.urls import is_loopback, url_fault
+from saarthi_mcp.config.variables import PLACEHOLDER
 from saarthi_mcp.jsonc.tree import Node
 
 ENTRY_KEYS = dict.fromkeys([*FIELDS, *keys_of(ServerConfig)])
@@ -108,7 +109,7 @@ def _url_problems(entry: Entry, config: ServerConfig, url: str) -> Iterator[Prob
     if "${" in host or url.startswith("${"):
         return
     local = is_loopback(re.sub(r":\d*$", "", host).strip("[]")) or host.startswith("0.0.0.0")
-    if fault := url_fault(re.sub(r"\$\{[^}]*\}", "x", url)):
+    if fault := url_fault(PLACEHOLDER.sub("x", url)):
         rest = re.sub(r"^(?:[a-z]{2,6}://|https?:?/+)+", "", url.strip(" \t<>\"'"), flags=re.IGNORECASE)
         meant = ("http://" if local or url.strip().startswith("http://") else "https://") + rest
         mendable = (local or "." in host) and not url_fault(meant) and not url.startswith(("ws:", "wss:", "file:", "/"))

@@ -77,6 +77,10 @@ class Layout:
                 message = f'A whole snippet was pasted here, so its servers do not run. Remove the inner "{node.name}".'
                 yield problem("misplaced-server", node.label, message, self._move(node, self._holder, inner or node))
 
+    def concerns_settings(self, found: Problem) -> bool:
+        key = self._text[found.start : found.end].strip('"')
+        return key in keys_of(Settings) or meant_key(key, _OWN_KEYS) == "settings"
+
     def _is_pasted_wrapper(self, node: Node) -> bool:
         inner = node.value.get("servers") if node.name == "mcp" and isinstance(node.value, dict) else node.value
         return node.name in (WRAPPER, "servers", "mcp") and holds_servers(inner)

@@ -79,6 +79,8 @@ class _Child(asyncio.SubprocessProtocol):
         self._messages.put_nowait(None)
 
     def last_words(self) -> str:
+        # A server that hangs at a prompt has not ended its line.
+        self._pipes[2].flush()
         if not self._stderr:
             return " It printed nothing on stderr. Run its command in a terminal to see more."
         return " Its last lines on stderr:\n" + "\n".join(self._stderr)
