@@ -38,7 +38,7 @@ class ExplainingClient(httpx2.AsyncClient):
         self._unacknowledged: set[asyncio.Task[httpx2.Response]] = set()
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
-        if request.method != "POST" or (self._link.transport != "sse" and _REQUEST.match(request.content)):
+        if request.method != "POST" or (self._link.transport != "sse" and _REQUEST.match(await request.aread())):
             return await self._send_explained(request, **options)
         # The SDK sends these one at a time, so one that is never acknowledged would hold up all the rest.
         sending = asyncio.create_task(self._send_explained(request, **options))
