@@ -2,6 +2,8 @@ import * as vscode from "vscode";
 import { messageOf } from "../wording";
 import { ERROR_ICON, Row, rowId } from "./row";
 
+const REDRAW_CHECK_MS = 1500;
+
 /**
  * A tree view of rows. While VS Code redraws a row it forgets the rows under it, and a click on one is lost.
  * So a refresh first loads everything, and then redraws only what differs.
@@ -12,6 +14,8 @@ export class RowView implements vscode.TreeDataProvider<Row> {
   readonly onDidChangeTreeData = this.changed.event;
   private readonly root: Row;
   private readonly drawnChildren = new WeakMap<Row, Promise<Row[]>>();
+  private readonly closed = new WeakSet<Row>();
+  private readonly drawnWithoutChildren = new WeakSet<Row>();
   private refreshing = Promise.resolve();
   private refreshQueued = false;
 
@@ -22,6 +26,8 @@ export class RowView implements vscode.TreeDataProvider<Row> {
       showCollapseAll,
       manageCheckboxStateManually: true,
     });
+    this.view.onDidCollapseElement(({ element }) => this.closed.add(element));
+    this.view.onDidExpandElement(({ element }) => this.closed.delete(element));
     this.view.onDidChangeCheckboxState(async ({ items }) => {
       for (const [row, state] of items) await this.toggle(row, state === vscode.TreeItemCheckboxState.Checked);
     });
@@ -33,11 +39,13 @@ export class RowView implements vscode.TreeDataProvider<Row> {
     this.refreshing = this.refreshing.then(async () => {
       this.refreshQueued = false;
       const stale = await this.update(this.root);
-      if (stale.length) this.changed.fire(stale.includes(this.root) ? undefined : stale);
+      if (stale.includes(this.root)) this.changed.fire(undefined);
+      else if (stale.length) this.redraw(stale);
     });
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
+    this.drawnWithoutChildren.add(row);
     return row.toTreeItem();
   }
 
@@ -46,9 +54,20 @@ export class RowView implements vscode.TreeDataProvider<Row> {
   }
 
   getChildren(parent = this.root): Promise<Row[]> {
+    this.drawnWithoutChildren.delete(parent);
     const children = this.drawnChildren.get(parent) ?? load(parent);
     this.drawnChildren.set(parent, children);
     return children;
+  }
+
+  /** If a row is redrawn just as it opens, VS Code keeps children that it has already forgotten, and asks for no more. */
+  private redraw(rows: Row[]): void {
+    this.changed.fire(rows);
+    setTimeout(() => {
+      const open = rows.filter((row) => this.drawnChildren.has(row) && !this.closed.has(row));
+      const skipped = open.filter((row) => this.drawnWithoutChildren.has(row));
+      if (skipped.length) this.changed.fire(skipped);
+    }, REDRAW_CHECK_MS);
   }
 
   private async toggle(row: Row, checked: boolean): Promise<void> {
