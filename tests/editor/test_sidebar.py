@@ -209,20 +209,27 @@ def test_a_typescript_server_in_a_chosen_folder(window):
     window.answer("New Server", "typed")
     for choice in ("TypeScript", "Project: atelier", "Another folder"):
         window.choose(choice)
-    window.answer("Make the folder typed in", f"{parent}/")
+    window.choose_path("Make the folder typed in", f"{parent}/")
     window.answer("Secrets", "")
     expect(window.tab("server.ts")).to_be_visible()
     expect(window.row("typed, ready")).to_be_visible()
     assert (parent / "typed/server.ts").is_file()
 
 
-def test_import_shows_other_products_servers(window):
+def test_import_shows_other_products_servers_and_reads_a_chosen_file(window):
     write_json(window.server.home / ".cursor/mcp.json", {"mcpServers": {"borrowed": {**STUDIO, "disabled": True}}})
     window.command("Import Servers")
     expect(window.option("borrowed")).to_contain_text("Cursor")
     window.photograph("import")
-    window.picker.get_by_role("button", name="OK").click()
+    window.tick("Choose another file")
     expect(window.row("borrowed, disabled")).to_be_visible()
+
+    chosen = window.server.home / "passed-on.json"
+    write_json(chosen, {"servers": {"passed-on": {**STUDIO, "disabled": True}}})
+    window.choose_path("Import servers from", chosen)
+    expect(window.picker.locator(".quick-input-title")).to_have_text("Import Servers")
+    window.picker.get_by_role("button", name="OK").click()
+    expect(window.row("passed-on, disabled")).to_be_visible()
 
 
 def test_a_new_server_is_written_and_connected(window):

@@ -68,13 +68,21 @@ class Window:
 
     def answer(self, title, text):
         self.type(title, text)
-        self.page.keyboard.press("Enter")
+        self.picker.get_by_role("textbox").press("Enter")
 
     def search(self, title, label):
         """Takes the first match with Enter, as suggestions may redraw the list in the middle of a click."""
         self.type(title, label)
         expect(self.picker.locator(".monaco-list-row.focused .label-name").first).to_have_text(label)
-        self.page.keyboard.press("Enter")
+        self.picker.get_by_role("textbox").press("Enter")
+
+    def choose_path(self, title, path):
+        expect(self.picker.locator(".quick-input-title")).to_have_text(title)
+        # The dialog writes its starting folder into the box once it has listed it.
+        expect(self.picker.get_by_role("textbox")).to_have_value(re.compile("/$"))
+        expect(self.option("..")).to_be_visible()
+        expect(self.picker.locator(".monaco-progress-container.active")).to_have_count(0)
+        self.answer(title, str(path))
 
     def tick(self, label):
         self.option(label).get_by_role("checkbox").click()

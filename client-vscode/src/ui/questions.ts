@@ -1,4 +1,5 @@
 // Each question throws CancellationError when it is dismissed, which ends the command quietly.
+// Losing the focus dismisses none, as a page can open and take it at any moment.
 import * as vscode from "vscode";
 import { oneLine } from "../wording";
 import { inert } from "./inert";
@@ -39,7 +40,8 @@ export async function pick<T>(
   choices: Choice<T>[],
   whenEmpty = "There is nothing to choose from.",
 ): Promise<T> {
-  const options = { title: inert(title), matchOnDescription: true, placeHolder: choices.length ? "" : whenEmpty };
+  const placeHolder = choices.length ? "" : whenEmpty;
+  const options = { title: inert(title), matchOnDescription: true, placeHolder, ignoreFocusOut: true };
   return answered(await vscode.window.showQuickPick(choices.map(toItem), options)).value;
 }
 
