@@ -45,8 +45,9 @@ def report(part, options):
         yield f"{measured(speed.idle_share_of_a_core):.2%} of a core with 20 servers"
     elif part == "search":
         for folder in options.search_data:
-            ours, theirs = measured(recall, options.peers, folder)
-            yield f"{folder.name}: recall at 10 is {ours:.3f}, against FastMCP's {theirs:.3f}"
+            tasks = options.search_tasks or folder / "tasks.json"
+            ours, theirs = measured(recall, options.peers, folder / "catalog.json", tasks)
+            yield f"{folder.name}, {tasks.name}: recall at 10 is {ours:.3f}, against FastMCP's {theirs:.3f}"
         yield from [] if options.search_data else ["skipped: give --search-data DIR"]
     else:
         outcomes, faults, (before, after) = measured(soak, options.soak_calls, options.seed)
@@ -59,6 +60,7 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(PARTS)}")
     parser.add_argument("--peers", required=True, help=argparse.SUPPRESS)
     parser.add_argument("--search-data", type=Path, action="append", default=[], metavar="DIR")
+    parser.add_argument("--search-tasks", type=Path, metavar="FILE", help="default: DIR/tasks.json")
     parser.add_argument("--soak-calls", type=int, default=100_000)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()

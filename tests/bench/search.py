@@ -7,11 +7,9 @@ from tests.bench.speed import peer
 from tests.support.world import mock
 
 
-def recall(world, peers, folder):
-    """`folder` has catalog.json (server name to tool definitions) and tasks.json (each a query and tool names)."""
-    catalog, tasks = (
-        json.loads((folder / name).read_text(encoding="utf-8")) for name in ("catalog.json", "tasks.json")
-    )
+def recall(world, peers, catalog_file, tasks_file):
+    """The catalog maps a server's name to its tool definitions. Each task has a query and the names of its tools."""
+    catalog, tasks = (json.loads(each.read_text(encoding="utf-8")) for each in (catalog_file, tasks_file))
     queries = [task["query"] for task in tasks]
     world.configure(**{name: mock(options={"many": 0, "tools": tools}) for name, tools in catalog.items()})
     editor = world.editor()
