@@ -18,6 +18,17 @@ def chat_tool(window, ending):
     return eventually(find)
 
 
+def test_history_shows_a_refused_call_as_it_happens(window):
+    tool = chat_tool(window, "studio_process_id")
+    history = window.sidebar.get_by_role("button", name="History Section")
+    history.click()
+    answer = window.start_api_call("invoke", tool, {})
+    window.webview("Allow process_id?").get_by_role("button", name="Refuse").click()
+    answer()
+    expect(window.row("process_id, studio · denied · agent").first).to_be_visible()
+    history.click()
+
+
 def test_a_chat_tool_is_approved_refused_and_withdrawn(window):
     tool = chat_tool(window, "studio_process_id")
     studio = window.server.only_process("studio_server.py")

@@ -4,6 +4,15 @@ import { duration, joined, oneLine } from "../wording";
 import { ERROR_ICON, icon, Row, rowId } from "./row";
 
 const SHOWN_CALLS = 200;
+const OUTCOME_NAMES: Record<string, string> = {
+  toolError: "tool error",
+  serverError: "server error",
+  invalidArguments: "bad arguments",
+  unknownServer: "no such server",
+  unknownTool: "no such tool",
+  tooLarge: "too large",
+  invalidConfig: "bad config",
+};
 
 export async function pastCalls(backend: Backend): Promise<PastCall[]> {
   return (await backend.request("saarthi/history", { limit: SHOWN_CALLS })).calls;
@@ -12,7 +21,8 @@ export async function pastCalls(backend: Backend): Promise<PastCall[]> {
 export function callSummary(call: PastCall): string {
   const time = new Date(call.time);
   const today = time.toDateString() === new Date().toDateString();
-  return joined([call.server, call.outcome, call.origin, today ? time.toLocaleTimeString() : time.toLocaleString()]);
+  const outcome = OUTCOME_NAMES[call.outcome] ?? call.outcome;
+  return joined([call.server, outcome, call.origin, today ? time.toLocaleTimeString() : time.toLocaleString()]);
 }
 
 export function historyRow(call: PastCall, index: number): Row {

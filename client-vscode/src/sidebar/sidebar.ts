@@ -10,10 +10,17 @@ import { RowView } from "./rowView";
 import { lastKnownRow, serverRow } from "./serverRows";
 import { settingsRows } from "./settingsRows";
 
+// Other processes write the history too, so no notification could cover it.
+const HISTORY_POLL_MS = 3000;
+
 export class Sidebar implements vscode.Disposable {
   readonly history: RowView;
   private readonly servers: RowView;
   private readonly settings: RowView;
+  private readonly historyPoll = setInterval(
+    () => this.history.view.visible && vscode.window.state.focused && this.history.refresh(),
+    HISTORY_POLL_MS,
+  );
 
   constructor(
     private readonly backend: Backend,
@@ -38,6 +45,7 @@ export class Sidebar implements vscode.Disposable {
   }
 
   dispose(): void {
+    clearInterval(this.historyPoll);
     for (const each of [this.servers, this.settings, this.history]) each.view.dispose();
   }
 
