@@ -24,19 +24,20 @@ def typed_entry(words: Sequence[str], url: str | None, env: Sequence[str], heade
     entry = {
         "command": words[0] if words else None,
         "args": list(words[1:]),
-        "env": _pairs(env, "=", "NAME=value"),
+        "env": _pairs(env, "=", "Environment variable", "NAME=value"),
         "url": url and url.strip(),
-        "headers": _pairs(headers, ":=", "Name: value"),
+        "headers": _pairs(headers, ":=", "Header", "Name: value"),
     }
     return {key: value for key, value in entry.items() if value}
 
 
-def _pairs(lines: Sequence[str], separators: str, form: str) -> dict[str, str]:
+def _pairs(lines: Sequence[str], separators: str, what: str, form: str) -> dict[str, str]:
     pairs: dict[str, str] = {}
-    for line in lines:
+    for number, line in enumerate(lines, 1):
         cut = next((index for index, character in enumerate(line) if character in separators), 0)
         if not cut:
-            raise SaarthiError("invalidArguments", f"Write each one as {form}.")
+            # By number, as the line may be a bare secret.
+            raise SaarthiError("invalidArguments", f"{what} {number} needs a name and a value. Write it as {form}.")
         pairs[line[:cut].strip()] = line[cut + 1 :].strip() if ":" in separators else line[cut + 1 :]
     return pairs
 

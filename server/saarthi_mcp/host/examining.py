@@ -84,7 +84,7 @@ def _passed_steps(host: Host, definition: Definition, connection: Connection | N
     launch, names = definition.launch, [each.name for each in definition.references]
     steps: dict[Step, str] = {
         "config": str(definition.location.path),
-        "variables": f"{', '.join(dict.fromkeys(names))} put in" if names else "none used",
+        "variables": f"uses {', '.join(dict.fromkeys(names))}" if names else "none used",
     }
     if isinstance(launch, RemoteLaunch) or (launch is None and "url" in definition.entry.fields):
         url = launch.url if launch else ""
