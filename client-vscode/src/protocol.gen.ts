@@ -216,7 +216,7 @@ export interface Protocol {
      * Whether an entry or a URL needs a sign-in, the ways to identify, and the scopes that would be requested.
      */
     "saarthi/checkSignIn": {
-      params: CheckSignInParams;
+      params: ServerOrUrlParams;
       result: SignInCheck;
     };
     /**
@@ -234,10 +234,10 @@ export interface Protocol {
       result: Done;
     };
     /**
-     * Deletes the server's sign-in for every front end, and revokes it where the server allows.
+     * Deletes a sign-in for every front end, and revokes it where the server allows. Name an entry, or give `url` and `connection` from `listSignIns`.
      */
     "saarthi/logout": {
-      params: ServerParams;
+      params: LogoutParams;
       result: Done;
     };
     /**
@@ -666,7 +666,7 @@ export interface SecretParams {
   name: string;
   value: string;
 }
-export interface CheckSignInParams {
+export interface ServerOrUrlParams {
   server?: string;
   url?: string;
 }
@@ -706,6 +706,11 @@ export interface SignInResult {
 export interface FinishLoginParams {
   server: string;
   url: string;
+}
+export interface LogoutParams {
+  server?: string;
+  url?: string;
+  connection?: string;
 }
 export interface SignInList {
   signIns: SavedSignIn[];

@@ -53,6 +53,7 @@ def test_adding_a_remote_server_leads_through_sign_in(window):
         window.command("Sign Out")
         window.choose("hosted")
         expect(window.row("hosted, needs sign-in")).to_be_visible()
+        assert remote.refreshes == {}
 
 
 class StopAtRedirect(HTTPRedirectHandler):

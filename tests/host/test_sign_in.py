@@ -56,6 +56,20 @@ def test_one_sign_in_on_request_serves_every_front_end(world, server):
     editor.server("a", "needsSignIn")
 
 
+def test_a_sign_in_can_be_ended_after_its_entry_is_gone(world, server):
+    entry = {"url": f"{server.url}?tenant=hush-hush", "oauth": {"connection": "work"}}
+    world.configure(a=entry)
+    editor = world.editor()
+    login(editor)
+    editor.rpc("removeServer", server="a")
+    assert b"hush-hush" not in world.stored_bytes()
+    with refused("invalidArguments", f'Saved: {server.url} .connection "work"'):
+        editor.rpc("logout", url=server.url)
+    assert len(server.refreshes) == 1
+    world.cli("logout", server.url, "--connection", "work")
+    assert (editor.rpc("listSignIns"), server.refreshes) == ({"signIns": []}, {})
+
+
 def test_check_sign_in(world, server):
     open_server = world.enter_context(HttpMock())
     world.configure(a={"url": server.url, "tools": {"where": {"scopes": ["admin"]}}})

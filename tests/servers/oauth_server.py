@@ -36,6 +36,7 @@ class OAuthServer(HttpMock):
             "/tenant/register": self._register,
             "/tenant/authorize": self._authorize,
             "/tenant/token": self._token,
+            "/tenant/revoke": self._revoke,
         }
         with self._lock:
             return pages.get(request.route, self._guard)(request)
@@ -60,6 +61,7 @@ class OAuthServer(HttpMock):
             "issuer": self.issuer,
             "authorization_endpoint": f"{self.issuer}/authorize",
             "token_endpoint": f"{self.issuer}/token",
+            "revocation_endpoint": f"{self.issuer}/revoke",
             "code_challenge_methods_supported": ["S256"],
             "service_documentation": f"{self.issuer}/apps",
         }
@@ -105,6 +107,10 @@ class OAuthServer(HttpMock):
             tokens["refresh_token"] = secrets.token_hex(16)
             self.refreshes[tokens["refresh_token"]] = scope
         return request.reply(200, tokens)
+
+    def _revoke(self, request):
+        self.refreshes.pop(dict(parse_qsl(request.body.decode()))["token"], None)
+        return request.reply(200)
 
     def _granted_scope(self, form):
         if form["grant_type"] == "refresh_token":

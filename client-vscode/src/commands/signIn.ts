@@ -1,5 +1,5 @@
 import { showSignIn } from "../pages/signIn";
-import type { SavedSignIn } from "../protocol";
+import type { Params, SavedSignIn } from "../protocol";
 import type { Services } from "../services";
 import { inform } from "../ui/messages";
 import { ask, type Choice, pick } from "../ui/questions";
@@ -20,9 +20,9 @@ async function savedChoices({ backend }: Services): Promise<Choice<SavedSignIn>[
   }));
 }
 
-async function signOut({ backend }: Services, server: string): Promise<void> {
-  await backend.request("saarthi/logout", { server });
-  inform(`Signed out of ${server}.`);
+async function signOut({ backend }: Services, subject: Params<"saarthi/logout">): Promise<void> {
+  await backend.request("saarthi/logout", subject);
+  inform(`Signed out of ${subject.server ?? subject.url}.`);
 }
 
 async function link({ backend }: Services, server: string, connection: string | undefined): Promise<void> {
@@ -42,10 +42,8 @@ export const signInCommands: Commands = {
   },
 
   async signOut(services, target) {
-    await signOut(
-      services,
-      (await chooseServer(services, target, "Sign out of", (server) => server.signIn?.signedIn)).name,
-    );
+    const { name } = await chooseServer(services, target, "Sign out of", (server) => server.signIn?.signedIn);
+    await signOut(services, { server: name });
   },
 
   async linkSignIn(services, target) {
@@ -70,10 +68,14 @@ export const signInCommands: Commands = {
         (await chooseServer(services, undefined, "Link which server?", (server) => server.signIn)).name,
         saved.connection,
       );
-    const signOuts = saved.servers
-      .slice(0, 1)
-      .map((server) => ({ value: () => signOut(services, server), label: "Sign Out" }));
-    const act = await pick(saved.url, [{ value: linkAnother, label: "Link a Server to It…" }, ...signOuts]);
+    const [server] = saved.servers;
+    const act = await pick(saved.url, [
+      { value: linkAnother, label: "Link a Server to It…" },
+      {
+        value: () => signOut(services, server ? { server } : { url: saved.url, connection: saved.connection }),
+        label: "Sign Out",
+      },
+    ]);
     await act();
   },
 };

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { CheckSignInParams } from "../protocol";
+import type { ServerOrUrlParams } from "../protocol";
 import type { Services } from "../services";
 import { inform, withProgress } from "../ui/messages";
 import { expiry, joined } from "../wording";
@@ -14,7 +14,7 @@ export function followSignInLinks({ backend }: Services): void {
 }
 
 /** Shows how a server signs people in and, for an entry, leads through it. Gives true once the user has signed in. */
-export async function showSignIn({ context, backend }: Services, target: CheckSignInParams): Promise<boolean> {
+export async function showSignIn({ context, backend }: Services, target: ServerOrUrlParams): Promise<boolean> {
   const subject = target.server ?? target.url ?? "";
   const check = await withProgress(`Checking the sign-in of ${subject}`, (cancellation) =>
     backend.request("saarthi/checkSignIn", target, { cancellation }),

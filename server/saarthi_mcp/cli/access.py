@@ -110,8 +110,8 @@ async def secret(run: Invocation) -> bool:
 
 async def login(run: Invocation) -> bool:
     options, name = run.options, run.options.server
-    is_url = options.check and "://" in name and name not in run.host.definitions
-    check: SignInCheck = await run.request("checkSignIn", **{"url" if is_url else "server": name})
+    subject = _server_or_url(run) if options.check else {"server": name}
+    check: SignInCheck = await run.request("checkSignIn", **subject)
     if options.check:
         run.report(check, _check_lines)
         return True
@@ -171,5 +171,11 @@ def _check_lines(check: SignInCheck) -> Iterator[str]:
 
 
 async def logout(run: Invocation) -> bool:
-    run.report(await run.request("logout", server=run.options.server), f"Signed out of {run.options.server}.")
+    done = await run.request("logout", connection=run.options.connection, **_server_or_url(run))
+    run.report(done, f"Signed out of {run.options.server}.")
     return True
+
+
+def _server_or_url(run: Invocation) -> dict[str, str]:
+    given = run.options.server
+    return {"url" if "://" in given and given not in run.host.definitions else "server": given}

@@ -119,4 +119,6 @@ def _add_access(commands: argparse._SubParsersAction) -> None:
     login.add_argument("--check", action="store_true", help="only show how it signs in, and with which scopes")
     login.add_argument("--scope", action="append", default=[], help="also request this scope")
     login.add_argument("--drop-scope", action="append", default=[], metavar="SCOPE", help="do not request this scope")
-    _command(commands, "logout", "sign out of a remote server", connects=True).add_argument("server")
+    logout = _command(commands, "logout", "sign out of a remote server", connects=True)
+    logout.add_argument("server", help="a server's name or, if its entry is gone, its URL")
+    logout.add_argument("--connection", metavar="NAME", help="with a URL, the sign-in's name")

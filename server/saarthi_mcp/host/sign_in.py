@@ -3,12 +3,14 @@
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from saarthi_mcp.config.launch import RemoteLaunch, remote_launch
+from saarthi_mcp.config.models import OAuth
 from saarthi_mcp.config.problems import Secret
 from saarthi_mcp.config.secret_spotting import vault_name
-from saarthi_mcp.config.urls import origin
+from saarthi_mcp.config.urls import origin, url_fault
 from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.connections.loading import load_sdk
 from saarthi_mcp.errors import SaarthiError
@@ -54,6 +56,7 @@ async def login(
     expires_at = None if tokens.refresh_token else tokens.expires_at
     with _record(host, launch) as saved:
         saved.signed_in_at, saved.expires_at, saved.issuer = time.time(), expires_at, issuer
+        saved.sealed_url = host.vault.seal(launch.url)
         saved.scopes, saved.wanted_scopes = list(tokens.scopes or chosen), []
     host.reload()
     dropped = [each["scope"] for each in found.scopes if each["askedByServer"] and each["scope"] not in chosen]
@@ -72,7 +75,28 @@ async def logout(host: Host, name: str) -> None:
     if definition.config.transport == "stdio":
         raise SaarthiError("invalidArguments", f'"{name}" is not a valid remote entry, so it has no sign-in.')
     # Worked out afresh, since a disabled entry has no launch.
-    launch = remote_launch(definition.config, definition.variables, host.resolution.ca_file(host.resolution.settings))
+    await _sign_out(host, remote_launch(definition.config, definition.variables, _ca_file(host)))
+
+
+async def logout_saved(host: Host, url: str, connection: str | None) -> None:
+    """By the address that `list_sign_ins` shows, for a sign-in that no entry here uses any more."""
+    if fault := url_fault(url):
+        raise SaarthiError("invalidArguments", f"The URL {fault}.")
+    saved = [each for each in host.sign_ins.load().records.values() if each.signed_in_at]
+    chosen = [each for each in saved if (each.url, each.connection) == (_shown_url(host, url), connection)]
+    if not chosen:
+        known = [each.url + (f' (connection "{each.connection}")' if each.connection else "") for each in saved]
+        raise SaarthiError("invalidArguments", f"No such sign-in is saved. Saved: {', '.join(known) or 'none'}.")
+    for record in chosen:
+        whole_url = host.vault.unseal(record.sealed_url, host.sign_ins.path)
+        await _sign_out(host, RemoteLaunch(whole_url, oauth=OAuth(connection=connection), ca_file=_ca_file(host)))
+
+
+def _ca_file(host: Host) -> Path | None:
+    return host.resolution.ca_file(host.resolution.settings)
+
+
+async def _sign_out(host: Host, launch: RemoteLaunch) -> None:
     record = host.sign_ins.load().records.get(sign_in_key(launch))
     if not (record and record.signed_in_at):
         return
@@ -146,6 +170,10 @@ def report_need(host: Host, name: str, need: SignInNeeded) -> SaarthiError:
 
 @contextmanager
 def _record(host: Host, launch: RemoteLaunch) -> Iterator[SignIn]:
-    shown = host.masker.text(origin(launch.url) + urlsplit(launch.url).path)
+    fresh = SignIn(url=_shown_url(host, launch.url), connection=launch.oauth.connection)
     with host.sign_ins.change() as stored:
-        yield stored.records.setdefault(sign_in_key(launch), SignIn(url=shown, connection=launch.oauth.connection))
+        yield stored.records.setdefault(sign_in_key(launch), fresh)
+
+
+def _shown_url(host: Host, url: str) -> str:
+    return host.masker.text(origin(url) + urlsplit(url).path)

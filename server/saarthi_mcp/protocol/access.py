@@ -111,13 +111,13 @@ async def remove_secret(request: Request, params: NameParams) -> Done:
     return {}
 
 
-class CheckSignInParams(Params):
+class ServerOrUrlParams(Params):
     server: str | None = None
     url: str | None = None
 
 
 @method
-async def check_sign_in(request: Request, params: CheckSignInParams) -> SignInCheck:
+async def check_sign_in(request: Request, params: ServerOrUrlParams) -> SignInCheck:
     """Whether an entry or a URL needs a sign-in, the ways to identify, and the scopes that would be requested."""
     return await sign_in_check.check_sign_in(request.host, params.server, params.url)
 
@@ -148,10 +148,18 @@ async def finish_login(request: Request, params: FinishLoginParams) -> Done:
     return {}
 
 
+class LogoutParams(ServerOrUrlParams):
+    connection: str | None = None
+
+
 @method
-async def logout(request: Request, params: ServerParams) -> Done:
-    """Deletes the server's sign-in for every front end, and revokes it where the server allows."""
-    await sign_in.logout(request.host, params.server)
+async def logout(request: Request, params: LogoutParams) -> Done:
+    """Deletes a sign-in for every front end, and revokes it where the server allows. Name an entry, or give `url` and
+    `connection` from `listSignIns`."""
+    if params.server is None:
+        await sign_in.logout_saved(request.host, params.url or "", params.connection)
+    else:
+        await sign_in.logout(request.host, params.server)
     return {}
 
 

@@ -9,6 +9,8 @@ from saarthi_mcp.wire import digest
 class SignIn(BaseModel, defer_build=True, extra="allow"):
     # Without its query or credentials, which may hold a secret.
     url: str = ""
+    # The whole URL, encrypted. The tokens are filed under it, and must be found once the entry is gone.
+    sealed_url: str = ""
     connection: str | None = None
     signed_in_at: float | None = None
     # Set only where there is no refresh token.

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
@@ -37,14 +38,14 @@ class Vault:
         return sorted(self.store.read().secrets)
 
     def values(self) -> dict[str, str]:
-        return {name: self._open(token) for name, token in self.store.read().secrets.items()}
+        return {name: self.unseal(token, self.store.path) for name, token in self.store.read().secrets.items()}
 
     def set(self, name: str, value: str) -> None:
         if not re.fullmatch(SECRET_NAME, name):
             raise SaarthiError("invalidArguments", "A secret's name has only letters, digits, _, . and - in it.")
         if not value or "\0" in value:
             raise SaarthiError("invalidArguments", f"The value for {name} is empty or not text. Nothing was stored.")
-        token = self._cipher.encrypt(value.encode(errors="surrogatepass")).decode()
+        token = self.seal(value)
         with self.store.change() as stored:
             stored.secrets[name] = token
 
@@ -52,6 +53,20 @@ class Vault:
         with self.store.change() as stored:
             if stored.secrets.pop(name, None) is None:
                 raise SaarthiError("invalidArguments", f"The vault has no {name}. See: saarthi-mcp secret list")
+
+    def seal(self, value: str) -> str:
+        return self._cipher.encrypt(value.encode(errors="surrogatepass")).decode()
+
+    def unseal(self, token: str, stored_in: Path) -> str:
+        from cryptography.fernet import InvalidToken
+
+        if token not in self._opened:
+            try:
+                self._opened[token] = self._cipher.decrypt(token).decode(errors="surrogatepass")
+            except InvalidToken as error:
+                message = f"The vault's key does not open {stored_in}. Restore key.json, or delete the file."
+                raise SaarthiError("unavailable", message) from error
+        return self._opened[token]
 
     @property
     def key_in_keyring(self) -> bool:
@@ -79,17 +94,6 @@ class Vault:
             return Fernet(self.key)
         except ValueError as error:
             raise SaarthiError("unavailable", f"The vault's key is damaged. Restore {self._key_store.path}.") from error
-
-    def _open(self, token: str) -> str:
-        from cryptography.fernet import InvalidToken
-
-        if token not in self._opened:
-            try:
-                self._opened[token] = self._cipher.decrypt(token).decode(errors="surrogatepass")
-            except InvalidToken as error:
-                message = f"The vault's key does not open {self.store.path}. Restore key.json, or delete the file."
-                raise SaarthiError("unavailable", message) from error
-        return self._opened[token]
 
     def _put_in_keyring(self, key: str) -> bool:
         import keyring
