@@ -61,7 +61,7 @@ def start(world, _peers, servers=20):
             client.initialize([world.project])
             return time.perf_counter() - started
 
-    return in_turns(ours, theirs, 9)
+    return in_turns(ours, theirs, 25)
 
 
 def call(world, peers):
