@@ -204,12 +204,12 @@ def test_trusting_the_whole_folder_covers_later_entries_until_it_is_revoked(wind
 
 def test_a_typescript_server_in_a_chosen_folder(window):
     parent = window.server.home / "chosen"
-    parent.mkdir()
+    (parent / "neighbour").mkdir(parents=True)
     window.command("New Server")
     window.answer("New Server", "typed")
     for choice in ("TypeScript", "Project: atelier", "Another folder"):
         window.choose(choice)
-    window.choose_path("Make the folder typed in", f"{parent}/")
+    window.choose_path("Make the folder typed in", f"{parent}/", listed="neighbour")
     window.answer("Secrets", "")
     expect(window.tab("server.ts")).to_be_visible()
     expect(window.row("typed, ready")).to_be_visible()
@@ -226,7 +226,7 @@ def test_import_shows_other_products_servers_and_reads_a_chosen_file(window):
 
     chosen = window.server.home / "passed-on.json"
     write_json(chosen, {"servers": {"passed-on": {**STUDIO, "disabled": True}}})
-    window.choose_path("Import servers from", chosen)
+    window.choose_path("Import servers from", chosen, listed=chosen.name)
     expect(window.picker.locator(".quick-input-title")).to_have_text("Import Servers")
     window.picker.get_by_role("button", name="OK").click()
     expect(window.row("passed-on, disabled")).to_be_visible()

@@ -76,13 +76,19 @@ class Window:
         expect(self.picker.locator(".monaco-list-row.focused .label-name").first).to_have_text(label)
         self.picker.get_by_role("textbox").press("Enter")
 
-    def choose_path(self, title, path):
+    def choose_path(self, title, path, listed):
+        """`listed` is an entry of the path's folder. The dialog can lose keys while it lists a folder."""
+
+        def await_listing(entry):
+            expect(self.option(entry)).to_be_visible()
+            expect(self.picker.locator(".monaco-progress-container.active")).to_have_count(0)
+
         expect(self.picker.locator(".quick-input-title")).to_have_text(title)
-        # The dialog writes its starting folder into the box once it has listed it.
         expect(self.picker.get_by_role("textbox")).to_have_value(re.compile("/$"))
-        expect(self.option("..")).to_be_visible()
-        expect(self.picker.locator(".monaco-progress-container.active")).to_have_count(0)
-        self.answer(title, str(path))
+        await_listing("..")
+        self.type(title, str(path))
+        await_listing(listed)
+        self.picker.get_by_role("textbox").press("Enter")
 
     def tick(self, label):
         self.option(label).get_by_role("checkbox").click()
