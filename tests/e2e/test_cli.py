@@ -40,6 +40,15 @@ def test_the_project_is_the_nearest_folder_upward_and_needs_trust(world):
     assert "untrusted" in world.cli("tools", status=1).stderr
 
 
+def test_a_file_that_does_not_parse_is_not_taken_for_an_empty_one(world):
+    assert "No servers are configured" in world.cli("list").stdout
+    world.write(world.global_file, '{"mcpServers": {"a": {"command": sh}}}')
+    fault = f"{world.global_file}, line 1: Text needs double quotes.\n"
+    listed = world.cli("list", status=1)
+    assert (listed.stdout.strip(), listed.stderr) == ("", f"error: {fault}")
+    assert world.cli("call", "a", "echo", status=1).stderr == f'error: There is no server "a". {fault}'
+
+
 def test_call_converts_by_the_schema_and_starts_only_its_server(world):
     marker = world.root / "started"
     world.configure(a=mock(), b=mock(options={"marker": str(marker)}))

@@ -24,7 +24,10 @@ async def list_servers(run: Invocation) -> bool:
             for each in servers
         ]
         heading, *listed = table([("NAME", "SCOPE", "TRANSPORT", "STATE", "TOOLS"), *rows])
-        yield heading if servers else "No servers are configured. Add one with: saarthi-mcp add, or saarthi-mcp import"
+        if servers:
+            yield heading
+        elif not status.file_faults(run.host):
+            yield "No servers are configured. Add one with: saarthi-mcp add, or saarthi-mcp import"
         for line, server in zip(listed, servers, strict=True):
             yield line
             if "error" in server:

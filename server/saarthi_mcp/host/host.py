@@ -132,9 +132,9 @@ class Host:
 
     def definition(self, name: str) -> Definition:
         if name not in self.definitions:
-            advice = did_you_mean(name, self.definitions) or " See them with: saarthi-mcp list"
             broken = [each.saved.describe(each.saved.fault) for each in self.resolution.sources if each.saved.fault]
-            raise SaarthiError("unknownServer", " ".join([f'There is no server "{name}".{advice}', *broken]))
+            advice = " ".join([did_you_mean(name, self.definitions), *broken]) or " See them with: saarthi-mcp list"
+            raise SaarthiError("unknownServer", f'There is no server "{name}".{advice}')
         return self.definitions[name]
 
     def connection(self, name: str) -> Connection:
