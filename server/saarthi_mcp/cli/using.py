@@ -9,7 +9,7 @@ from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import indented, table, warn
 from saarthi_mcp.cli.values import convert
 from saarthi_mcp.host import offers, status
-from saarthi_mcp.host.views import ServerList, TestReport, ToolList
+from saarthi_mcp.host.views import FileFault, ServerList, TestReport, ToolList
 from saarthi_mcp.wire import Json
 
 _SUMMARY_WIDTH = 70
@@ -26,15 +26,15 @@ async def list_servers(run: Invocation) -> bool:
         heading, *listed = table([("NAME", "SCOPE", "TRANSPORT", "STATE", "TOOLS"), *rows])
         if servers:
             yield heading
-        elif not status.file_faults(run.host):
+        elif not result["faults"]:
             yield "No servers are configured. Add one with: saarthi-mcp add, or saarthi-mcp import"
         for line, server in zip(listed, servers, strict=True):
             yield line
             if "error" in server:
                 yield indented(server["error"]["message"])
 
-    run.report(await run.request("listServers"), lines)
-    return _report_file_faults(run)
+    run.report(result := await run.request("listServers"), lines)
+    return _report_faults(result["faults"])
 
 
 async def list_tools(run: Invocation) -> bool:
@@ -57,7 +57,7 @@ async def list_tools(run: Invocation) -> bool:
     unavailable = [each for each in others if "error" in each and each["state"] not in ("disabled", "ready")]
     for server in unavailable:
         warn(f"{server['name']} ({server['state']}): {server['error']['message']}")
-    return (_report_file_faults(run) or name is not None) and not unavailable
+    return (_report_faults(status.file_faults(run.host)) or name is not None) and not unavailable
 
 
 async def call(run: Invocation) -> bool:
@@ -116,8 +116,7 @@ async def history(run: Invocation) -> bool:
     return True
 
 
-def _report_file_faults(run: Invocation) -> bool:
-    faults = status.file_faults(run.host)
+def _report_faults(faults: list[FileFault]) -> bool:
     for fault in faults:
         warn(f"error: {fault['message']}")
     return not faults
