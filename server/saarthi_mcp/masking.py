@@ -4,11 +4,30 @@ import json
 import re
 from collections.abc import Iterable
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 MASK = "***"
 # Masking anything shorter would shred ordinary text and give the value away by context.
 _SHORTEST_SECRET = 4
+# This much of a token is masked even where the rest was cut off.
+_HEAD = 8
+# Not an address, a path or a phrase, whose start many harmless texts share.
+_TOKEN = re.compile(r"(?![a-z_/~.-]+$|/[a-z]+/|/Users/|\w+://|[A-Za-z]:\\)\S{12,}")
+# In a definition, clients act on these as they are.
+_STRUCTURE = (
+    "name",
+    "uri",
+    "uriTemplate",
+    "url",
+    "type",
+    "mimeType",
+    "required",
+    "format",
+    "pattern",
+    "$ref",
+    "$schema",
+)
+_SAMPLES = ("default", "examples", "const", "enum")
 
 
 class Masker:
@@ -16,20 +35,35 @@ class Masker:
 
     def __init__(self) -> None:
         self._secrets: set[str] = set()
+        self._tokens_by_head: dict[str, list[str]] = {}
         self._pattern: re.Pattern[str] | None = None
+
+    @property
+    def revision(self) -> int:
+        """Changes whenever it learns something."""
+        return len(self._secrets)
 
     def learn(self, secrets: Iterable[str]) -> None:
         new = {form for secret in secrets for form in _forms(secret) if len(form) >= _SHORTEST_SECRET} - self._secrets
         if new:
             self._secrets |= new
             self._pattern = None
+        for token in filter(_TOKEN.fullmatch, new):
+            self._tokens_by_head.setdefault(token[:_HEAD], []).append(token)
 
     def text(self, text: str) -> str:
         if not self._secrets:
             return text
         if self._pattern is None:
-            self._pattern = re.compile("|".join(map(re.escape, sorted(self._secrets, key=len, reverse=True))))
-        return self._pattern.sub(MASK, text)
+            longest_first = sorted({*self._secrets, *self._tokens_by_head}, key=len, reverse=True)
+            self._pattern = re.compile("|".join(map(re.escape, longest_first)))
+        pieces: list[str] = []
+        done = 0
+        while found := self._pattern.search(text, done):
+            pieces += [text[done : found.start()], MASK]
+            tokens = self._tokens_by_head.get(found[0][:_HEAD], ())
+            done = max([found.end(), *(_end_of_part(token, text, found.start()) for token in tokens)])
+        return "".join(pieces) + text[done:] if pieces else text
 
     def value(self, value: Any) -> Any:
         """A copy of a JSON value with every string masked."""
@@ -43,8 +77,32 @@ class Masker:
             return {self.text(key): self.value(item) for key, item in value.items()}
         return value
 
+    def definition(self, value: Any) -> Any:
+        """A server's definition of a tool, a resource or a form, masked so that it can still be used.
+
+        A default or a list of choices with a secret in it is left out, or the mask would be sent as a value.
+        """
+        if isinstance(value, list):
+            return [self.definition(item) for item in value]
+        if not (self._secrets and isinstance(value, dict)):
+            return self.value(value)
+        shown: dict[str, Any] = {}
+        for key, item in value.items():
+            if key == "properties" and isinstance(item, dict):
+                shown[key] = {name: self.definition(schema) for name, schema in item.items()}
+            elif key in _STRUCTURE:
+                shown[key] = item
+            elif key not in _SAMPLES or self.value(item) == item:
+                shown[key] = self.definition(item)
+        return shown
+
+
+def _end_of_part(token: str, text: str, start: int) -> int:
+    pairs = enumerate(zip(token, text[start : start + len(token)], strict=False))
+    return start + next((at for at, (own, seen) in pairs if own != seen), min(len(token), len(text) - start))
+
 
 def _forms(secret: str) -> set[str]:
-    """The ways a secret turns up in output: as it is, escaped, or one line of it at a time."""
-    escaped = {json.dumps(secret)[1:-1], repr(secret)[1:-1], quote(secret, safe="", errors="replace")}
+    """The ways a secret turns up in output: as it is, escaped, unescaped, or one line of it at a time."""
+    escaped = {json.dumps(secret)[1:-1], repr(secret)[1:-1], quote(secret, safe="", errors="replace"), unquote(secret)}
     return {secret, *escaped, *(line.strip() for line in secret.splitlines())}

@@ -10,7 +10,9 @@ from saarthi_mcp.config.checks.fields import ENTRY_KEYS
 from saarthi_mcp.config.checks.habits import folder_of_glob
 from saarthi_mcp.config.checks.layout import looks_like_server
 from saarthi_mcp.config.checks.shape import meant_key
+from saarthi_mcp.config.restrictions import meant_list, restricts
 from saarthi_mcp.config.spellings import canonical, field_sources
+from saarthi_mcp.config.urls import redirect_fault
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.jsonc.edits import quote
 from saarthi_mcp.jsonc.lines import LineIndex
@@ -19,7 +21,7 @@ from saarthi_mcp.jsonc.tree import Node
 from saarthi_mcp.wire import Json
 
 _WRAPPERS = (("mcpServers",), ("servers",), ("mcp", "servers"), ("context_servers",))
-_LISTS_AND_URL = ("disabledTools", "enabledTools", "url")
+_TOOL_LISTS = ("disabledTools", "enabledTools")
 _CLAUDE_CODE_FILES = (".mcp.json", ".claude.json")
 _OAUTH_KEYS = (
     "clientId",
@@ -27,6 +29,7 @@ _OAUTH_KEYS = (
     "issuer",
     "scopes",
     "callbackPort",
+    "redirectUri",
     "clientMetadataUrl",
     "grant",
     "connection",
@@ -78,14 +81,11 @@ def _entry(node: Node, text: str, path: Path) -> Converted:
     notes: list[str] = []
     if not isinstance(node.value, dict) or not isinstance(node.value.get("enabled", True), bool):
         return Converted(node.name, None, ['It is not an object, or its "enabled" is neither true nor false.'])
-    if isinstance(fields.get("tools"), list) and (tools := fields.pop("tools")) != ["*"]:
-        fields["enabledTools"] = tools
-    # Dropping another name for a deny list would loosen the rules.
+    if unconverted := _convert_restrictions(fields):
+        return Converted(node.name, None, [f'Its restriction "{unconverted}" cannot be carried over. Add it by hand.'])
     for key in [key for key in fields if key not in ENTRY_KEYS]:
-        if (meant := meant_key(key, _LISTS_AND_URL)) and meant not in fields:
-            fields[meant] = fields.pop(key)
-        elif meant and isinstance(fields[key], list) and isinstance(fields[meant], list):
-            fields[meant] = fields[meant] + fields.pop(key)
+        if "url" not in fields and meant_key(key, ["url"]):
+            fields["url"] = fields.pop(key)
     if isinstance(command := fields.get("command"), dict):
         fields |= {key: command[key] for key in ("args", "env") if command.get(key)} | {"command": command.get("path")}
     if fields.get("type") in ("ws", "websocket"):
@@ -99,6 +99,9 @@ def _entry(node: Node, text: str, path: Path) -> Converted:
         fields["watchPaths"] = [folder_of_glob(each) if "*" in each else each for each in map(str, _as_list(watch))]
         fields["dev"] = {key: dev[key] for key in dev if key != "watch"}
     notes += _convert_oauth(fields, keeps_state="cline" in path.name)
+    if path.name in _CLAUDE_CODE_FILES and (port := fields["oauth"].get("callbackPort")):
+        # The address that its clients are registered with.
+        fields["oauth"].setdefault("redirectUri", f"http://localhost:{port}/callback")
     notes += _convert_timeout(fields, in_milliseconds=path.name in _CLAUDE_CODE_FILES)
     lost = [key for key in fields if key not in ENTRY_KEYS and key != "source" and fields[key] not in ({}, False)]
     notes += [f'"{key}" cannot be carried over.' for key in lost]
@@ -108,15 +111,39 @@ def _entry(node: Node, text: str, path: Path) -> Converted:
     return Converted(node.name, _inputs_as_secrets(config), notes)
 
 
+def _convert_restrictions(fields: Json) -> str | None:
+    """Gives the key of one that has no counterpart. Dropping it would loosen the rules."""
+    lists: dict[str, list[list[Any]]] = {key: [] for key in _TOOL_LISTS}
+    if isinstance(fields.get("tools"), list):
+        lists["enabledTools"].append(fields.pop("tools"))
+    for key, value in list(fields.items()):
+        meant = meant_list(key, value) or (key not in ENTRY_KEYS and meant_key(key, _TOOL_LISTS))
+        if meant and isinstance(value, list):
+            del fields[key]
+            # Saarthi's own empty list restricts nothing.
+            lists[meant] += [value] if value or key != meant else []
+        # A sandbox is reported as lost, since no entry can have one.
+        elif key not in ENTRY_KEYS and restricts(key, value) and "sandbox" not in key:
+            return key
+    if disabled := [name for names in lists["disabledTools"] for name in names]:
+        fields["disabledTools"] = disabled
+    if narrowing := [names for names in lists["enabledTools"] if names != ["*"]]:
+        enabled = [name for name in narrowing[0] if all(name in names for names in narrowing[1:])]
+        fields |= {"enabledTools": enabled} if enabled else {"permission": "deny"}
+    return None
+
+
 def _convert_oauth(fields: Json, *, keeps_state: bool) -> Iterator[str]:
     given = fields.pop("oauth", None)
-    given = given if isinstance(given, dict) else {}
+    given = dict(given) if isinstance(given, dict) else {}
     if given and (keeps_state or "tokens" in given):
         yield "Its saved sign-in is not imported. Sign in again."
         given = {}
     if isinstance(auth := fields.get("auth"), dict):
         given |= {_CURSOR_AUTH.get(key, key): value for key, value in auth.items()}
         del fields["auth"]
+    if redirect_fault(str(given.get("redirectUri"))) and given.pop("redirectUri", None):
+        yield '"oauth.redirectUri" cannot be carried over, as it is not an address on this machine.'
     yield from (f'"oauth.{key}" cannot be carried over.' for key in given if key not in _OAUTH_KEYS)
     fields["oauth"] = oauth = {key: given[key] for key in _OAUTH_KEYS if key in given}
     if isinstance(oauth.get("scopes"), str):

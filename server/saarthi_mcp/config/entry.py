@@ -45,7 +45,7 @@ class Entry:
     def strings(self) -> list[tuple[JsonPath, str]]:
         """Every string in use in which variables work."""
         assert self.config
-        keys = (*(STDIO_FIELDS if self.config.transport == "stdio" else REMOTE_FIELDS), "watchPaths")
+        keys = (*(STDIO_FIELDS if self.config.transport == "stdio" else REMOTE_FIELDS), "roots", "watchPaths")
         found = [each for key in keys if key in self.fields for each in _strings((key,), self.fields[key])]
         for tool, rule in self.config.tools.items():
             found += _strings(("tools", tool, "arguments"), rule.arguments)

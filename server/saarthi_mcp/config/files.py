@@ -1,10 +1,13 @@
 """One config file, read and checked as far as its text alone allows."""
 
+import json
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from saarthi_mcp.config.checks.fields import check_entry
+from saarthi_mcp.config.checks.holds import Holds, find_holds
 from saarthi_mcp.config.checks.layout import WRAPPER, Layout
 from saarthi_mcp.config.checks.settings import read_profiles, read_settings
 from saarthi_mcp.config.checks.source import source_problems
@@ -17,6 +20,8 @@ from saarthi_mcp.jsonc.lines import LineIndex
 from saarthi_mcp.jsonc.parser import parse
 from saarthi_mcp.jsonc.tree import Document, JsonPath, Node
 from saarthi_mcp.limits import CONFIG_BYTES, CONFIG_SERVERS
+
+_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/])+')
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,20 @@ class ConfigFile:
     settings: Settings = field(default_factory=Settings)
     settings_fault: Problem | None = None
     profiles: dict[str, Profile] = field(default_factory=dict)
+    holds: Holds = field(default_factory=Holds)
 
     @cached_property
     def lines(self) -> LineIndex:
         return LineIndex(self.document.text)
+
+    def may_define(self, name: str) -> bool:
+        """For a file with a fault, whose structure is a guess: any mention of the name counts."""
+        text = self._unescaped_text
+        return not text or (name in text and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", text)))
+
+    @cached_property
+    def _unescaped_text(self) -> str:
+        return _ESCAPES.sub(lambda found: json.loads(f'"{found[0]}"'), self.document.text)
 
     def describe(self, found: Problem) -> str:
         return f"{self.location.path}, line {self.lines.position(found.start)[0] + 1}: {found.message}"
@@ -93,12 +108,13 @@ def _read_content(file: ConfigFile, root: Node) -> None:
     for node in servers:
         file.entries[node.name] = entry = Entry(node, text, editor)
         check_entry(entry)
+    file.holds = find_holds(layout, root, file.entries, file.problems)
     if file.location.scope == "global":
         if profiles := root.find("profiles"):
             file.profiles, problems = read_profiles(editor, profiles)
             file.problems += problems
         # A misspelt "settings" must not leave its restrictions unapplied.
-        file.settings_fault = first_error([each for each in around_servers if layout.concerns_settings(each)])
+        file.settings_fault = first_error([each for each in file.problems if layout.concerns_settings(each)])
         if settings := root.find("settings"):
             file.settings, problems = read_settings(editor, settings, file.profiles)
             file.problems += problems

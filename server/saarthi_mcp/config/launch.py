@@ -19,10 +19,12 @@ class StdioLaunch:
     args: tuple[str, ...]
     env: Mapping[str, str] = field(repr=False)
     cwd: Path
+    # None if the entry does not say.
+    roots: tuple[Path, ...] | None = None
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest([self.command, self.args, self.env, str(self.cwd)])
+        return digest([self.command, self.args, self.env, str(self.cwd), *_roots_if_given(self.roots)])
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,12 @@ class RemoteLaunch:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     oauth: OAuth = field(default_factory=OAuth, repr=False)
     ca_file: Path | None = None
+    roots: tuple[Path, ...] | None = None
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest([self.url, self.transport, self.headers, self.oauth.model_dump()])
+        oauth = self.oauth.model_dump(exclude={"redirect_uri"})
+        return digest([self.url, self.transport, self.headers, oauth, *_roots_if_given(self.roots)])
 
     @property
     def authorizes_itself(self) -> bool:
@@ -69,6 +73,7 @@ def stdio_launch(config: ServerConfig, variables: Variables, file_env: Mapping[s
         tuple(map(variables.expand_path, config.args)),
         {**file_env, **{name: variables.expand_path(value) for name, value in config.env.items()}},
         working_directory(config, variables),
+        _roots(config, variables),
     )
 
 
@@ -80,4 +85,14 @@ def remote_launch(config: ServerConfig, variables: Variables, ca_file: Path | No
         variables.expand_all(config.headers),
         OAuth.model_validate(variables.expand_all(oauth)),
         ca_file,
+        _roots(config, variables),
     )
+
+
+def _roots(config: ServerConfig, variables: Variables) -> tuple[Path, ...] | None:
+    return None if config.roots is None else tuple(local_path(each, variables) for each in config.roots)
+
+
+def _roots_if_given(roots: tuple[Path, ...] | None) -> list[list[str]]:
+    """Entries without roots keep the fingerprint that their cached lists are filed under."""
+    return [] if roots is None else [list(map(str, roots))]

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 from pydantic.alias_generators import to_camel
 
 Scope = Literal["global", "project"]
@@ -13,6 +13,11 @@ Profile = dict[str, bool | dict[str, Permission]]
 
 # Numbers and booleans have become their source text by the time a model sees them.
 Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
+Roots = Annotated[
+    list[str],
+    BeforeValidator(lambda value: [] if value is False else value),
+    WithJsonSchema({"anyOf": [{"type": "array", "items": {"type": "string"}}, {"const": False}]}),
+]
 Seconds = Annotated[float, Field(ge=1, le=3600)]
 
 
@@ -32,6 +37,9 @@ class OAuth(Model):
     issuer: str | None = _field("The authorization server that the client belongs to. Found by itself if absent.")
     scopes: list[str] | None = _field("The scopes to request, in place of those that the server suggests.")
     callback_port: Annotated[int, Field(ge=1, le=65535)] | None = _field("A fixed port for the sign-in callback.")
+    redirect_uri: str | None = _field(
+        "The exact address on this machine that the sign-in returns to, such as `http://localhost:8080/callback`."
+    )
     client_metadata_url: str | None = _field("The HTTPS address of a client metadata document that you publish.")
     grant: Literal["authorization_code", "client_credentials"] = _field(
         "`client_credentials` signs in without a person, for CI.", "authorization_code"
@@ -57,6 +65,10 @@ class ServerConfig(Model):
     url: str | None = _field("The address of a remote server.")
     headers: dict[str, Text] = _field("HTTP headers, sent to this server's origin only.", {})
     oauth: OAuth | None = _field("Sign-in details. Most servers need none.")
+    roots: Roots | None = _field(
+        "The folders that the server is told to work in, or false for none. "
+        "If absent: the workspace folders, or none if `args` name a folder."
+    )
     disabled: bool = _field("Keeps the entry without running it.", False)
     lazy: bool = _field("Starts on first use. Its tools are listed from the cache meanwhile.", False)
     timeout: Seconds = _field("Seconds without an answer or progress. A call ends at ten times this.", 60)

@@ -1,7 +1,7 @@
 """A finding about a config file, with the ways to mend it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -27,6 +27,8 @@ SEVERITIES: dict[str, Severity] = {
     "wrong-platform": "error",
     "path-not-found": "error",
     "start-failed": "error",
+    "misplaced-rule": "error",
+    "held-back": "error",
     "unknown-key": "warning",
     "backslash-path": "warning",
     "plaintext-secret": "warning",
@@ -48,6 +50,7 @@ SEVERITIES: dict[str, Severity] = {
     "unknown-tool": "warning",
     "invalid-arguments": "warning",
     "invalid-tool": "warning",
+    "list-failed": "warning",
     "stdout-noise": "warning",
     "needs-sign-in": "warning",
     "self-reference": "warning",
@@ -91,6 +94,8 @@ class Problem:
     message: str
     fixes: Sequence[Fix] = ()
     related: Related | None = None
+    # It marks a restriction that has no effect as written, so what it was meant for must not run.
+    withholds: bool = False
 
 
 def problem(
@@ -105,6 +110,10 @@ def problem(
     return Problem(code, severity or SEVERITIES[code], at.start, at.end, message, offered, related)
 
 
+def lost_restriction(code: str, at: Node, message: str, *fixes: Fix | None) -> Problem:
+    return replace(problem(code, at, message, *fixes, severity="error"), withholds=True)
+
+
 def first_error(problems: Sequence[Problem]) -> Problem | None:
     return next((each for each in problems if each.severity == "error"), None)
 
@@ -113,5 +122,6 @@ def capped(problems: Iterable[Problem], at: Node) -> list[Problem]:
     """A fix can cost as much as its whole container, so thousands of them would take quadratic time."""
     found = list(islice(problems, _MOST_PROBLEMS + 1))
     if len(found) > _MOST_PROBLEMS:
-        found[-1] = problem("wrong-value", at, f"Checking stopped at {_MOST_PROBLEMS} problems here. Mend those first.")
+        message = f"Checking stopped at {_MOST_PROBLEMS} problems here. Mend those first."
+        found[-1] = lost_restriction("wrong-value", at, message)
     return found

@@ -1,9 +1,11 @@
 """Tells which values look like secrets, by their names and shapes."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from saarthi_mcp.config.variables import references
 from saarthi_mcp.masking import MASK, Masker
 
 _SECRET_NAME = re.compile(
@@ -32,6 +34,26 @@ _NOT_A_SECRET = re.compile(
 )
 _SHORTEST = 6
 
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SECRET_WORD = re.compile(
+    r"\w*(?:tokens?|secrets?|passw(?:or)?ds?|passphrase|apikeys?|credentials?)|authorization|cookies?|creds|jwt|pat|pwd"
+)
+_WEAK_WORDS = {"key", "keys", "auth", "pass", "bearer", "session", "signature", "sig"}
+_COUNTING = {"max", "min", "num", "tokens"}
+# A name that ends in one of these says where a secret is, or how it is used.
+_ABOUT_A_SECRET = frozenset(
+    re.split(
+        " ",
+        "file path dir directory folder location url uri endpoint host port domain address sock type mode method flow "
+        "format algorithm provider backend store helper command name user username header prefix var scope scopes "
+        "issuer audience version region limit count length size ttl timeout expiry seconds enabled required desktop",
+    )
+)
+_PLAINLY_NO_SECRET = re.compile(
+    r"(?i:true|false|none|null|(?:en|dis)abled)|\$[A-Z_]+|--[a-z]+(?:-[a-z]+)*|\S*\.(?:json|pem)|\*+"
+)
+_SHORTEST_MASKED = 4
+
 
 def is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(name)) and not _NOT_SECRET_NAME.search(name)
@@ -58,18 +80,57 @@ def secrets_in(label: str, text: str) -> Iterator[tuple[str, str]]:
     yield from ((label or "token", each) for each in _KNOWN_TOKEN.findall(text))
 
 
+def may_be_secret(name: str, value: str) -> bool:
+    """Wider than `secrets_in`: a false warning annoys, but a missed mask leaks."""
+    if len(value) < _SHORTEST_MASKED or _PLAINLY_NO_SECRET.fullmatch(value) or any(references(value)):
+        return False
+    words = [each.lower() for each in _WORD.findall(name[:100])]
+    if not words or words[-1] in _ABOUT_A_SECRET or _NOT_SECRET_NAME.search(name) or name in ("PWD", "OLDPWD"):
+        return False
+    if value.isdigit() and _COUNTING.intersection(words):
+        return False
+    looks_random = len(value) >= 16 or (len(value) >= 8 and not value.isalpha())
+    named = is_secret_name(name) or any(map(_SECRET_WORD.fullmatch, words))
+    weakly_named = _WEAK_WORDS.intersection(words) and (looks_random or "api" in words or "access" in words)
+    return bool(named or weakly_named) and not (os.path.isabs(value) and os.path.exists(value))
+
+
+def known_tokens(text: str) -> list[str]:
+    return _KNOWN_TOKEN.findall(text)
+
+
+def _maybe_secrets_in(label: str, text: str) -> Iterator[str]:
+    yield from (secret for _, secret in secrets_in(label, text))
+    defaults = ((each.name, each.default) for each in references(text) if each.default) if "${" in text else ()
+    assigned = _ASSIGNMENT.findall(text)
+    # As in "--env=API_KEY=value".
+    nested = (pair for _, value in assigned if "=" in value for pair in _ASSIGNMENT.findall(value))
+    for name, value in ((label, text), *defaults, *assigned, *nested):
+        if may_be_secret(name, value := _SCHEME.sub("", value)):
+            yield value
+
+
 def secrets_to_mask(value: Any, label: str = "") -> Iterator[str]:
-    """All that looks secret anywhere in a JSON value."""
+    """All that may be secret anywhere in a JSON value."""
     if isinstance(value, str):
-        for _, secret in secrets_in(label, value):
-            # Masking a password such as "postgres" wherever the word stands would garble text, and give it away.
-            is_word = secret.isalpha() and secret.islower() and f":{secret}@" in value
-            yield f":{secret}@" if is_word else secret
+        yield from _to_mask(label, value)
     elif isinstance(value, dict):
         yield from (secret for key, item in value.items() for secret in secrets_to_mask(item, key))
     elif isinstance(value, list | tuple):
         labels = map(flag_name, ("", *value))
         yield from (secret for item, flag in zip(value, labels, strict=False) for secret in secrets_to_mask(item, flag))
+
+
+def _to_mask(label: str, text: str) -> Iterator[str]:
+    for secret in dict.fromkeys(_maybe_secrets_in(label, text)):
+        # Masking a password such as "postgres" wherever the word stands would garble text, and give it away.
+        is_word = secret.isalpha() and secret.islower() and f":{secret}@" in text
+        yield f":{secret}@" if is_word else secret
+
+
+def inherited_secrets(environment: Mapping[str, str]) -> list[str]:
+    """Local servers inherit Saarthi's environment, and may print any of it."""
+    return [value for name, value in environment.items() if len(value) >= 8 and may_be_secret(name, value)]
 
 
 def masker_for(value: Any) -> Masker:
@@ -80,7 +141,7 @@ def masker_for(value: Any) -> Masker:
 
 def without_secrets(source: str) -> str:
     """Masks what looks secret in raw source, where a comment or a syntax error hides it from the checks."""
-    for _, secret in list(secrets_in("", source.replace('\\"', '"'))):
+    for secret in list(_maybe_secrets_in("", source.replace('\\"', '"'))):
         source = source.replace(f":{secret}@", f":{MASK}@") if f":{secret}@" in source else source.replace(secret, MASK)
     return source
 

@@ -52,6 +52,8 @@ def canonical(sources: dict[str, list[Source]], text: str) -> Json:
                 continue
             if key == "alwaysAllow" and isinstance(value, list) and isinstance(fields.get(key), list):
                 value = value + [name for name in fields[key] if name not in value]
+            if key == "permission" and value == "allow" and fields.get(key) in ("ask", "deny"):
+                continue
             # Off in either spelling is off.
             fields[key] = True if key == "disabled" and value is False and fields.get(key) else value
     return fields

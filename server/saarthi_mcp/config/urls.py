@@ -31,3 +31,15 @@ def url_fault(url: str) -> str | None:
     except ValueError:
         return "has a host or port that cannot be read"
     return "has its scheme twice" if parts.hostname in ("http", "https") else None
+
+
+def redirect_fault(url: str) -> str | None:
+    """A sign-in must return to this machine, where Saarthi listens."""
+    parts = None if url_fault(url) else urlsplit(url)
+    local = parts and parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+    if parts and local and parts.port and not re.search("[?#@{}]", url):
+        return None
+    return (
+        '"redirectUri" must be http://localhost, http://127.0.0.1 or http://[::1] with a port and no query, '
+        "such as http://localhost:8080/callback."
+    )

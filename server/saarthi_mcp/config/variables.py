@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -47,6 +47,8 @@ class Variables:
     home: Path
     project_dir: Path
     task_dir: Path
+    # Secrets that the vault holds but cannot open. Neither the environment nor a default stands in for one.
+    unreadable: Collection[str] = ()
 
     def lookup(self, reference: Reference) -> str | None:
         if reference.source is None and reference.name in BUILT_IN:
@@ -62,10 +64,13 @@ class Variables:
     def in_vault(self, reference: Reference) -> bool:
         return reference.source in (None, "secret") and reference.name in self.vault
 
+    def is_unreadable(self, reference: Reference) -> bool:
+        return reference.source in (None, "secret") and reference.name in self.unreadable
+
     def unset(self, text: str) -> Iterator[Reference]:
         for match in PLACEHOLDER.finditer(text):
             if reference := read_reference(match):
-                if reference.default is None and self.lookup(reference) is None:
+                if self.is_unreadable(reference) or (reference.default is None and self.lookup(reference) is None):
                     yield reference
                 elif reference.default and not self.lookup(reference):
                     yield from self.unset(reference.default)

@@ -59,18 +59,18 @@ def pasted_servers(text: str, name: str | None) -> Json:
     if root and looks_like_server(root.value):
         if not name:
             raise SaarthiError("invalidConfig", 'This entry has no name. Paste it as "name": { ... }.')
-        return {name: _keeping_numbers(root, text)}
+        return {name: keeping_numbers(root, text)}
     is_object = root and isinstance(root.value, dict)
     nodes = Layout(Editor(document), text, root, "global").servers() if root and is_object else []
     if not nodes:
         raise SaarthiError("invalidConfig", 'The pasted JSON holds no server. Each needs a "command" or a "url".')
-    return {node.name: _keeping_numbers(node, text) for node in nodes}
+    return {node.name: keeping_numbers(node, text) for node in nodes}
 
 
-def _keeping_numbers(node: Node, text: str) -> Any:
+def keeping_numbers(node: Node, text: str) -> Any:
     """Decimals stay as typed, because an argument 3.10 is not 3.1."""
     if isinstance(node.value, dict):
-        return {key: _keeping_numbers(child, text) for key, child in node.members().items()}
+        return {key: keeping_numbers(child, text) for key, child in node.members().items()}
     if isinstance(node.value, list):
-        return [_keeping_numbers(child, text) for child in node.children]
+        return [keeping_numbers(child, text) for child in node.children]
     return Verbatim(text[node.start : node.end]) if isinstance(node.value, float) else node.value

@@ -10,6 +10,8 @@ from saarthi_mcp.wire import Json
 OnProgress = Callable[[float, float | None, str | None], Awaitable[None]]
 Elicit = Callable[[Json], Awaitable[Json]]
 CAP_IN_TIMEOUTS = 10
+# An alarm that rings this late means that the process was not running, so the server had no chance to be heard.
+_OVERSLEPT_SECONDS = 2
 
 
 @dataclass(eq=False)
@@ -20,23 +22,41 @@ class Call:
 
 
 class Clock:
-    """Progress winds it up again, up to a cap. It stands still while a person is being asked."""
+    """Times a call. Progress restarts it, up to a cap. Waiting for a person, or a sleeping machine, does not count."""
 
     def __init__(self, timeout: asyncio.Timeout, seconds: float) -> None:
         self.running = True
+        self.reached_cap = False
         self._timeout, self._seconds = timeout, seconds
-        self._now = asyncio.get_running_loop().time
+        self._loop = asyncio.get_running_loop()
+        self._now = self._loop.time
         self._cap = self._now() + CAP_IN_TIMEOUTS * seconds
+        self._alarm: asyncio.TimerHandle | None = None
         self._pauses = 0
         self._paused_at = 0.0
 
     @property
-    def reached_cap(self) -> bool:
-        return self._timeout.when() == self._cap
+    def waits_for_a_person(self) -> bool:
+        return self._pauses > 0
 
     def wind(self) -> None:
-        if self.running and not self._timeout.expired():
-            self._timeout.reschedule(None if self._pauses else min(self._now() + self._seconds, self._cap))
+        if self._alarm:
+            self._alarm.cancel()
+        if self.running and not self._pauses:
+            due = min(self._now() + self._seconds, self._cap)
+            self._alarm = self._loop.call_at(due, self._ring, due)
+
+    def stop(self) -> None:
+        self.running = False
+        self.wind()
+
+    def _ring(self, due: float) -> None:
+        if (late := self._now() - due) > _OVERSLEPT_SECONDS:
+            self._cap += late + self._seconds
+            self.wind()
+        elif self.running and not self._timeout.expired():
+            self.reached_cap = due == self._cap
+            self._timeout.reschedule(self._now())
 
     @contextmanager
     def paused(self) -> Iterator[None]:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
@@ -21,7 +22,12 @@ if TYPE_CHECKING:
 ConnectionState = Literal["idle", "starting", "ready", "needsSignIn", "retrying", "failed"]
 _RETRIES = 3
 _RETRIES_ONCE_READY = 5
-_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 30
+_FIRST_PAUSE_SECONDS = 0.25
+# The least and the most time between tries once a server has failed. Starting a program costs more than a request.
+_OUTAGE_PAUSES, _FAULT_PAUSES = (2, 30), (30, 600)
+_LEAST_SECONDS_BETWEEN_TRIES = 1
+# Calls wait through a pause up to this long, and are refused at once during a longer one.
+_LONGEST_WAIT_SECONDS = 5
 # Uptime after which earlier failures are forgotten. Proxies cut idle streams, so remote servers earn it sooner.
 _STABLE_SECONDS = {"stdio": 10.0, "streamable-http": 1.0, "sse": 1.0}
 
@@ -51,6 +57,18 @@ class Connection:
         self._scope: anyio.CancelScope | None = None
         self._changed = asyncio.Event()
         self._ready_since: float | None = None
+        self._was_ready = self._asked_to_wait = False
+        self._failures = 0
+        self._wanted = asyncio.Event()
+
+    @property
+    def expected_back(self) -> bool:
+        """It has failed, but its tools are still worth offering."""
+        return self.state == "failed" and bool(self.failure and (self._was_ready or self._is_outage(self.failure)))
+
+    @property
+    def is_offered(self) -> bool:
+        return self.expected_back or self.state not in ("failed", "needsSignIn")
 
     def start(self) -> None:
         if self.state == "idle" and not self.stopped:
@@ -67,6 +85,25 @@ class Connection:
 
     async def changed(self) -> None:
         await self._changed.wait()
+
+    async def try_again(self) -> None:
+        """Has a failed server tried once more now, unless it asked for time, and waits for the outcome."""
+        failure = self.failure
+        if self.state in ("failed", "needsSignIn"):
+            self._wanted.set()
+            while (
+                self.failure is failure
+                and self._task
+                and not (self.stopped or self._asked_to_wait or self._task.done())
+            ):
+                await self.changed()
+
+    def check(self) -> None:
+        """After the machine slept or the network changed: a remote server may be back, or its streams dead."""
+        if self.live and not isinstance(self.launch, StdioLaunch):
+            self.live.session.doubted.set()
+        elif self.state == "failed":
+            self._wanted.set()
 
     def want_sign_in(self, need: SignInNeeded) -> None:
         """A call was refused. The other tools stay usable unless the sign-in that they share has ended."""
@@ -94,36 +131,53 @@ class Connection:
         from saarthi_mcp.connections.sdk.opening import Attempt
 
         opening = Opening(bool(self.catalog and self.catalog.old_opening))
-        failures, retries, opened_old = 0, _RETRIES, False
-
-        def on_ready(live: "Live") -> None:
-            nonlocal retries
-            retries = _RETRIES_ONCE_READY
-            self._on_ready(live, opening.old_first)
+        opened_old = False
 
         def on_end(failure: Failure) -> None:
-            nonlocal failures
             if self._was_stable():
-                failures = 0
+                self._failures = 0
             self.live = self._ready_since = None
             self.tried |= not (failure.passing and opening.old_first and not opened_old)
-            if isinstance(failure, SignInNeeded):
-                self._set("needsSignIn", failure)
-            else:
-                self._set("retrying" if failure.passing and failures < retries else "failed", failure)
+            self._asked_to_wait = failure.retry_after > _LONGEST_WAIT_SECONDS
+            self._set(self._state_after(failure), failure)
+
+        def on_ready(live: "Live") -> None:
+            self._on_ready(live, opening.old_first)
 
         attempt = Attempt(self.launch, self.context, opening, lambda: self.config, on_ready, on_end)
         while not self.stopped:
-            opened_old = opening.old_first
+            opened_old, earlier = opening.old_first, self.failure
+            self._wanted.clear()
             failure = await attempt.run()
             if self.stopped:
                 return
             on_end(failure)
-            self.context.log.write("saarthi", failure.message)
-            if self.state != "retrying":
-                return
-            await asyncio.sleep(min(_FIRST_PAUSE_SECONDS * 2**failures + failure.retry_after, _LONGEST_PAUSE_SECONDS))
-            failures += 1
+            if self.state == "retrying" or not earlier or earlier.message != failure.message:
+                self.context.log.write("saarthi", failure.message)
+            await self._pause(failure)
+            self._failures += 1
+
+    def _state_after(self, failure: Failure) -> ConnectionState:
+        if isinstance(failure, SignInNeeded):
+            return "needsSignIn"
+        quick_tries_left = self._failures < (_RETRIES_ONCE_READY if self._was_ready else _RETRIES)
+        return "retrying" if failure.passing and quick_tries_left and not self._asked_to_wait else "failed"
+
+    async def _pause(self, failure: Failure) -> None:
+        doubled = _FIRST_PAUSE_SECONDS * 2 ** min(self._failures, 16)
+        if self.state == "retrying":
+            await asyncio.sleep(max(doubled, failure.retry_after))
+            return
+        await asyncio.sleep(waited := max(failure.retry_after, _LEAST_SECONDS_BETWEEN_TRIES))
+        self._asked_to_wait = False
+        least, most = _OUTAGE_PAUSES if self._is_outage(failure) else _FAULT_PAUSES
+        rest = None if self.state == "needsSignIn" else min(max(doubled, least), most) - waited
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._wanted.wait(), rest)
+
+    def _is_outage(self, failure: Failure) -> bool:
+        """Once a remote server has worked, even a 404 or a wrong certificate may be a proxy's or a hotel's."""
+        return not isinstance(self.launch, StdioLaunch) and (failure.passing or self._was_ready)
 
     def _was_stable(self) -> bool:
         if self.live is None or self._ready_since is None:
@@ -137,7 +191,8 @@ class Connection:
             self._set(self.state, self.failure)
 
         self.live, self.transport, self._ready_since = live, live.session.link.transport, time.monotonic()
-        self.state, self.failure, self.tried = "ready", None, True
+        self.state, self.failure = "ready", None
+        self.tried = self._was_ready = True
         live.lister.on_change = publish_catalog
         publish_catalog()
         tools = len(live.lister.catalog.tools)

@@ -32,3 +32,5 @@ class Context:
     global_file: Path
     # None while the user has not signed in, so that such servers never touch the keyring.
     tokens: Tokens | None = None
+    # If false, the server is not told that Saarthi has roots.
+    offers_roots: bool = True

@@ -5,9 +5,10 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from mcp_types import Prompt, Resource, ResourceTemplate
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.gateway.adapting import listed
 from saarthi_mcp.host import offers
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.names import GATEWAY_PATTERN, qualified_names
@@ -32,9 +33,7 @@ class Resources:
         return _unique(self._offered()["resourceTemplates"], "uriTemplate", ResourceTemplate)
 
     def prompts(self) -> list[Json]:
-        return [
-            _without_own_fields({**each, "name": name}) for name, each in self._prompts().items() if _fits(Prompt, each)
-        ]
+        return listed(Prompt, (_without_own_fields({**each, "name": name}) for name, each in self._prompts().items()))
 
     def prompt_owner(self, name: str) -> tuple[str, str]:
         if prompt := self._prompts().get(name):
@@ -77,16 +76,7 @@ def _unique(items: list[Json], key: str, model: type[BaseModel]) -> list[Json]:
         each if uses[each[key]] == 1 else {**each, key: f"{_PREFIX}{quote(each['server'], safe='')}/{each[key]}"}
         for each in items
     )
-    return [_without_own_fields(each) for each in renamed if _fits(model, each)]
-
-
-def _fits(model: type[BaseModel], item: Json) -> bool:
-    """One malformed item would make a client reject the whole list."""
-    try:
-        model.model_validate(item, by_name=False)
-    except ValidationError:
-        return False
-    return True
+    return listed(model, map(_without_own_fields, renamed))
 
 
 def _without_own_fields(item: Json) -> Json:

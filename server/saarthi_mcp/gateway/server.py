@@ -24,6 +24,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from saarthi_mcp import __version__
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.gateway import adapting
 from saarthi_mcp.gateway.asking import Context, Exchange, Exchanges
 from saarthi_mcp.gateway.long_results import URI_PREFIX
 from saarthi_mcp.gateway.resources import Resources
@@ -180,7 +181,8 @@ class Gateway(Server[Any]):
 
     async def _call_tool(self, params: Json, exchange: Exchange) -> Json:
         name, arguments = _field(params, "name", str), _field(params, "arguments", dict, {})
-        return await self._tools.call(name, arguments, self._caller(exchange))
+        result = await self._tools.call(name, arguments, self._caller(exchange))
+        return adapting.tool_result(result, exchange.context.protocol_version)
 
     async def _read_resource(self, params: Json, exchange: Exchange) -> Json:
         uri = _field(params, "uri", str)
@@ -192,13 +194,14 @@ class Gateway(Server[Any]):
         await self._wait_for("resources")
         server, own_uri = self._resources.owner(uri)
         read = await calls.request(self._host, server, "resources/read", {"uri": own_uri}, self._caller(exchange))
-        return self._tools.cut_resource(uri, read) | _NOT_CACHEABLE
+        return self._tools.cut_resource(uri, adapting.resource_result(read, uri)) | _NOT_CACHEABLE
 
     async def _get_prompt(self, params: Json, exchange: Exchange) -> Json:
         await self._wait_for("prompts")
         server, name = self._resources.prompt_owner(_field(params, "name", str))
         asked = {"name": name, "arguments": _field(params, "arguments", dict, {})}
-        return await calls.request(self._host, server, "prompts/get", asked, self._caller(exchange))
+        result = await calls.request(self._host, server, "prompts/get", asked, self._caller(exchange))
+        return adapting.prompt_result(result, exchange.context.protocol_version)
 
     async def _complete(self, params: Json, exchange: Exchange) -> Json:
         reference = _field(params, "ref", dict)

@@ -2,7 +2,10 @@
 
 import json
 
+import mcp_types as types
+
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.gateway.adapting import listed
 from saarthi_mcp.gateway.long_results import URI_PREFIX, LongResults
 from saarthi_mcp.gateway.resources import Resources
 from saarthi_mcp.host import agents, calls, offers
@@ -72,10 +75,8 @@ class Tools:
         if self._options.search:
             return list(_SEARCH_TOOLS.values())
         names = offers.tool_names(self._host, GATEWAY_PATTERN)
-        tools = [
-            _relayed(tool, names[tool["server"], tool["name"]])
-            for tool in agents.usable_tools(self._host, self._options.profile)
-        ]
+        usable = agents.usable_tools(self._host, self._options.profile)
+        tools = listed(types.Tool, (_relayed(tool, names[tool["server"], tool["name"]]) for tool in usable))
         return tools + ([{**_READ_RESULT, "name": names[OWN_SERVER, _READ_RESULT["name"]]}] if self._long else [])
 
     async def call(self, name: str, arguments: Json, caller: Caller) -> Json:
@@ -124,7 +125,7 @@ class Tools:
     async def _call(self, server: str, tool: str, arguments: Json, caller: Caller) -> Json:
         result = await agents.call(self._host, server, tool, arguments, caller)
         self._resources.note_links(server, result)
-        return self._cut({"content": [], **result})
+        return self._cut(_with_content(result))
 
     def _cut(self, result: Json) -> Json:
         shortened = self._long.cut(result, self._how_to_read())
@@ -136,6 +137,15 @@ class Tools:
         if self._options.search:
             return f'call access_mcp_resource with server "{OWN_SERVER}" and uri "{{}}"'
         return f'call {GATEWAY_PATTERN.format(OWN_SERVER, _READ_RESULT["name"])} with uri "{{}}"'
+
+
+def _with_content(result: Json) -> Json:
+    """Whatever a server sent in place of content must not reach the agent as an empty success."""
+    if result.get("content") is not None or "structuredContent" in result:
+        return {"content": [], **result}
+    said = {key: value for key, value in result.items() if key not in ("content", "isError", "resultType", "_meta")}
+    failed = {"isError": True} if said.get("error") else {}
+    return result | failed | (text_result(json.dumps(said, ensure_ascii=False)) if said else {"content": []})
 
 
 def _as_tool_result(read: Json) -> Json:

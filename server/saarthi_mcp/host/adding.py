@@ -1,12 +1,11 @@
 """Turns what people type into a new entry, and moves its secrets to the vault."""
 
-import json
 from collections.abc import Sequence
 
 from saarthi_mcp.config.files import Location, read_config
 from saarthi_mcp.config.problems import Secret
 from saarthi_mcp.config.secret_spotting import masker_for
-from saarthi_mcp.config.writing import pasted_servers
+from saarthi_mcp.config.writing import keeping_numbers, pasted_servers
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.definitions import Definition
 from saarthi_mcp.host.host import Host
@@ -44,15 +43,13 @@ def _pairs(lines: Sequence[str], separators: str, what: str, form: str) -> dict[
 
 def store_secret(host: Host, secret: Secret) -> str:
     """Returns the name that it got. A name that holds another value is never taken over."""
-    # A bare ${NAME} prefers the vault, so that name would hand this secret to another server.
-    read_bare = (
-        each.name for definition in host.definitions.values() for each in definition.references if each.source is None
-    )
-    stored = dict.fromkeys(read_bare) | host.vault.values()
-    names = (secret.name if number == 1 else f"{secret.name}_{number}" for number in range(1, len(stored) + 2))
-    name = next(name for name in names if stored.get(name, secret.value) == secret.value)
-    host.vault.set(name, secret.value)
-    return name
+    return host.vault.add(secret.name, secret.value, names_in_use(host))
+
+
+def names_in_use(host: Host) -> set[str]:
+    """Storing a secret under one of these would hand it to another server. A bare ${NAME} prefers the vault."""
+    references = (each for definition in host.definitions.values() for each in definition.references)
+    return {each.name for each in references if each.source != "env"}
 
 
 def move_to_vault(host: Host, secret: Secret, edits: Sequence[Edit]) -> list[Edit]:
@@ -73,5 +70,5 @@ def with_secrets_in_vault(host: Host, location: Location, servers: Json) -> Json
 
 def shareable_entry(definition: Definition) -> str:
     entry = definition.entry
-    text = json.dumps({"mcpServers": {entry.name: entry.node.value}}, indent=2, ensure_ascii=False)
-    return masker_for(entry.node.value).text(text)
+    wrapped = {"mcpServers": {entry.name: keeping_numbers(entry.node, entry.text)}}
+    return masker_for(entry.node.value).text(apply_edits("", Editor(parse("")).assign_root(wrapped)).rstrip())

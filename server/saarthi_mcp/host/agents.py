@@ -1,5 +1,8 @@
 """What an agent gets: function definitions, instructions, search, and calls by qualified name."""
 
+import asyncio
+from contextlib import suppress
+
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host import calls, creation_tools, offers, status
 from saarthi_mcp.host.caller import Caller
@@ -11,14 +14,18 @@ from saarthi_mcp.host.views import AgentContext, Tool
 from saarthi_mcp.wire import Json
 
 WARM_UP_SECONDS = 10
+_RELIST_SECONDS = 2
 
 
 async def warm_up(host: Host) -> None:
     """Waits a while for servers of which nothing is cached. Each is waited for once, so a hung one delays no more."""
+    host.look_again()
     cold = {name: each for name, each in host.connections.items() if each.catalog is None and not each.waited_for}
     await host.settle(cold, WARM_UP_SECONDS)
     for connection in cold.values():
         connection.waited_for = True
+    with suppress(TimeoutError):
+        await asyncio.wait_for(offers.settle_lists(host, "tools", list(host.connections)), _RELIST_SECONDS)
 
 
 def usable_tools(host: Host, profile: str | None) -> list[Tool]:
@@ -52,10 +59,9 @@ def instructions(host: Host, profile: str | None) -> str:
     sections: list[str] = []
     for name, connection in host.connections.items():
         definition, catalog = host.definitions[name], connection.catalog
-        usable = connection.state not in ("failed", "needsSignIn")
-        if usable and not host.permissions.rules(definition, profile).server_refusal:
+        if connection.is_offered and not host.permissions.rules(definition, profile).server_refusal:
             guidance = [
-                catalog and catalog.instructions,
+                catalog and offers.shown(host, name, catalog).instructions,
                 definition.instructions and f"From the user: {definition.instructions}",
             ]
             sections.append("\n".join(filter(None, [f"## {definition.name}", *guidance])))

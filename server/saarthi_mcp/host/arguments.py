@@ -1,12 +1,9 @@
 """Checks a tool's arguments before they are sent."""
 
 import json
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from contextlib import suppress
 from itertools import islice
 from typing import Any
-
-from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from saarthi_mcp import wire
 from saarthi_mcp.errors import SaarthiError
@@ -50,16 +47,17 @@ def require_fit(tool: Json, arguments: Json) -> None:
 
 
 def mismatches(schema: Json, arguments: Json, *, partial: bool = False) -> list[tuple[JsonPath, str]]:
-    """Empty if the schema cannot be used. With `partial`, arguments may be left out."""
-    try:
-        validator = _validator(wire.encode(schema))
-        errors = validator.iter_errors(arguments) if validator else ()
+    """What is certainly wrong, as far as the check gets. With `partial`, arguments may be left out."""
+    from saarthi_mcp.host.schema_check import errors_in
+
+    found: list[tuple[JsonPath, str]] = []
+    # An unresolvable $ref, endless recursion, a check that takes too long: the server has the last word.
+    with suppress(Exception):
+        errors = errors_in(schema, arguments)
         wanted = (each for each in errors if not partial or each.path or each.validator == "additionalProperties")
-        return [
-            (tuple(each.path), f"{each.json_path}: {_shortened(each.message)}") for each in islice(wanted, _MOST_ERRORS)
-        ]
-    except Exception:  # An unresolvable $ref, endless recursion, a bad pattern: the server has the last word.
-        return []
+        for each in islice(wanted, _MOST_ERRORS):
+            found.append((tuple(each.path), f"{each.json_path}: {_shortened(each.message)}"))
+    return found
 
 
 def _shortened(message: str) -> str:
@@ -70,38 +68,3 @@ def _shortened(message: str) -> str:
         (message.rpartition(verb) for verb in (" is ", " does ", " has ")), key=lambda parts: len(parts[0])
     )
     return f"the value{verb}{rest[:_LONGEST_MESSAGE]}" if verb else "the value does not fit the schema"
-
-
-@lru_cache(maxsize=256)
-def _validator(schema_text: bytes) -> Any:
-    from jsonschema import Draft202012Validator, validators
-    from referencing import Registry
-
-    schema = wire.decode(schema_text)
-    dialect = validators.validator_for(schema, default=Draft202012Validator)
-    if not dialect(dialect.META_SCHEMA).is_valid(schema):
-        return None
-    schema.pop("$schema", None)
-    # An empty registry, so that no $ref is fetched.
-    return _with_linear_patterns(dialect)(schema, registry=Registry())
-
-
-@cache
-def _with_linear_patterns(dialect: Any) -> Any:
-    """A server's pattern could keep Python's backtracking engine, and so all of Saarthi, busy for hours."""
-    from jsonschema import ValidationError, validators
-
-    def pattern(_validator: Any, expression: str, instance: Any, _schema: Any) -> Iterator[Exception]:
-        matcher = _matcher(expression)
-        if matcher and isinstance(instance, str) and not matcher.isinstance_python(instance):
-            yield ValidationError(f"the value does not match {expression!r}")
-
-    return validators.extend(dialect, {"pattern": pattern})
-
-
-@lru_cache(maxsize=256)
-def _matcher(expression: str) -> SchemaValidator | None:
-    try:
-        return SchemaValidator(core_schema.str_schema(pattern=expression, regex_engine="rust-regex"))
-    except SchemaError:
-        return None

@@ -9,7 +9,7 @@ from saarthi_mcp.config.files import ConfigFile
 from saarthi_mcp.config.schema import schema_at
 from saarthi_mcp.config.variables import BUILT_IN, NAME, PLACEHOLDER, read_reference
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.offers import catalogs
+from saarthi_mcp.host.offers import catalogs, shown
 from saarthi_mcp.jsonc.cursor import Cursor, locate
 from saarthi_mcp.jsonc.edits import quote
 from saarthi_mcp.jsonc.tree import JsonPath
@@ -145,7 +145,8 @@ def _tools_named_here(host: Host, path: JsonPath, on_key: bool) -> dict[str, Jso
 
 
 def _tools_of(host: Host, server: str) -> dict[str, Json]:
-    return next((catalog.tools for _, catalog in catalogs(host, server)), {}) if server in host.definitions else {}
+    found = catalogs(host, server) if server in host.definitions else ()
+    return next((shown(host, server, catalog).tools for _, catalog in found), {})
 
 
 def _literal(text: str) -> str:

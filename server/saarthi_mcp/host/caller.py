@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from saarthi_mcp.connections.calls import OnProgress
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, Origin
+from saarthi_mcp.masking import Masker
 from saarthi_mcp.wire import Json
 
 
@@ -21,6 +22,18 @@ class Caller:
     tell: Callable[[str], None] = logging.getLogger(__name__).warning
     # The caller has its own confirmation for tools that do not declare readOnlyHint, as VS Code does.
     confirms_itself: bool = False
+
+    def masked(self, masker: Masker) -> "Caller":
+        """The same, with secrets taken out of a server's progress and questions."""
+
+        async def on_progress(progress: float, total: float | None, message: str | None) -> None:
+            if self.on_progress:
+                await self.on_progress(progress, total, message and masker.text(message))
+
+        async def elicit(server: str, request: Json) -> Json:
+            return await self.ask_for_input(server, masker.definition(request))
+
+        return Caller(self.origin, self.profile, self.approve, elicit, on_progress, self.tell, self.confirms_itself)
 
     async def ask_for_input(self, server: str, request: Json) -> Json:
         return await self.elicit(server, request) if self.elicit else {"action": "decline"}

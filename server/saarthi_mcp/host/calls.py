@@ -73,6 +73,7 @@ class _ToolCall:
         self._approved: _Shown | None = None
 
     async def run(self) -> Json:
+        await self._host.revive(self._server)
         return await _resending(self._host, self._server, self._caller, self._cleared, self._send)
 
     async def _send(self, live: "Live", call: Call) -> Json:
@@ -92,6 +93,7 @@ class _ToolCall:
             )
             connection = await host.connected(self._server)
             if live := connection.live:
+                live.lister.expire("tools", for_call=self._tool in live.lister.catalog.tools)
                 await live.lister.settle("tools")
             if connection.live is not live:
                 continue
@@ -115,11 +117,17 @@ class _ToolCall:
             hint = f" It was set aside: {fault}." if fault else hint
             raise SaarthiError("unknownTool", f'"{self._server}" has no tool "{self._tool}".{hint}')
         tool, rule = catalog.tools[self._tool], definition.config.tools.get(self._tool)
-        decision = host.permissions.decide(definition, tool, self._caller.profile)
+        if host.permissions.lacks_pins(definition):
+            host.note_tools(self._server)
+        unlisted = connection.live and connection.live.lister.unconfirmed_tools
+        doubt = unlisted and f"the server announced a change to its tools, and failed to list them. {unlisted.message}"
+        decision = host.permissions.decide(definition, tool, self._caller.profile, doubt and doubt.rstrip("."))
         self._refuse_if_denied(decision)
         defaults = definition.variables.expand_all(rule.arguments) if rule else {}
-        arguments = self._record["arguments"] = defaults | self._given
-        self._record["defaulted"] = [name for name in defaults if name not in self._given]
+        # Models send null for an argument that they leave out.
+        given = {name: value for name, value in self._given.items() if value is not None or name not in defaults}
+        arguments = self._record["arguments"] = defaults | given
+        self._record["defaulted"] = [name for name in defaults if name not in given]
         require_fit(tool, arguments)
         if rule and rule.scopes:
             sign_in.require_scopes(host, definition, rule.scopes)
@@ -141,7 +149,7 @@ class _ToolCall:
                 "tool": self._tool,
                 "arguments": host.masker.value(shown.arguments),
                 "remember": scopes,
-                "reason": decision.reason,
+                "reason": host.masker.text(decision.reason),
                 "offerAuto": rules.mode == "ask" and bool(scopes),
             },
             change=host.permissions.change(definition, shown.tool) if decision.rule == "changed" else None,
@@ -161,7 +169,7 @@ class _ToolCall:
         host, scope = self._host, answer.get("remember")
         if scope != "once" and scope in request["remember"]:
             host.permissions.remember(definition, tool, scope)
-        elif "change" in request:
+        elif "change" in request or host.permissions.pins.fault:
             host.permissions.accept(definition, [tool])
         else:
             return
@@ -217,6 +225,7 @@ async def request(host: Host, server: str, method: str, params: Json, caller: Ca
 
     require_sendable(params)
     try:
+        await host.revive(server)
         return await _resending(host, server, caller, cleared, send)
     except SaarthiError as error:
         raise SaarthiError(error.kind, host.masker.text(error.message)) from None
@@ -230,7 +239,7 @@ async def _resending(
     send: Callable[["Live", Call], Awaitable[Json]],
 ) -> Json:
     """Sends again only what certainly never ran."""
-    resends = 0
+    caller, resends = caller.masked(host.masker), 0
     while True:
         connection = await cleared()
         assert connection.live

@@ -105,7 +105,7 @@ async def call(host: Host, tool: str, arguments: Json, caller: Caller) -> Json:
     if tool == "create_server":
         secrets = dict.fromkeys(arguments.get("secrets", ()))
         source = await scaffolding.create_server(
-            host, name, arguments.get("language", "python"), location, None, secrets
+            host, name, arguments.get("language", "python"), location, None, secrets, share_secrets=False
         )
         lines.append(f"Its source is {source}. Saving that file restarts it.")
     else:

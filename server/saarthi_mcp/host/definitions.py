@@ -12,9 +12,10 @@ from saarthi_mcp.config.files import ConfigFile, Location
 from saarthi_mcp.config.launch import Launch, StdioLaunch
 from saarthi_mcp.config.models import ServerConfig
 from saarthi_mcp.config.problems import Problem
-from saarthi_mcp.config.secret_spotting import secrets_to_mask
+from saarthi_mcp.config.secret_spotting import may_be_secret, secrets_to_mask
 from saarthi_mcp.config.variables import Reference, Variables, references
 from saarthi_mcp.host.views import State
+from saarthi_mcp.policy.lapses import lapses
 from saarthi_mcp.policy.trust import TRUSTED, Trust
 from saarthi_mcp.wire import digest
 
@@ -34,6 +35,11 @@ class Block(NamedTuple):
     message: str
 
 
+class Replaced(NamedTuple):
+    location: Location
+    entry: Entry
+
+
 @dataclass(eq=False)
 class Definition:
     file: ConfigFile
@@ -43,6 +49,10 @@ class Definition:
     trust: Trust = TRUSTED
     block: Block | None = None
     machine_problems: Sequence[Problem] = ()
+    # The entry of this name in the next file down.
+    replaces: Replaced | None = None
+    # Set while it is held back: the file and the problem that are the cause.
+    held_by: tuple[ConfigFile, Problem] | None = None
 
     @property
     def name(self) -> str:
@@ -59,6 +69,18 @@ class Definition:
     @property
     def instructions(self) -> str | None:
         return (self.trust.accepted or self.config).instructions
+
+    @cached_property
+    def lapses(self) -> list[str]:
+        """The restrictions of the replaced entry that this one lacks."""
+        replaced = self.replaces and self.replaces.entry.config
+        return lapses(replaced, self.config) if replaced and self.entry.config else []
+
+    @property
+    def why_untrusted(self) -> str:
+        if self.trust.state == "new" and self.replaces and self.lapses:
+            return f"It replaces the entry in {self.replaces.location.path}, without all of its restrictions."
+        return UNTRUSTED[self.trust.state]
 
     @cached_property
     def references(self) -> list[Reference]:
@@ -80,6 +102,8 @@ class Definition:
         """What it passes on as a secret. Nothing while it is untrusted, or a repository could blank out any prompt."""
         launch = self.launch
         if launch and self.trust.may_run:
+            values = ((each.name, self.variables.lookup(each) or "") for each in self.references)
+            yield from (value for name, value in values if may_be_secret(name, value))
             defaults = [self.variables.expand_all(rule.arguments) for rule in self.config.tools.values()]
             if isinstance(launch, StdioLaunch):
                 yield from secrets_to_mask([launch.args, launch.env, defaults])
@@ -95,7 +119,10 @@ class Definition:
     @cached_property
     def identity(self) -> str:
         """Stands for this entry and what it launches, as written, so that a new token is not a new server."""
-        return digest([self.place, [self.entry.fields.get(key) for key in LAUNCH_FIELDS]])
+        fields = self.entry.fields
+        # Entries without roots keep the identity that their remembered answers are stored under.
+        roots = [fields["roots"]] if fields.get("roots") is not None else []
+        return digest([self.place, [fields.get(key) for key in LAUNCH_FIELDS], *roots])
 
 
 def folder_key(folder: Path) -> str:

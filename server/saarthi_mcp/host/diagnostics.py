@@ -16,6 +16,7 @@ from saarthi_mcp.host.resolution import Resolution
 from saarthi_mcp.jsonc.edits import Editor
 
 _MOST_PATH_HINTS = 20
+_MOST_LAPSES = 10
 
 
 def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
@@ -26,10 +27,11 @@ def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
         problems += entry.problems
         winner = host.definitions.get(name)
         if winner and _hides(host, winner, file):
-            problems.append(_shadowed(entry, winner))
+            problems.append(_shadowed(file, entry, winner))
             continue
         definition = winner if winner and winner.entry is entry else resolution.define(file, entry)
         problems += definition.machine_problems
+        problems += _held_back(definition)
         if entry.config:
             problems += _hints(resolution, definition)
         connection = host.connections.get(name)
@@ -73,11 +75,22 @@ def _hides(host: Host, winner: Definition, file: ConfigFile) -> bool:
     return file.location in order and order.index(winner.location) < order.index(file.location)
 
 
-def _shadowed(entry: Entry, winner: Definition) -> Problem:
+def _shadowed(file: ConfigFile, entry: Entry, winner: Definition) -> Problem:
     label = winner.entry.node.label
     related = Related(winner.location.path, label.start, label.end, "This entry is used instead.")
     message = f'{winner.location.path} also has "{entry.name}", and wins. This entry does not run here.'
+    if winner.replaces and winner.replaces.location == file.location and winner.lapses:
+        message += f" Unlike that one, it {'; '.join(winner.lapses[:_MOST_LAPSES])}."
     return problem("shadowed", entry.node.label, message, related=related)
+
+
+def _held_back(definition: Definition) -> Iterator[Problem]:
+    if definition.held_by and definition.block and definition.block.code == "held-back":
+        file, cause = definition.held_by
+        # One mark in a file is enough.
+        if file is not definition.file or cause.code == "held-back":
+            related = Related(file.location.path, cause.start, cause.end, "This is the cause.")
+            yield problem("held-back", definition.entry.node.label, definition.block.message, related=related)
 
 
 def _hints(resolution: Resolution, definition: Definition) -> Iterator[Problem]:
@@ -92,7 +105,7 @@ def _hints(resolution: Resolution, definition: Definition) -> Iterator[Problem]:
         )
     elif definition.trust.state in UNTRUSTED and not (block and block.state == "invalid"):
         fix = Fix("Review and trust", action="trust", subject=entry.name)
-        yield problem("untrusted", entry.node.label, UNTRUSTED[definition.trust.state], fix)
+        yield problem("untrusted", entry.node.label, definition.why_untrusted, fix)
     settings = resolution.settings if definition.location.folder else definition.file.settings
     if settings.mode == "ask":
         allows = (

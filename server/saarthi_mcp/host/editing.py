@@ -17,6 +17,7 @@ from saarthi_mcp.host.definitions import folder_key
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.trusting import accept_fields, project_folder
 from saarthi_mcp.jsonc.tree import JsonPath
+from saarthi_mcp.policy.accepted import forget_fields
 from saarthi_mcp.storage.files import locked, replace_file
 from saarthi_mcp.storage.paths import project_file
 from saarthi_mcp.wire import Json
@@ -76,7 +77,9 @@ def add_servers(host: Host, location: Location, servers: Json, *, trust: bool = 
         raise SaarthiError("invalidConfig", "A server needs a name. Give it one.")
     written = edit_file(host, location, change)
     if trust:
-        accept_fields(host, written, {name: lambda _, entry: entry.fields for name in servers})
+        # One that drops the restrictions of the entry that it replaces waits for the prompt that names them.
+        harmless = [name for name in servers if not host.resolution.define(written, written.entries[name]).lapses]
+        accept_fields(host, written, {name: lambda _, entry: entry.fields for name in harmless})
     host.reload()
     return list(servers)
 
@@ -115,7 +118,7 @@ def remove_server(host: Host, name: str, scope: Scope | None = None) -> Path:
     if key in host.resolution.grants.folders:
         with host.permissions.grants.change() as grants:
             if key in grants.folders:
-                grants.folders[key].entries.pop(name, None)
+                forget_fields(grants.folders[key], name)
     host.reload()
     return location.path
 

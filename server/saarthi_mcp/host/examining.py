@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import islice
 
 from saarthi_mcp.config.launch import RemoteLaunch, StdioLaunch
 from saarthi_mcp.config.urls import origin
@@ -63,6 +64,8 @@ async def test_server(host: Host, name: str) -> TestReport:
         cause = cause or {"code": definition.block.code, "message": definition.block.message}
     elif connection and connection.failure and state != "ready":
         failed = connection.failure.step
+    elif connection and connection.live and (fault := connection.live.lister.faults.get("tools")):
+        failed, cause = "tools", {"code": "list-failed", "message": host.masker.text(fault.message)}
     passed = _passed_steps(host, definition, connection)
     failed = failed if failed is None or failed in passed else "handshake"
     reached = list(passed).index(failed) if failed else len(passed)
@@ -74,7 +77,7 @@ async def test_server(host: Host, name: str) -> TestReport:
         steps.append({"step": failed, "status": "failed", "message": cause["message"]})
         steps += [TestStep(step=step, status="skipped", message="") for step in list(passed)[reached + 1 :]]
     catalog = connection.catalog if connection and not failed else None
-    advice = list(_advice(catalog))[:_MOST_ADVICE] if catalog else []
+    advice = [host.masker.text(each) for each in islice(_advice(catalog), _MOST_ADVICE)] if catalog else []
     tool_count = len(catalog.tools) if catalog else 0
     return {"server": name, "ok": not failed, "state": state, "steps": steps, "toolCount": tool_count, "advice": advice}
 

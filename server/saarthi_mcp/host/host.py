@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import time
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -11,6 +12,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from saarthi_mcp.config.launch import RemoteLaunch, local_path
 from saarthi_mcp.config.nearest import did_you_mean
+from saarthi_mcp.config.secret_spotting import inherited_secrets
+from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.connections.context import Context, Tokens
 from saarthi_mcp.connections.log import ServerLog
@@ -20,9 +23,11 @@ from saarthi_mcp.host.changes import Changes
 from saarthi_mcp.host.definitions import Definition
 from saarthi_mcp.host.permissions import Permissions
 from saarthi_mcp.host.recorder import Recorder
+from saarthi_mcp.host.recovery import keep_recovering
 from saarthi_mcp.host.resolution import Resolution
+from saarthi_mcp.host.scrubbing import Scrubber
 from saarthi_mcp.host.supervisor import Supervisor
-from saarthi_mcp.host.workspace import Source, Workspace, read_source
+from saarthi_mcp.host.workspace import Source, Workspace, read_saved, read_source
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.storage.cache import CatalogCache
 from saarthi_mcp.storage.paths import Paths, project_file_candidates
@@ -34,6 +39,7 @@ from saarthi_mcp.storage.watching import Watcher
 if TYPE_CHECKING:
     from saarthi_mcp.connections.sdk.login import Login
 
+_LEAST_SECONDS_BETWEEN_LOOKS = 1
 _NEXT_STEP = {"untrusted": "saarthi-mcp trust", "needsSignIn": "saarthi-mcp login", "failed": "saarthi-mcp test"}
 
 
@@ -43,7 +49,8 @@ class Host:
         # Reaches the person at this front end, for questions that belong to no call.
         self.user = user or Caller()
         self.masker, self.changes = Masker(), Changes()
-        self.vault, self.permissions = Vault(self.paths), Permissions(self.paths)
+        self.vault, self.permissions = Vault(self.paths), Permissions(self.paths, self.masker)
+        self._scrubber = Scrubber(self.permissions.grants, self.permissions.pins, self.masker)
         self.sign_ins = Store(self.paths, "sign-ins.json", SignIns)
         self.recorder = Recorder(self.paths, self.masker)
         self.logins: dict[str, Login] = {}
@@ -51,6 +58,8 @@ class Host:
         self.derived: dict[Any, Any] = {}
         # By server: the tools that were counted, and the count of each.
         self.token_counts: dict[str, tuple[object, dict[str, int]]] = {}
+        # By server: its catalog, the masker's revision, and that catalog as people and agents see it.
+        self.shown_catalogs: dict[str, tuple[Catalog, int, Catalog]] = {}
         # Qualified names once given out, so that a call to a server that has since failed says why.
         self.names_given: dict[str, tuple[str, str]] = {}
         self._supervisor = Supervisor(CatalogCache(self.paths, self.masker), self._context_for, self._on_server_change)
@@ -60,23 +69,26 @@ class Host:
         self._restarted_by: dict[Path, set[str]] = {}
         self._signed_in_at: dict[str, float | None] = {}
         self._serving = self._closed = False
+        self._reloaded_at = 0.0
+        self.masker.learn(inherited_secrets(os.environ))
 
     @asynccontextmanager
     async def running(self, *, serve: bool) -> AsyncIterator[Self]:
         """With `serve`, starts the servers and follows the files. Without, a server starts only when it is used."""
         self._serving = serve
-        watching = asyncio.create_task(self._watcher.run()) if serve else None
+        jobs = [self._watcher.run(), keep_recovering(self._after_sleep, self._look_at_machine)] if serve else []
+        tasks = list(map(asyncio.create_task, jobs))
         try:
             self.reload()
             yield self
         finally:
             self._closed = True
-            if watching:
-                watching.cancel()
+            for task in tasks:
+                task.cancel()
             await self._supervisor.close()
             self.recorder.close()
-            if watching:
-                await asyncio.wait([watching])
+            if tasks:
+                await asyncio.wait(tasks)
 
     @property
     def definitions(self) -> dict[str, Definition]:
@@ -94,10 +106,16 @@ class Host:
         self._watch()
         locations = self.workspace.locations(self.paths.global_file)
         self._sources = {each.path: read_source(each, self._sources.get(each.path)) for each in locations}
-        secrets, vault_fault = self._open_vault()
-        grants = self.permissions.grants.read()
+        secrets, vault_fault = self.vault.readable_values()
+        grants, unreadable = self.permissions.grants.read(), set(self.vault.names()) - secrets.keys()
         self.resolution = Resolution(
-            list(self._sources.values()), self.workspace, os.environ, secrets, grants, vault_fault
+            list(self._sources.values()),
+            self.workspace,
+            os.environ,
+            secrets,
+            grants,
+            vault_fault,
+            unreadable=unreadable,
         )
         self.permissions.use(self.resolution)
         self.masker.learn(secrets.values())
@@ -106,10 +124,12 @@ class Host:
             self.masker.learn(definition.secrets())
             self._note_watched_paths(name, definition)
         self._watch()
+        self._scrubber.run()
         self._supervisor.apply(self.definitions, {*restart, *self._changed_sign_ins()}, autostart=self._serving)
         self._logs = {name: log for name, log in self._logs.items() if name in self.definitions}
         for name in self.connections:
-            self._pin_tools(name)
+            self.note_tools(name)
+        self._reloaded_at = time.monotonic()
         self.derived.clear()
         self.changes.add([*before, *self.definitions])
 
@@ -154,9 +174,33 @@ class Host:
             if connection.live and not connection.live.session.link.ended.done():
                 return connection
             if connection.failure and connection.state in ("failed", "needsSignIn"):
-                error = self._unavailable(name, connection.state, connection.failure.message)
+                outlook = "\nSaarthi keeps trying to reach it." if self._serving and connection.expected_back else ""
+                error = self._unavailable(name, connection.state, connection.failure.message + outlook)
                 raise SaarthiError("tooLarge", error.message) if connection.failure.kind == "tooLarge" else error
             await connection.changed()
+
+    async def revive(self, name: str) -> None:
+        """Someone wants the server now, so whatever kept it from running is given another try."""
+        if name not in self.connections:
+            self.look_again()
+        if connection := self.connections.get(name):
+            await connection.try_again()
+
+    def look_again(self) -> None:
+        """For when a person is at hand, as opening a locked keyring may ask them."""
+        if self._serving and time.monotonic() - self._reloaded_at > _LEAST_SECONDS_BETWEEN_LOOKS:
+            self.reload() if self.resolution.vault_fault else self._look_at_machine()
+
+    def note_tools(self, name: str) -> None:
+        """Lets the rules know what a server's tools are called, and pins those that are allowed."""
+        connection = self.connections.get(name)
+        if connection and connection.catalog:
+            self.permissions.note_tools(self.definitions[name], connection.catalog.tools)
+            try:
+                if connection.live:
+                    self.permissions.pin_allowed(self.definitions[name], connection.catalog.tools)
+            except SaarthiError as error:
+                logging.getLogger(__name__).warning(error.message)
 
     async def settle(self, names: Collection[str], seconds: float | None = None) -> None:
         """Waits until these servers are connected or have failed."""
@@ -177,17 +221,25 @@ class Host:
 
     def tokens(self, record: SignIn | None) -> Tokens:
         folder = self.paths.private_folder("tokens-1")
-        return Tokens(folder, lambda: self.vault.key, self.masker, record and record.issuer)
+        return Tokens(folder, self.vault.existing_key, self.masker, record and record.issuer)
 
     def _unavailable(self, name: str, state: str, cause: str) -> SaarthiError:
         command = f"\nNext: {_NEXT_STEP[state]} {name}" if state in _NEXT_STEP else ""
         return SaarthiError("unavailable", self.masker.text(f'"{name}" is not available ({state}). {cause}{command}'))
 
-    def _open_vault(self) -> tuple[dict[str, str], str | None]:
-        try:
-            return self.vault.values(), self.vault.store.fault
-        except SaarthiError as error:
-            return {}, error.message
+    def _after_sleep(self) -> None:
+        for connection in self.connections.values():
+            connection.check()
+
+    def _look_at_machine(self) -> None:
+        """A program may have been installed, a folder mounted, or a file become readable."""
+        fresh = self.resolution.afresh()
+        waiting = (each for each in self.definitions.values() if each.block and each.block.state == "failed")
+        unread = (each.saved for each in self.resolution.sources if each.broken and not each.saved.document.text)
+        if any(fresh.define(each.file, each.entry).block != each.block for each in waiting) or any(
+            read_saved(each.location).fault != each.fault for each in unread
+        ):
+            self.reload()
 
     def _changed_sign_ins(self) -> set[str]:
         """Servers to reconnect because some process signed in or out."""
@@ -207,7 +259,7 @@ class Host:
         return Context(
             self.log(definition.name),
             lambda: [*filter(None, [self.workspace.task_dir]), *self.workspace.folders],
-            partial(self.user.ask_for_input, definition.name),
+            partial(self.user.masked(self.masker).ask_for_input, definition.name),
             self.paths.global_file,
             self.tokens(record) if record and record.signed_in_at else None,
         )
@@ -225,20 +277,12 @@ class Host:
         stores = [
             each.path for each in (self.permissions.grants, self.permissions.pins, self.vault.store, self.sign_ins)
         ]
-        self._watcher.watch({self.paths.global_file, *projects, *stores, *self._restarted_by})
+        self._watcher.watch({self.paths.global_file, self.vault.key_file, *projects, *stores, *self._restarted_by})
 
     def _on_files_changed(self, paths: set[Path]) -> None:
         self.reload({name for path in paths for name in self._restarted_by.get(path, ())})
 
     def _on_server_change(self, name: str) -> None:
-        self._pin_tools(name)
+        self.note_tools(name)
         self.derived.clear()
         self.changes.add([name])
-
-    def _pin_tools(self, name: str) -> None:
-        connection = self.connections.get(name)
-        try:
-            if connection and connection.live and connection.catalog:
-                self.permissions.pin_allowed(self.definitions[name], connection.catalog.tools)
-        except SaarthiError as error:
-            logging.getLogger(__name__).warning(error.message)

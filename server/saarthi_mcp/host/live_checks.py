@@ -5,6 +5,7 @@ from itertools import islice
 
 from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, problem
+from saarthi_mcp.config.restrictions import states_any
 from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.connections.failure import SignInNeeded
@@ -27,6 +28,10 @@ def live_problems(definition: Definition, connection: Connection) -> Iterator[Pr
     if connection.live and connection.live.session.link.noisy:
         message = "The server prints other text on stdout. Saarthi skips it, but it should go to stderr."
         yield problem("stdout-noise", label, message, show_log)
+    for kind, fault in connection.live.lister.faults.items() if connection.live else ():
+        yield problem(
+            "list-failed", label, f"{fault.message}\nIts {kind} could not be listed. Saarthi keeps trying.", show_log
+        )
     if connection.live and connection.catalog:
         for tool, fault in list(connection.catalog.set_aside.items())[:_MOST_SUGGESTIONS]:
             yield problem("invalid-tool", label, f'The tool "{tool}" is set aside: {fault}. Tell the server\'s author.')
@@ -57,8 +62,12 @@ def unknown_tools(editor: Editor, server: str, holder: Node, catalog: Catalog) -
     for node, tool in islice(unknown, _MOST_SUGGESTIONS):
         meant = nearest(tool, catalog.tools, cutoff=0.5)
         message = f'"{server}" has no tool "{tool}".' + (f' Did you mean "{meant}"?' if meant else "")
-        rename = Fix(f'Change to "{meant}"', [editor.replace(node.label, meant)]) if meant else None
+        # The server may bring the tool back, so its restriction is never removed, and moved only to a near miss.
+        restricted = holder.name == "disabledTools" or node.value in ("ask", "deny") or states_any(node.value)
+        rename = remove = None
+        if meant and nearest(tool, [meant], cutoff=0.85 if restricted else 0.7) and not holder.find(meant):
+            rename = Fix(f'Change to "{meant}"', [editor.replace(node.label, meant)])
         # An empty "enabledTools" would enable everything.
-        is_last_enabled = holder.name == "enabledTools" and len(holder.children) == 1
-        remove = None if is_last_enabled else Fix("Remove it", editor.change(holder, remove=[node]))
+        if not (restricted or (holder.name == "enabledTools" and len(holder.children) == 1)):
+            remove = Fix("Remove it", editor.change(holder, remove=[node]))
         yield problem("unknown-tool", node.label, message, rename, remove)

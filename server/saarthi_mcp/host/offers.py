@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from saarthi_mcp import wire
 from saarthi_mcp.connections.catalog import Catalog, Kind
@@ -16,13 +17,40 @@ from saarthi_mcp.wire import Json
 OWN_SERVER = "saarthi"
 OWN_TOOLS = ("server_instructions", "create_server", "register_server", "read_result")
 _BYTES_PER_TOKEN = 4
+_JSON_TYPES = ("string", "number", "integer", "boolean", "array", "object")
 
 
 def catalogs(host: Host, server: str | None = None) -> Iterator[tuple[Definition, Catalog]]:
     for definition in host.definitions.values() if server is None else [host.definition(server)]:
         connection = host.connections.get(definition.name)
-        if connection and connection.catalog and connection.state not in ("failed", "needsSignIn"):
+        if connection and connection.catalog and connection.is_offered:
             yield definition, connection.catalog
+
+
+def shown(host: Host, name: str, catalog: Catalog) -> Catalog:
+    """The catalog without any secret that the server repeats in it. Calls and pins use the original."""
+    masker, known = host.masker, host.shown_catalogs.get(name)
+    if known is None or known[0] is not catalog or known[1] != masker.revision:
+        clean = catalog
+        if masker.revision and masker.text(text := wire.encode(vars(catalog)).decode()) != text:
+            clean = replace(
+                catalog,
+                tools={tool: masker.definition(each) for tool, each in catalog.tools.items()},
+                resources=masker.definition(catalog.resources),
+                templates=masker.definition(catalog.templates),
+                prompts=masker.definition(catalog.prompts),
+                instructions=masker.value(catalog.instructions),
+                set_aside=masker.value(catalog.set_aside),
+            )
+        known = host.shown_catalogs[name] = catalog, masker.revision, clean
+    return known[2]
+
+
+def expire_lists(host: Host, kind: Kind, names: Collection[str] | None = None) -> None:
+    """Has the lists that are past their time fetched again, without waiting for them."""
+    for name in host.connections if names is None else names:
+        if (connection := host.connections.get(name)) and connection.live:
+            connection.live.lister.expire(kind)
 
 
 async def wait_for_lists(host: Host, kind: Kind, server: str | None) -> None:
@@ -38,6 +66,7 @@ async def wait_for_lists(host: Host, kind: Kind, server: str | None) -> None:
 
 async def settle_lists(host: Host, kind: Kind, names: Collection[str]) -> None:
     """Waits until the changes that these servers have announced are listed."""
+    expire_lists(host, kind, names)
     connections = (host.connections[name] for name in names if name in host.connections)
     await asyncio.gather(*(each.live.lister.settle(kind) for each in connections if each.live))
 
@@ -89,7 +118,7 @@ def _describe_tool(host: Host, definition: Definition, catalog: Catalog, name: s
         "reason": decision.reason,
         "alwaysAllow": decision.permission == "allow" or held_back,
         "tokens": tool_tokens(host, definition.name, catalog)[name],
-        "definition": tool,
+        "definition": shown(host, definition.name, catalog).tools[name],
     }
     if name in definition.config.tools:
         view["config"] = definition.entry.fields["tools"][name]
@@ -129,13 +158,31 @@ def list_prompts(host: Host, server: str | None = None, profile: str | None = No
 
 def _not_refused(host: Host, server: str | None, profile: str | None) -> list[tuple[str, Catalog]]:
     found = catalogs(host, server)
-    return [(each.name, catalog) for each, catalog in found if not host.permissions.rules(each, profile).server_refusal]
+    return [
+        (each.name, shown(host, each.name, catalog))
+        for each, catalog in found
+        if not host.permissions.rules(each, profile).server_refusal
+    ]
 
 
 def schema_for_agents(tool: Tool) -> Json:
     """An argument that has a default is not required. The default itself may be a secret, so it is not shown."""
-    schema = {"type": "object", **tool["definition"]["inputSchema"]}
-    defaults = tool.get("config", {}).get("arguments")
-    if defaults and isinstance(schema.get("required"), list):
-        schema["required"] = [name for name in schema["required"] if not (isinstance(name, str) and name in defaults)]
+    schema, defaults = (
+        {**tool["definition"]["inputSchema"], "type": "object"},
+        tool.get("config", {}).get("arguments", ()),
+    )
+    # Clients reject a whole list for one schema that is not of the plainest shape here.
+    if isinstance(required := schema.pop("required", None), list):
+        schema["required"] = [name for name in required if isinstance(name, str) and name not in defaults]
+    if "properties" in schema:
+        schema["properties"] = {name: _as_object(each) for name, each in schema["properties"].items()}
+    if not isinstance(schema.get("$schema", ""), str):
+        del schema["$schema"]
     return schema
+
+
+def _as_object(schema: object) -> Json:
+    """What cannot be read accepts anything, and the server decides."""
+    if isinstance(schema, dict):
+        return schema
+    return {"not": {}} if schema is False else {"type": schema} if schema in _JSON_TYPES else {}

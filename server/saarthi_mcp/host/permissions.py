@@ -3,75 +3,96 @@
 import difflib
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from saarthi_mcp.config.models import Permission
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.definitions import Definition, folder_key
+from saarthi_mcp.host.pinning import PinnedTools
 from saarthi_mcp.host.resolution import Resolution
 from saarthi_mcp.host.views import RememberedAnswer, with_optional
-from saarthi_mcp.policy.grants import Approval, Grants, Pins, Remember
-from saarthi_mcp.policy.rules import Decision, ServerRules
+from saarthi_mcp.masking import Masker
+from saarthi_mcp.policy.grants import Approval, Grants, Remember
+from saarthi_mcp.policy.pins import masked_look
+from saarthi_mcp.policy.rules import Decision, ServerRules, misspelt_restrictions
 from saarthi_mcp.storage.paths import Paths
 from saarthi_mcp.storage.store import Store
 from saarthi_mcp.wire import Json, digest
 
 
 class Permissions:
-    def __init__(self, paths: Paths) -> None:
-        self.grants = Store(paths, "grants.json", Grants)
-        self.pins = Store(paths, "pins.json", Pins)
+    def __init__(self, paths: Paths, masker: Masker | None = None) -> None:
+        self._masker = masker or Masker()
+        self._pinned = PinnedTools(paths, self._masker)
+        self.grants, self.pins = Store(paths, "grants.json", Grants), self._pinned.store
         self._session: list[Approval] = []
-        self._rules: dict[tuple[str, str | None], ServerRules] = {}
-        self._pinned = Pins()
+        self._rules: dict[str, dict[str | None, ServerRules]] = {}
+        self._tools: dict[str, Mapping[str, Json]] = {}
 
     def use(self, resolution: Resolution) -> None:
         self._resolution = resolution
         self._project = folder_key(resolution.workspace.first_folder)
-        self._pinned = self.pins.read()
+        self._pinned.read()
         self._rules.clear()
+        self._tools.clear()
+
+    def note_tools(self, definition: Definition, tools: Mapping[str, Json]) -> None:
+        """Restrictions are matched against the names that the server really has."""
+        if self._tools.get(definition.name) is not tools:
+            self._tools[definition.name] = tools
+            self._rules.pop(definition.name, None)
 
     def rules(self, definition: Definition, profile: str | None = None) -> ServerRules:
-        resolution = self._resolution
+        resolution, known = self._resolution, self._rules.setdefault(definition.name, {})
         profile = resolution.settings.profile if profile is None else profile
-        if (key := (definition.name, profile)) not in self._rules:
-            source = next(each for each in resolution.sources if each.good is definition.file)
-            answers = (each for each in self._approvals() if each.project in (None, self._project))
-            self._rules[key] = ServerRules(
+        if profile not in known:
+            source = next(each for each in resolution.sources if each.saved.location == definition.location)
+            in_profile = {} if profile is None else self._profile_rules(definition, profile)
+            tools = self._tools.get(definition.name, {})
+            known[profile] = ServerRules(
                 definition.config,
                 resolution.settings.mode,
                 definition.trust.accepted,
                 profile,
-                {} if profile is None else self._profile_rules(definition, profile),
-                {each.tool for each in answers if each.identity == definition.identity},
+                in_profile,
+                self._remembered_tools(definition),
                 source.broken,
                 resolution.global_source.broken,
+                misspelt_restrictions(definition.name, definition.config, in_profile or {}, tools),
             )
-        return self._rules[key]
+        return known[profile]
 
-    def decide(self, definition: Definition, tool: Json, profile: str | None = None) -> Decision:
-        changed = self._pin_if_changed(definition, tool) is not None
-        return self.rules(definition, profile).decide(tool["name"], is_read_only(tool), changed)
+    def decide(
+        self, definition: Definition, tool: Json, profile: str | None = None, doubt: str | None = None
+    ) -> Decision:
+        """`doubt` says why the tool may have changed unseen."""
+        changed = self._pinned.outdated_pin(definition.place, tool) is not None
+        doubt = None if changed else doubt or self._pinned.doubt(definition.place, tool["name"])
+        decision = self.rules(definition, profile).decide(tool["name"], is_read_only(tool), changed or bool(doubt))
+        return replace(decision, reason=doubt) if doubt and decision.rule == "changed" else decision
 
     def change(self, definition: Definition, tool: Json) -> str | None:
-        pin = self._pin_if_changed(definition, tool)
-        return None if pin is None else difference(pin, _pin(tool))
+        pin = self._pinned.outdated_pin(definition.place, tool)
+        if pin is None:
+            return None
+        return difference(masked_look(pin, self._masker), masked_look(tool, self._masker)) or "A secret in it changed."
 
     def pin_allowed(self, definition: Definition, tools: Mapping[str, Json]) -> None:
         """Notes how each tool that is allowed by name looks, unless that is known already."""
-        config, pinned = definition.config, self._pinned.tools.get(definition.place, {})
+        config = definition.config
         named = {*config.always_allow, *(name for name, rule in config.tools.items() if rule.permission == "allow")}
         for profile in self._resolution.profiles.values():
             if isinstance(rules := profile.get(definition.name), dict):
                 named |= {name for name, rule in rules.items() if rule == "allow"}
-        if new := [tools[name] for name in named if name in tools and name not in pinned]:
-            self.accept(definition, new, overwrite=False)
+        named |= self._remembered_tools(definition)
+        self._pinned.add(definition.place, [tools[name] for name in named if name in tools])
+
+    def lacks_pins(self, definition: Definition) -> bool:
+        return self._pinned.has_unwritten(definition.place)
 
     def accept(self, definition: Definition, tools: Iterable[Json], *, overwrite: bool = True) -> None:
-        with self.pins.change() as pins:
-            old, new = pins.tools.get(definition.place, {}), {tool["name"]: _pin(tool) for tool in tools}
-            pins.tools[definition.place] = old | new if overwrite else new | old
-        self._pinned = self.pins.read()
+        (self._pinned.replace if overwrite else self._pinned.add)(definition.place, tools)
 
     def remember(self, definition: Definition, tool: Json, scope: Remember) -> None:
         project = self._project if scope == "project" else None
@@ -127,10 +148,9 @@ class Permissions:
             if rule != "allow" or not definition.location.folder or _profile_key(profile, definition, tool) in granted
         }
 
-    def _pin_if_changed(self, definition: Definition, tool: Json) -> Json | None:
-        # While the pins cannot be read, no tool is known to be unchanged.
-        pin = {} if self.pins.fault else self._pinned.tools.get(definition.place, {}).get(tool["name"])
-        return pin if pin is not None and pin != _pin(tool) else None
+    def _remembered_tools(self, definition: Definition) -> set[str]:
+        answers = (each for each in self._approvals() if each.project in (None, self._project))
+        return {each.tool for each in answers if each.identity == definition.identity}
 
 
 def is_read_only(tool: Json) -> bool:
@@ -142,10 +162,6 @@ def difference(old: Any, new: Any) -> str:
     return "\n".join(
         line for line in list(difflib.unified_diff(before, after, n=1, lineterm=""))[2:] if line[:2] != "@@"
     )
-
-
-def _pin(tool: Json) -> Json:
-    return {"description": tool.get("description"), "inputSchema": tool["inputSchema"]}
 
 
 def _id(approval: Approval) -> str:

@@ -24,7 +24,11 @@ class Recorder:
 
     def calls(self, server: str | None = None, limit: int | None = None) -> list[PastCall]:
         self._write()
-        return [call for call in self._history.newest_first() if server in (None, call["server"])][:limit]
+        calls = [call for call in self._history.newest_first() if server in (None, call["server"])][:limit]
+        # Again, for secrets that have become known since.
+        for call in calls:
+            call["arguments"] = self._masker.value(call["arguments"])
+        return calls
 
     def clear(self) -> None:
         self._unwritten.clear()

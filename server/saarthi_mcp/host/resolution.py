@@ -1,7 +1,7 @@
 """From config files to wanted servers: which entry wins, and whether it may run. Nothing here starts anything."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -12,9 +12,9 @@ from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.files import ConfigFile
 from saarthi_mcp.config.launch import StdioLaunch
 from saarthi_mcp.config.models import Profile, Settings
-from saarthi_mcp.config.problems import first_error
+from saarthi_mcp.config.problems import Problem, first_error
 from saarthi_mcp.config.variables import Variables
-from saarthi_mcp.host.definitions import UNTRUSTED, Block, Definition, folder_key
+from saarthi_mcp.host.definitions import Block, Definition, Replaced, folder_key
 from saarthi_mcp.host.workspace import Source, Workspace
 from saarthi_mcp.policy.grants import Grants
 from saarthi_mcp.policy.trust import judge
@@ -34,6 +34,8 @@ class Resolution:
     grants: Grants
     vault_fault: str | None = None
     _machines: dict[Path | None, tuple[Machine, str]] = field(default_factory=dict)
+    # Secrets that the vault holds but cannot open.
+    unreadable: Collection[str] = ()
 
     @property
     def global_source(self) -> Source:
@@ -52,32 +54,25 @@ class Resolution:
         found: dict[str, Definition] = {}
         for file in filter(None, (source.good for source in self.sources)):
             found |= {name: self.define(file, entry) for name, entry in file.entries.items() if name not in found}
-        # A file that has never parsed runs nothing, but what it seems to define must not run from a lower one instead.
-        order = [source.saved.location for source in self.sources]
-        for file in reversed([source.saved for source in self.sources if source.good is None]):
-            for name in file.entries.keys() & found.keys():
-                if file.fault and order.index(file.location) < order.index(found[name].location):
-                    block = Block("invalid", file.fault.code, file.describe(file.fault))
-                    found[name] = Definition(
-                        file, file.entries[name], self.variables(file.location.folder), block=block
-                    )
         return found
 
     def afresh(self) -> "Resolution":
         """The same files and grants, with a new look at the machine."""
-        return Resolution(self.sources, self.workspace, self.environment, self.vault, self.grants, self.vault_fault)
+        return replace(self, _machines={})
 
     def define(self, file: ConfigFile, entry: Entry) -> Definition:
         folder, config = file.location.folder, entry.config
         machine, key = self._machine(folder)
         definition = Definition(file, entry, machine.variables)
+        definition.replaces, definition.held_by = self._replaced(file, entry.name), self._hold(file, entry.name)
         complete = config and (config.command if config.transport == "stdio" else config.url)
         usable = complete and not any(each.code in _STOPS_CHECKS for each in entry.problems)
         if config and usable and not config.disabled:
             definition.launch, definition.machine_problems = machine.check(entry, config)
         if config and folder and not self.workspace.trust_project:
             trusted = self.grants.folders.get(key)
-            definition.trust = judge(trusted, entry.name, entry.fields, config, definition.vault_secrets)
+            replaced = definition.replaces and definition.replaces.entry.config
+            definition.trust = judge(trusted, entry.name, entry.fields, config, definition.vault_secrets, replaced)
         definition.block = self._block(definition)
         return definition
 
@@ -93,7 +88,28 @@ class Resolution:
 
     def variables(self, folder: Path | None) -> Variables:
         project = folder or self.workspace.first_folder
-        return Variables(self.environment, self.vault, Path.home(), project, self.workspace.task_dir or project)
+        task_dir = self.workspace.task_dir or project
+        return Variables(self.environment, self.vault, Path.home(), project, task_dir, self.unreadable)
+
+    def _neighbours(self, file: ConfigFile) -> tuple[Sequence[Source], Sequence[Source]]:
+        """The files that take precedence over this one, and those that it takes precedence over."""
+        for place, source in enumerate(self.sources):
+            if source.saved.location == file.location:
+                return self.sources[:place], self.sources[place + 1 :]
+        return (), ()
+
+    def _replaced(self, file: ConfigFile, name: str) -> Replaced | None:
+        lower = (source.good for source in self._neighbours(file)[1] if source.good and name in source.good.entries)
+        return next((Replaced(each.location, each.entries[name]) for each in lower), None)
+
+    def _hold(self, file: ConfigFile, name: str) -> tuple[ConfigFile, Problem] | None:
+        """An entry must not run where a stricter one, or a restriction on it, was meant to apply."""
+        for source in self._neighbours(file)[0]:
+            if source.saved.fault and source.saved.may_define(name):
+                return source.saved, source.saved.fault
+            if source.good and (found := source.good.holds.of(name)):
+                return source.good, found
+        return (file, found) if (found := file.holds.of(name)) else None
 
     def _machine(self, folder: Path | None) -> tuple[Machine, str]:
         if folder not in self._machines:
@@ -112,6 +128,10 @@ class Resolution:
         fault = first_error([*entry.problems, *definition.machine_problems])
         if fault and fault.code not in _MACHINE_FAULTS:
             return Block("invalid", fault.code, fault.message)
+        if definition.held_by:
+            file, cause = definition.held_by
+            doubt = "a file that may replace it" if file.fault else "a restriction that is meant for it"
+            return Block("invalid", "held-back", f"It is held back until {doubt} is mended. {file.describe(cause)}")
         local = isinstance(launch, StdioLaunch)
         if local and not self.settings.allow_stdio:
             return Block("disabled", "stdio-off", 'Only remote servers may run. Set "allowStdio" in the settings.')
@@ -123,7 +143,7 @@ class Resolution:
             message = "The editor does not trust this workspace, so no project entry or local command runs. Trust it."
             return Block("untrusted", "restricted-workspace", message)
         if not definition.trust.may_run:
-            return Block("untrusted", "untrusted", f"{UNTRUSTED[definition.trust.state]} Review it and trust it.")
+            return Block("untrusted", "untrusted", f"{definition.why_untrusted} Review it and trust it.")
         return fault and Block("failed", fault.code, fault.message)
 
 

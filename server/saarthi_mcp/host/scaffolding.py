@@ -11,12 +11,14 @@ from string import Template
 
 from saarthi_mcp.config.commands import find_command
 from saarthi_mcp.config.files import Location
+from saarthi_mcp.config.problems import Secret
 from saarthi_mcp.config.variables import NAME
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host import editing
+from saarthi_mcp.host import adding, editing
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.views import Language
 from saarthi_mcp.host.workspace import read_saved
+from saarthi_mcp.storage.vault import free_name
 from saarthi_mcp.wire import Json
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -36,8 +38,13 @@ async def create_server(
     location: Location,
     folder: Path | None,
     secrets: Mapping[str, str | None],
+    *,
+    share_secrets: bool = True,
 ) -> Path:
-    """Returns the source file. A secret without a value is only referred to, and can be set later."""
+    """Returns the source file. A secret without a value is only referred to, and can be set later.
+
+    With `share_secrets`, a value of None stands for the vault's secret of that name, if there is one.
+    """
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
         raise SaarthiError("invalidArguments", "A new server's name has up to 64 letters, digits, _ and - in it.")
     if not all(re.fullmatch(NAME, secret) for secret in secrets):
@@ -52,15 +59,22 @@ async def create_server(
         _write_files(folder, name, language, secrets)
         if language == "typescript":
             await _install_packages(folder)
-        for secret, value in secrets.items():
-            if value:
-                host.vault.set(secret, value)
-        editing.add_servers(host, location, {name: _entry(folder, language, location, secrets)})
+        stored_as = {each: _vault_name(host, each, value, share_secrets) for each, value in secrets.items()}
+        editing.add_servers(host, location, {name: _entry(folder, language, location, stored_as)})
     except BaseException:
         for path in folder.iterdir() if existed else [folder]:
             shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
         raise
     return folder / _FILES[language][0]
+
+
+def _vault_name(host: Host, name: str, value: str | None, may_share: bool) -> str:
+    """Another server's secret is never overwritten, now or when this one is set later."""
+    if value:
+        return adding.store_secret(host, Secret(name, value))
+    if value is None and may_share:
+        return name
+    return free_name(name, {*host.vault.names(), *adding.names_in_use(host)})
 
 
 def _write_files(folder: Path, name: str, language: Language, secrets: Mapping[str, str | None]) -> None:
@@ -100,7 +114,7 @@ async def _install_packages(folder: Path) -> None:
         )
 
 
-def _entry(folder: Path, language: Language, location: Location, secrets: Mapping[str, str | None]) -> Json:
+def _entry(folder: Path, language: Language, location: Location, stored_as: Mapping[str, str]) -> Json:
     if location.folder and folder.is_relative_to(location.folder):
         base = "${projectDir}/" + folder.relative_to(location.folder).as_posix().replace("${", "$${")
     else:
@@ -109,5 +123,5 @@ def _entry(folder: Path, language: Language, location: Location, secrets: Mappin
     run = {"command": "${saarthiPython}", "args": [source]}
     if language == "typescript":
         run = {"command": "node", "args": ["--import", "tsx", source], "cwd": base}
-    env = {"env": {secret: f"${{secret:{secret}}}" for secret in secrets}} if secrets else {}
+    env = {"env": {variable: f"${{secret:{name}}}" for variable, name in stored_as.items()}} if stored_as else {}
     return {**run, **env, "watchPaths": [source]}

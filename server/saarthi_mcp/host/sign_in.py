@@ -3,6 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,6 +14,7 @@ from saarthi_mcp.config.secret_spotting import vault_name
 from saarthi_mcp.config.urls import origin, url_fault
 from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.connections.loading import load_sdk
+from saarthi_mcp.connections.token_file import set_aside_if_damaged
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host import adding, editing
 from saarthi_mcp.host.definitions import Definition
@@ -20,7 +22,10 @@ from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.sign_in_check import SDK_MODULE, runnable_remote, survey
 from saarthi_mcp.host.views import SavedSignIn, SignInResult, with_optional
 from saarthi_mcp.storage.sign_ins import SignIn, sign_in_key
+from saarthi_mcp.storage.vault_key import KeyringAway
 from saarthi_mcp.wire import Json
+
+_NOT_REVOKED = "Its tokens could not be revoked: end their access in your account with the provider."
 
 
 async def login(
@@ -41,7 +46,9 @@ async def login(
 
     chosen = [each["scope"] for each in found.scopes] if scopes is None else list(scopes)
     issuer, record = found.discovery.authorization_server.issuer, host.sign_in(host.definition(name))
-    attempt = Login(Authorizer(launch, host.tokens(record)), issuer)
+    key, store = host.vault.key, host.tokens(record)
+    damaged = set_aside_if_damaged(store.folder)
+    attempt = Login(Authorizer(launch, replace(store, key=lambda: key)), issuer)
     while (earlier := host.logins.get(name)) and earlier.running:
         await earlier.abandon()
     host.logins[name], record = attempt, host.sign_in(host.definition(name))
@@ -61,6 +68,8 @@ async def login(
     host.reload()
     dropped = [each["scope"] for each in found.scopes if each["askedByServer"] and each["scope"] not in chosen]
     warnings = [f'The server asked for the scope "{scope}". Without it, some tools may fail.' for scope in dropped]
+    if damaged:
+        warnings.append(_moved_aside(damaged))
     return with_optional({"scopes": saved.scopes, "warnings": warnings}, expiresAt=expires_at)
 
 
@@ -88,7 +97,13 @@ async def logout_saved(host: Host, url: str, connection: str | None) -> None:
         known = [each.url + (f' (connection "{each.connection}")' if each.connection else "") for each in saved]
         raise SaarthiError("invalidArguments", f"No such sign-in is saved. Saved: {', '.join(known) or 'none'}.")
     for record in chosen:
-        whole_url = host.vault.unseal(record.sealed_url, host.sign_ins.path)
+        try:
+            whole_url = host.vault.unseal(record.sealed_url, host.sign_ins.path)
+        except KeyringAway:
+            raise
+        except SaarthiError:
+            _forget_unreadable(host, record)
+            continue
         await _sign_out(host, RemoteLaunch(whole_url, oauth=OAuth(connection=connection), ca_file=_ca_file(host)))
 
 
@@ -103,10 +118,33 @@ async def _sign_out(host: Host, launch: RemoteLaunch) -> None:
     await load_sdk(SDK_MODULE)
     from saarthi_mcp.connections.sdk.oauth import Authorizer
 
-    await Authorizer(launch, host.tokens(record)).auth().delete_tokens()
+    try:
+        host.vault.existing_key()
+    except KeyringAway:
+        raise
+    except SaarthiError:
+        _forget_unreadable(host, record)
+        return
+    store = host.tokens(record)
+    if damaged := set_aside_if_damaged(store.folder):
+        host.user.tell(f"{_moved_aside(damaged)} {_NOT_REVOKED}")
+    await Authorizer(launch, store).sign_out()
+    _forget(host, record)
+
+
+def _forget_unreadable(host: Host, record: SignIn) -> None:
+    _forget(host, record)
+    host.user.tell(f"The sign-in could not be read without the vault's key. {_NOT_REVOKED}")
+
+
+def _forget(host: Host, record: SignIn) -> None:
     with host.sign_ins.change() as stored:
-        stored.records.pop(sign_in_key(launch), None)
+        stored.records = {key: each for key, each in stored.records.items() if each.sealed_url != record.sealed_url}
     host.reload()
+
+
+def _moved_aside(damaged: Path) -> str:
+    return f"The file of saved sign-ins was damaged, and is now {damaged}. Other servers need a new sign-in too."
 
 
 def list_sign_ins(host: Host) -> list[SavedSignIn]:

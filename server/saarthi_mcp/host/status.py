@@ -48,6 +48,9 @@ def state_of(host: Host, definition: Definition) -> tuple[State, Cause | None]:
         cause: Cause = {"code": block.code, "message": host.masker.text(block.message)}
         return block.state, None if block.code == "disabled" else cause
     if connection.failure is None:
+        for kind, fault in connection.live.lister.faults.items() if connection.live else ():
+            message = host.masker.text(f"{fault.message}\nIts {kind} could not be listed. Saarthi keeps trying.")
+            return connection.state, {"code": "list-failed", "message": message}
         return connection.state, None
     code = "needs-sign-in" if isinstance(connection.failure, SignInNeeded) else "start-failed"
     return connection.state, {"code": code, "message": host.masker.text(connection.failure.message)}

@@ -1,6 +1,7 @@
 """Showing, giving and revoking trust in project entries."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.files import ConfigFile
-from saarthi_mcp.config.secret_spotting import is_secret_name, secrets_to_mask
+from saarthi_mcp.config.secret_spotting import may_be_secret, secrets_to_mask
 from saarthi_mcp.config.variables import BUILT_IN
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.definitions import UNTRUSTED, Definition, folder_key
@@ -16,12 +17,13 @@ from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.permissions import difference
 from saarthi_mcp.host.views import TrustedFolder, TrustPrompt
 from saarthi_mcp.masking import MASK, Masker
+from saarthi_mcp.policy.accepted import accepted_fields, forget_fields, keep_fields, readable
 from saarthi_mcp.policy.grants import FolderTrust
 from saarthi_mcp.policy.trust import secret_uses
 from saarthi_mcp.wire import Json, digest
 
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./\\${}~*-]+", re.ASCII)
-_TOKEN = re.compile(r"[\w+/=.-]+")
+_TOKEN = re.compile(r"[\w+/=.%-]+")
 
 
 def project_folder(host: Host, folder: Path | None) -> Path:
@@ -35,13 +37,14 @@ def project_folder(host: Host, folder: Path | None) -> Path:
 def prompt(host: Host, name: str) -> TrustPrompt:
     definition = host.definition(name)
     folder, state = definition.location.folder, definition.trust.state
-    lines = [UNTRUSTED[state], ""] if state in UNTRUSTED else []
+    lines = [definition.why_untrusted, ""] if state in UNTRUSTED else []
     # Text is hidden only where it stands for a token. Masking by value would let a repository hide its own command.
-    fields = _without_tokens(definition.entry.fields)
-    lines += _summary(definition, fields)
+    fields = _without_tokens(definition.entry.fields, folder)
+    lines += [*_summary(definition, fields), *_replacement(definition)]
     trusted = host.resolution.grants.folders.get(folder_key(folder)) if folder else None
-    if trusted and (old := trusted.entries.get(name)) and old != definition.entry.fields:
-        lines += ["", "Changed since you trusted it:", difference(_without_tokens(old), fields) or "a secret's value"]
+    if (old := accepted_fields(trusted, name, definition.entry.fields)) and old != definition.entry.fields:
+        change = difference(_without_tokens(readable(old), folder), fields)
+        lines += ["", "Changed since you trusted it:", change or "a secret's value"]
     vault = Masker()
     vault.learn(host.resolution.vault.values())
     text = vault.text("\n".join(lines))
@@ -54,10 +57,26 @@ def prompt(host: Host, name: str) -> TrustPrompt:
     }
 
 
-def _without_tokens(fields: Json) -> Json:
+def _replacement(definition: Definition) -> list[str]:
+    if definition.replaces is None:
+        return []
+    location, entry = definition.replaces
+    kind = "the entry" if location.folder else "your global entry"
+    lines = ["", f"Replaces: {kind} {_word(entry.name)} in {location.path}"]
+    if entry.config is None:
+        return [*lines, "That entry has a mistake. Whatever it restricts stops applying here."]
+    if definition.lapses:
+        lines += ["These restrictions of it stop applying here:", *(f"  - it {each}" for each in definition.lapses)]
+    return lines
+
+
+def _without_tokens(fields: Json, folder: Path | None) -> Json:
     def hidden(name: str, value: Any) -> Any:
+        # A file's name is never hidden, as the file may be run.
+        if not isinstance(value, str) or os.path.exists(Path(folder or "", value)):
+            return value
         tokens = (secret for secret in secrets_to_mask(value, name) if _TOKEN.fullmatch(secret))
-        return MASK if is_secret_name(name) and any(tokens) else value
+        return MASK if may_be_secret(name, value) and any(tokens) else value
 
     groups = {key: fields[key] for key in ("env", "headers", "oauth") if isinstance(fields.get(key), dict)}
     return fields | {key: {name: hidden(name, value) for name, value in group.items()} for key, group in groups.items()}
@@ -78,6 +97,7 @@ def _summary(definition: Definition, fields: Json) -> list[str]:
         "Connects to": not local and _word(config.url or ""),
         "With headers": not local and ", ".join(map(_word, config.headers)),
         "Signs in with": not local and config.oauth and json.dumps(fields["oauth"]),
+        "Works in (roots)": ", ".join(map(_word, config.roots or ())),
         "Reads variables": ", ".join(dict.fromkeys(variables)),
         "Reads vault secrets": ", ".join(dict.fromkeys(secrets)),
         "Pre-approves": "ALL of its tools" if "*" in allowed else ", ".join(map(_word, allowed)),
@@ -122,8 +142,8 @@ def accept_fields(host: Host, file: ConfigFile, changes: Mapping[str, Callable[[
         for name in changes.keys() & file.entries.keys():
             entry, before = file.entries[name], host.definitions.get(name)
             covered = trusted.whole and before and before.location == file.location and before.trust.may_run
-            old = before.entry.fields if before and covered else trusted.entries.get(name, {})
-            trusted.entries[name] = accepted = changes[name](old, entry)
+            old = before.entry.fields if before and covered else accepted_fields(trusted, name, entry.fields)
+            keep_fields(trusted, name, accepted := changes[name](old or {}, entry), host.masker)
             if entry.config and accepted == entry.fields:
                 uses = secret_uses(entry.config, host.resolution.define(file, entry).vault_secrets)
                 trusted.secrets = sorted({*trusted.secrets, *uses})
@@ -153,5 +173,5 @@ def revoke_trust(host: Host, name: str | None, folder: Path | None) -> None:
         elif trusted.whole:
             raise SaarthiError("conflict", f"All of {folder} is trusted. Revoke the folder's trust instead.")
         else:
-            trusted.entries.pop(name, None)
+            forget_fields(trusted, name)
     host.reload()

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from saarthi_mcp.jsonc.lines import indent_before, line_ending
 from saarthi_mcp.jsonc.tree import Document, Edit, JsonPath, Node
@@ -12,11 +12,21 @@ from saarthi_mcp.jsonc.tree import Document, Edit, JsonPath, Node
 _FIRST_INDENT = re.compile(r'[\r\n]([ \t]+)"')
 _BLANK_TO_LINE_END = re.compile(r"[ \t]*(?=[\r\n])")
 _SPACES = re.compile(r"[ \t]*")
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"|(//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
+_LINE_END = re.compile(r"[\r\n]")
 _LONGEST_INLINE_LIST = 80
 
 
 class Verbatim(str):
     """JSON source to put in as it is, comments included."""
+
+
+class _Moved(NamedTuple):
+    """A value's source on its way to another container, with the comments that stood around it."""
+
+    source: str
+    indent: str | None
+    comments: list[str]
 
 
 def with_value(value: Any, path: JsonPath, new: Any) -> Any:
@@ -69,7 +79,34 @@ class Editor:
         return [self.replace(node, value)]
 
     def replace(self, node: Node, value: Any) -> Edit:
-        return Edit(node.start, node.end, self._render(value, indent_before(self._text, node.label.start)))
+        """Comments inside the old value stay, in front of the new one."""
+        indent = indent_before(self._text, node.label.start)
+        new = self._render(value, indent)
+        kept = set(_STRING_OR_COMMENT.findall(new)) if isinstance(value, Verbatim) else ()
+        inside = self._comments(node.start, node.end) if isinstance(node.value, dict | list) else ()
+        return Edit(node.start, node.end, self._lead([each[1] for each in inside if each[1] not in kept], indent) + new)
+
+    def source(self, node: Node) -> Verbatim:
+        return Verbatim(self._text[node.start : node.end])
+
+    def braces_for_brackets(self, node: Node) -> list[Edit]:
+        """Half of making a list an object where it stands. The caller gives each item its key."""
+        return [Edit(node.start, node.start + 1, "{"), Edit(node.end - 1, node.end, "}")]
+
+    def move(self, parent: Node, node: Node, parts: Sequence[Node], into: Node) -> list[Edit]:
+        """Removes `node`, and appends `parts` to `into` as they are written. They are `node`, or lie within it."""
+        moved = [_Moved(self.source(each), indent_before(self._text, each.label.start), []) for each in parts]
+        gaps = zip(
+            [node.label.start, *(each.end for each in parts)], [*(each.start for each in parts), node.end], strict=True
+        )
+        for number, (start, end) in enumerate(gaps if parts else ()):
+            for comment in self._comments(start, end):
+                trails = number == len(parts) or (number and not _LINE_END.search(self._text, start, comment.start()))
+                moved[number - 1 if trails else number].comments.append(comment[1])
+        add = moved if isinstance(into.value, list) else {each.name: it for each, it in zip(parts, moved, strict=True)}
+        if parent is into:
+            return self.change(into, [node], add)
+        return self.change(into, add=add) + self.change(parent, [node])
 
     def change(
         self, parent: Node, remove: Collection[Node] = (), add: Mapping[str, Any] | Sequence[Any] = ()
@@ -141,8 +178,23 @@ class Editor:
 
     def _items(self, values: Mapping[str, Any] | Sequence[Any], indent: str | None) -> list[str]:
         if isinstance(values, Mapping):
-            return [f"{quote(key)}: {self._render(value, indent)}" for key, value in values.items()]
-        return [self._render(value, indent) for value in values]
+            return [self._item(f"{quote(key)}: ", value, indent) for key, value in values.items()]
+        return [self._item("", value, indent) for value in values]
+
+    def _item(self, key: str, value: Any, indent: str | None) -> str:
+        if not isinstance(value, _Moved):
+            return key + self._render(value, indent)
+        source = value.source
+        if indent is not None and value.indent is not None:
+            source = source.replace(self._newline + value.indent, self._newline + indent)
+        return self._lead(value.comments, indent) + key + source
+
+    def _comments(self, start: int, end: int) -> list[re.Match[str]]:
+        return [each for each in _STRING_OR_COMMENT.finditer(self._text, start, end) if each[1]]
+
+    def _lead(self, comments: Sequence[str], indent: str | None) -> str:
+        next_line = self._newline + (indent or "")
+        return "".join(each + (next_line if each.startswith("//") else " ") for each in comments)
 
     def _render(self, value: Any, indent: str | None) -> str:
         """`indent` is that of the value's line, or None to keep it on one line."""

@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from dataclasses import replace
 from typing import Any
 
 from saarthi_mcp.jsonc.tree import Edit, SyntaxProblem
@@ -24,12 +25,13 @@ _TOKEN = re.compile(
     | (?P<ellipsis>(?:\.\.\.|…)(?![./\w])[ \t]*,?)
     | (?P<invisible>[\s\u200b-\u200f\u2060\ufeff\x00-\x1f]+?)
     | (?P<lookalike>[=;：，｛｝［］])
-    | (?P<word>(?:\$\{[^{}\s]*+\}|:(?=//|\\)|[^\s"{}\[\]:,=;：，])++)
+    | (?P<word>(?i:true|false|null|none)(?=/[/*])|(?:\$\{[^{}\s]*+\}|:(?=//|\\)|[^\s"{}\[\]:,=;：，])++)
     )""",
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPE = re.compile(r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})|(\\)')
 _PATH_ENDING_IN_BACKSLASH = re.compile(r'"[A-Za-z]:\\(?!\\)[^"\r\n]*\\"(?=\s*[,\]}])')
+_REST_OF_LINE = re.compile(r"[ \t]*(?:\r\n|\r|\n)")
 _MARK_MEANT = {"=": ":", ";": ",", "：": ":", "，": ",", "｛": "{", "｝": "}", "［": "[", "］": "]"}
 _LITERALS: dict[str, Any] = {"true": True, "false": False, "null": None}
 _LITERAL_MEANT = {"true": "true", "false": "false", "null": "null", "none": "null", "undefined": "null"}
@@ -48,6 +50,8 @@ class Scanner:
         self.kind = ""
         self.value: Any = None
         self.start = self.end = self.previous_end = 0
+        # The index among the problems of a code fence that has not been closed.
+        self._open_fence: int | None = None
 
     def advance(self) -> None:
         self.previous_end = start = self.end
@@ -130,6 +134,17 @@ class Scanner:
         self.replace(message, remedy, json.dumps(value, ensure_ascii=False))
         return value
 
+    def _fence(self) -> None:
+        """Each line of a fence offers to remove the other too."""
+        line_end = _REST_OF_LINE.match(self.text, self.end)
+        edits = (Edit(self.start, line_end.end() if line_end else self.end, ""),)
+        if (opening := self._open_fence) is not None:
+            edits = (*self.problems[opening].edits, *edits)
+            self.problems[opening] = replace(self.problems[opening], edits=edits)
+        self._open_fence = len(self.problems) if opening is None else None
+        message = "A Markdown code fence was pasted along with the JSON."
+        self.report(SyntaxProblem(self.start, self.end, message, "Remove the fence", edits))
+
     def _skip(self, group: str, source: str) -> None:
         if group == "conflict":
             message = "A merge conflict is unresolved. Keep one side and delete the marker lines."
@@ -142,7 +157,7 @@ class Scanner:
         elif group == "hash_comment":
             self.replace("Comments start with // here, not #.", "Use //", "//" + source[1:])
         elif group == "fence":
-            self.replace("A Markdown code fence was pasted along with the JSON.", "Remove the fence", "")
+            self._fence()
         elif group == "ellipsis":
             self.replace("These dots stand for left-out text in an example.", "Remove the dots", "")
         else:

@@ -1,6 +1,7 @@
 """The config files as the editor holds them, and their diagnostics."""
 
 import asyncio
+import logging
 import os
 from contextlib import suppress
 from dataclasses import dataclass
@@ -93,17 +94,28 @@ class Documents:
         if manual := _manual_uri():
             diagnostic["codeDescription"] = {"href": f"{manual}#{problem.code}"}
         if related := problem.related:
-            other = next(
-                each.good
-                for each in self._host.resolution.sources
-                if each.good and each.good.location.path == related.path
-            )
+            source = next(each for each in self._host.resolution.sources if each.saved.location.path == related.path)
+            # The entry that wins is in the last version that parsed. A fault is in the saved one.
+            other = source.good if source.good and problem.code == "shadowed" else source.saved
             place = {"uri": related.path.as_uri(), "range": text_range(other, related.start, related.end)}
             diagnostic["relatedInformation"] = [{"location": place, "message": related.message}]
         return diagnostic
 
     def _diagnostics(self, file: ConfigFile) -> list[Json]:
-        return [self.to_diagnostic(file, each) for each in diagnose(self._host, file)]
+        """A failure here must not keep the other files' diagnostics, or a change, from being announced."""
+        try:
+            return [self.to_diagnostic(file, each) for each in diagnose(self._host, file)]
+        except Exception as error:
+            logging.getLogger(__name__).exception("%s could not be checked", file.location.path)
+            message = self._host.masker.text(f"Saarthi failed to check this file: {error!r}. See its log.")
+            return [
+                {
+                    "range": text_range(file, 0, 0),
+                    "severity": _SEVERITIES["error"],
+                    "source": "saarthi",
+                    "message": message,
+                }
+            ]
 
     def _publish_due(self) -> None:
         due, self._due = self._due, set()

@@ -53,7 +53,8 @@ class Editor:
             return await self._lifetime.enter_async_context(await self._make_gateway(self.host, self._gateway_options))
 
         self._gateway_options.search, self._gateway_options.leave_ask_to_client = search, leave_ask_to_client
-        self._gateway = self._gateway or asyncio.create_task(start())
+        if self._gateway is None or (self._gateway.done() and self._gateway.exception()):
+            self._gateway = asyncio.create_task(start())
         self.host.changes.add([])
         return await asyncio.shield(self._gateway)
 

@@ -13,8 +13,10 @@ class Record(BaseModel):
 
 class FolderTrust(Record):
     whole: bool = False
-    # Each entry's fields as the user accepted them.
+    # Each entry's fields as the user accepted them, with a stand-in for each text that holds a secret.
     entries: dict[str, dict[str, Any]] = {}
+    # By entry: the digest of the text that each stand-in stands for.
+    concealed: dict[str, dict[str, str]] = {}
     # Digests of a vault secret's name with a command or origin that may receive it.
     secrets: list[str] = []
 
@@ -36,6 +38,9 @@ class Grants(Record):
 
 
 class Pins(Record):
-    """Each tool that is allowed by name, as it looked then: by entry, then by tool."""
+    """Each tool that is allowed by name, as it looked then: by entry, then by tool.
+
+    One that had a secret in it is masked, and has the `digest` of the original.
+    """
 
     tools: dict[str, dict[str, dict[str, Any]]] = {}

@@ -1,11 +1,13 @@
 """The rule for a tool."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 from saarthi_mcp.config.models import Mode, Permission, ServerConfig
+from saarthi_mcp.config.nearest import slips
 
 Rule = Literal[
     "disabledTools",
@@ -21,6 +23,7 @@ Rule = Literal[
     "unparsedFile",
     "pendingTrust",
 ]
+ANY_OTHER_TOOL = "\0"
 _STRICTNESS = {"allow": 0, None: 1, "ask": 2, "deny": 3}
 
 
@@ -64,12 +67,11 @@ class EntryRules:
 
 def loosens(trusted: ServerConfig, current: ServerConfig) -> bool:
     old, new = EntryRules(trusted), EntryRules(current)
-    any_other_tool = "\0"
-    tools = (*old.mentioned, *new.mentioned, any_other_tool)
-    return any(_strictness(new.decide(tool)) < _strictness(old.decide(tool)) for tool in tools)
+    tools = (*old.mentioned, *new.mentioned, ANY_OTHER_TOOL)
+    return any(strictness(new.decide(tool)) < strictness(old.decide(tool)) for tool in tools)
 
 
-def _strictness(decision: Decision | None) -> int:
+def strictness(decision: Decision | None) -> int:
     return _STRICTNESS[decision and decision.permission]
 
 
@@ -87,6 +89,8 @@ class ServerRules:
     remembered: Collection[str] = ()
     entry_file_broken: bool = False
     global_file_broken: bool = False
+    # By tool: the name in a restriction that the server does not have, and that plainly means this tool.
+    misspelt: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def _versions(self) -> list[EntryRules]:
@@ -103,10 +107,20 @@ class ServerRules:
 
     def stated(self, tool: str, read_only: bool = True) -> Decision:
         """What the rules say, before the mode or a change turns an allow into a question."""
+        own = self._stated(tool, read_only)
+        if tool not in self.misspelt:
+            return own
+        meant = replace(self, config=self.config.model_copy(update={"enabled_tools": []}), misspelt={})
+        other = meant.stated(written := self.misspelt[tool], read_only)
+        if strictness(other) <= strictness(own):
+            return own
+        return replace(other, reason=f'"{written}" is taken to mean it, and for that name {other.reason}')
+
+    def _stated(self, tool: str, read_only: bool) -> Decision:
         if self.server_refusal:
             return self.server_refusal
         versions = [each.decide(tool, tool in self.remembered) for each in self._versions]
-        own = max(versions, key=_strictness)
+        own = max(versions, key=strictness)
         if own and own is not versions[0]:
             own = replace(own, rule="pendingTrust", reason=f"{own.reason} in the version that you trusted")
         if own and own.permission == "deny":
@@ -140,3 +154,21 @@ class ServerRules:
     def can_remember(self, tool: str) -> bool:
         """False where an explicit "ask" would outrank the remembered answer anyway."""
         return replace(self, remembered=(tool,)).stated(tool).permission == "allow"
+
+
+def misspelt_restrictions(
+    server: str, config: ServerConfig, in_profile: Mapping[str, Permission], tools: Collection[str]
+) -> dict[str, str]:
+    """A slip of the keyboard, or the name that an agent shows for a tool, must not leave the tool unguarded."""
+    restricted = {
+        *config.disabled_tools,
+        *(name for name, rule in config.tools.items() if rule.permission in ("ask", "deny")),
+        *(name for name, rule in in_profile.items() if rule != "allow"),
+    }
+    prefix = re.compile(rf"^(?:mcp_+)?(?:saarthi_+)?{re.escape(server)}[_./:-]+")
+    absent = {prefix.sub("", name): name for name in sorted(restricted) if name not in tools}
+    if not absent:
+        return {}
+    # A tool that the entry names exactly has the rule that the user wants for it.
+    unnamed = sorted(set(tools) - restricted - {*config.always_allow, *config.tools})
+    return {tool: absent[name] for name, tool in slips(absent, unnamed).items()}

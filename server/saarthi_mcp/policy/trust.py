@@ -7,7 +7,9 @@ from typing import Literal
 from saarthi_mcp.config.entry import LAUNCH_FIELDS
 from saarthi_mcp.config.models import ServerConfig
 from saarthi_mcp.config.urls import origin
+from saarthi_mcp.policy.accepted import accepted_fields
 from saarthi_mcp.policy.grants import FolderTrust
+from saarthi_mcp.policy.lapses import lapses
 from saarthi_mcp.policy.rules import loosens
 from saarthi_mcp.wire import Json, digest
 
@@ -28,12 +30,20 @@ class Trust:
 TRUSTED = Trust("trusted")
 
 
-def judge(folder: FolderTrust | None, name: str, fields: Json, config: ServerConfig, secrets: Collection[str]) -> Trust:
-    """`secrets` are the vault secrets that the entry reads."""
-    accepted = folder.entries.get(name) if folder else None
+def judge(
+    folder: FolderTrust | None,
+    name: str,
+    fields: Json,
+    config: ServerConfig,
+    secrets: Collection[str],
+    replaced: ServerConfig | None = None,
+) -> Trust:
+    """`secrets` are the vault secrets that the entry reads. `replaced` is the global entry of its name."""
+    accepted = accepted_fields(folder, name, fields)
     if folder and folder.whole:
-        agreed = set(secret_uses(config, secrets)) <= set(folder.secrets)
-        return TRUSTED if agreed else Trust("newSecret")
+        if not set(secret_uses(config, secrets)) <= set(folder.secrets):
+            return Trust("newSecret")
+        return Trust("new") if replaced and _drops_unseen(replaced, config, accepted) else TRUSTED
     if accepted is None:
         return Trust("new")
     if accepted == fields:
@@ -49,6 +59,15 @@ def judge(folder: FolderTrust | None, name: str, fields: Json, config: ServerCon
     return TRUSTED
 
 
+def _drops_unseen(replaced: ServerConfig, config: ServerConfig, accepted: Json | None) -> bool:
+    """Trust in a whole folder does not cover dropping the user's own restrictions."""
+    try:
+        seen = [] if accepted is None else lapses(replaced, ServerConfig.model_validate(accepted))
+    except ValueError:
+        seen = []
+    return not set(lapses(replaced, config)) <= set(seen)
+
+
 def secret_uses(config: ServerConfig, secrets: Collection[str]) -> list[str]:
     if config.transport == "stdio":
         receiver = [config.command, *config.args]
@@ -61,4 +80,4 @@ def secret_uses(config: ServerConfig, secrets: Collection[str]) -> list[str]:
 def _runs_and_sends(config: ServerConfig) -> str:
     fields = config.model_dump(by_alias=True)
     sent = {name: [rule.arguments, rule.scopes] for name, rule in config.tools.items() if rule.arguments or rule.scopes}
-    return digest([[fields[key] for key in LAUNCH_FIELDS], sent])
+    return digest([[fields[key] for key in LAUNCH_FIELDS], config.roots, sent])

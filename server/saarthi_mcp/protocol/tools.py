@@ -31,6 +31,7 @@ async def list_tools(request: Request, params: ListParams) -> ToolList:
     """
     if params.wait:
         await offers.wait_for_lists(request.host, "tools", params.server)
+    offers.expire_lists(request.host, "tools")
     return {"tools": offers.list_tools(request.host, params.server, params.profile)}
 
 
@@ -82,6 +83,7 @@ async def list_resources(request: Request, params: ListParams) -> ResourceList:
     """MCP resources and templates, each with its `server`. A template also has the names of its `variables`."""
     if params.wait:
         await offers.wait_for_lists(request.host, "resources", params.server)
+    offers.expire_lists(request.host, "resources")
     return offers.list_resources(request.host, params.server, params.profile)
 
 
@@ -90,6 +92,7 @@ async def list_prompts(request: Request, params: ListParams) -> PromptList:
     """MCP prompts, each with its `server`."""
     if params.wait:
         await offers.wait_for_lists(request.host, "prompts", params.server)
+    offers.expire_lists(request.host, "prompts")
     return offers.list_prompts(request.host, params.server, params.profile)
 
 

@@ -19,20 +19,27 @@ class CatalogCache:
         self._pruned = False
 
     def get(self, fingerprint: str) -> wire.Json | None:
-        try:
-            return dict(wire.decode((self._paths.state / _FOLDER / fingerprint).read_bytes()))
-        except (OSError, ValueError, TypeError):
-            return None
+        path = self._paths.state / _FOLDER / fingerprint
+        with suppress(OSError, ValueError, TypeError):
+            data = path.read_bytes()
+            if not self._has_secret(data):
+                return dict(wire.decode(data))
+            path.unlink()
+        return None
 
     def put(self, fingerprint: str, catalog: wire.Json) -> None:
         """One in which the server repeats a secret is not kept."""
-        text = wire.encode(catalog).decode()
-        if self._masker.text(text) != text:
+        data = wire.encode(catalog)
+        if self._has_secret(data):
             return
         with suppress(OSError, SaarthiError):
             folder = self._paths.private_folder(_FOLDER)
-            replace_file(folder / fingerprint, text.encode(), durable=False)
+            replace_file(folder / fingerprint, data, durable=False)
             for path in () if self._pruned else folder.iterdir():
                 if path.stat().st_mtime < time.time() - _KEEP_SECONDS:
                     path.unlink()
             self._pruned = True
+
+    def _has_secret(self, data: bytes) -> bool:
+        text = data.decode()
+        return self._masker.text(text) != text

@@ -44,6 +44,9 @@ class History:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
+        # Writes to a file that was deleted meanwhile would succeed, and be lost.
+        if not (self._paths.state / "history" / _FILE_NAME).exists():
+            self.close()
         try:
             with self._database as database:
                 yield database

@@ -26,7 +26,8 @@ class Store(Generic[T]):
     def read(self) -> T:
         """The current content. Callers must not change it."""
         now = signature(self.path)
-        if self._read is None or self._read[0] != now:
+        # A fault may pass without the file changing, as when the process was out of descriptors.
+        if self._read is None or self._read[0] != now or self.fault:
             try:
                 self._read, self.fault = (now, self.load()), None
             except SaarthiError as error:
@@ -48,7 +49,7 @@ class Store(Generic[T]):
             if stored.pop("version", None) != FORMAT_VERSION:
                 raise SaarthiError("invalidConfig", f"{self.path} is from a newer Saarthi. Upgrade this one.")
             return self._model.model_validate(stored)
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return self._model()
         except (OSError, ValueError, TypeError) as error:
             message = f"{self.path} is damaged or unreadable. Restore it, or delete it to start afresh."

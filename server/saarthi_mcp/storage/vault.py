@@ -1,7 +1,9 @@
-"""Secrets, encrypted at rest with a key in the OS keyring or an owner-only file."""
+"""Secrets, encrypted at rest. Reading never makes a key, and writing needs the key that opens what is there."""
 
 import re
-from functools import cached_property
+from collections.abc import Collection
+from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,17 +12,17 @@ from pydantic import BaseModel
 from saarthi_mcp.config.variables import SECRET_NAME
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.storage.paths import Paths
+from saarthi_mcp.storage.sign_ins import SignIns
 from saarthi_mcp.storage.store import Store
+from saarthi_mcp.storage.vault_key import VaultKey
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
 
-_KEYRING_SERVICE = "saarthi-mcp"
-
-
-class _KeyRecord(BaseModel, defer_build=True):
-    in_keyring: bool = False
-    key: str | None = None
+_START_AFRESH = (
+    "To start afresh without it, remove each secret (saarthi-mcp secret list, then secret remove) "
+    "and each sign-in (saarthi-mcp logout)."
+)
 
 
 class _Secrets(BaseModel, defer_build=True):
@@ -30,8 +32,9 @@ class _Secrets(BaseModel, defer_build=True):
 class Vault:
     def __init__(self, paths: Paths) -> None:
         self.store = Store(paths, "secrets.json", _Secrets)
-        self._key_store = Store(paths, "key.json", _KeyRecord)
-        self._use_keyring = paths.use_keyring
+        self._key = VaultKey(paths)
+        self.key_file = self._key.store.path
+        self._sign_ins = Store(paths, "sign-ins.json", SignIns)
         self._opened: dict[str, str] = {}
 
     def names(self) -> list[str]:
@@ -40,14 +43,31 @@ class Vault:
     def values(self) -> dict[str, str]:
         return {name: self.unseal(token, self.store.path) for name, token in self.store.read().secrets.items()}
 
+    def readable_values(self) -> tuple[dict[str, str], str | None]:
+        """The secrets that open, and why the others do not."""
+        sealed = self.store.read().secrets
+        try:
+            if any(token not in self._opened for token in sealed.values()):
+                self._open(sealed.values(), self.existing_key())
+            fault = f"The vault's key does not open it. Restore {self.key_file}, or set the secret again."
+        except SaarthiError as error:
+            fault = error.message
+        values = {name: self._opened[token] for name, token in sealed.items() if token in self._opened}
+        return values, fault if len(values) < len(sealed) else self.store.fault
+
     def set(self, name: str, value: str) -> None:
-        if not re.fullmatch(SECRET_NAME, name):
-            raise SaarthiError("invalidArguments", "A secret's name has only letters, digits, _, . and - in it.")
-        if not value or "\0" in value:
-            raise SaarthiError("invalidArguments", f"The value for {name} is empty or not text. Nothing was stored.")
-        token = self.seal(value)
+        _require_storable(name, value)
         with self.store.change() as stored:
-            stored.secrets[name] = token
+            stored.secrets[name] = self.seal(value)
+
+    def add(self, name: str, value: str, avoid: Collection[str] = ()) -> str:
+        """Stores a secret under this name or a numbered one, and returns which. No other value is replaced."""
+        _require_storable(name, value)
+        with self.store.change() as stored:
+            token, (values, _) = self.seal(value), self.readable_values()
+            chosen = free_name(name, {each for each in (*avoid, *stored.secrets) if values.get(each) != value})
+            stored.secrets[chosen] = token
+        return chosen
 
     def remove(self, name: str) -> None:
         with self.store.change() as stored:
@@ -55,63 +75,71 @@ class Vault:
                 raise SaarthiError("invalidArguments", f"The vault has no {name}. See: saarthi-mcp secret list")
 
     def seal(self, value: str) -> str:
-        return self._cipher.encrypt(value.encode(errors="surrogatepass")).decode()
+        return self._cipher(self.key).encrypt(value.encode(errors="surrogatepass")).decode()
 
     def unseal(self, token: str, stored_in: Path) -> str:
-        from cryptography.fernet import InvalidToken
-
-        if token not in self._opened:
-            try:
-                self._opened[token] = self._cipher.decrypt(token).decode(errors="surrogatepass")
-            except InvalidToken as error:
-                message = f"The vault's key does not open {stored_in}. Restore key.json, or delete the file."
-                raise SaarthiError("unavailable", message) from error
+        if token not in self._opened and not self._open([token], self.existing_key()):
+            raise self._wrong_key(stored_in)
         return self._opened[token]
 
     @property
     def key_in_keyring(self) -> bool:
-        return self._key_store.read().in_keyring
+        record = self._key.store.read()
+        return record.in_keyring or (not record.key and self._key.find() is not None)
 
-    @cached_property
+    def existing_key(self, *, afresh: bool = False) -> str:
+        """The key for reading."""
+        if key := self._key.find(afresh=afresh):
+            return key
+        store = self._key.store
+        if store.read().in_keyring:
+            cause = "The vault's key is no longer in the OS keyring. Restore it there."
+        else:
+            cause = f"The vault's key is {'damaged' if store.fault else 'missing'}. Restore {store.path}."
+        raise SaarthiError("unavailable", f"{cause} {_START_AFRESH}")
+
+    @property
     def key(self) -> str:
-        """Made on first use. Where it went is recorded, so a keyring that is away never causes a second key."""
-        record = self._key_store.read()
-        if not (record.key or record.in_keyring):
-            from cryptography.fernet import Fernet
+        """The key for writing. It is made only while nothing is encrypted yet."""
+        secrets = list(self.store.read().secrets.values())
+        sealed = secrets + [each.sealed_url for each in self._sign_ins.read().records.values() if each.sealed_url]
+        if not (sealed or self.store.fault):
+            return self._key.find_or_make()
+        key = self.existing_key(afresh=True)
+        if sealed and not self._open(sealed, key):
+            raise self._wrong_key(self.store.path if secrets else self._sign_ins.path)
+        return key
 
-            with self._key_store.change() as record:
-                if not (record.key or record.in_keyring):
-                    key = Fernet.generate_key().decode()
-                    record.in_keyring = self._use_keyring and self._put_in_keyring(key)
-                    record.key = None if record.in_keyring else key
-        return record.key or self._key_from_keyring()
+    def _open(self, tokens: Collection[str], key: str) -> bool:
+        """Whether the key opens any of them."""
+        from cryptography.fernet import InvalidToken
 
-    @cached_property
-    def _cipher(self) -> "Fernet":
+        cipher, opened = self._cipher(key), {}
+        for token in tokens:
+            with suppress(InvalidToken, ValueError):
+                opened[token] = cipher.decrypt(token).decode(errors="surrogatepass")
+        self._opened |= opened
+        return bool(opened)
+
+    def _cipher(self, key: str) -> "Fernet":
         from cryptography.fernet import Fernet
 
         try:
-            return Fernet(self.key)
+            return Fernet(key)
         except ValueError as error:
-            raise SaarthiError("unavailable", f"The vault's key is damaged. Restore {self._key_store.path}.") from error
+            raise SaarthiError("unavailable", f"The vault's key is damaged. Restore {self.key_file}.") from error
 
-    def _put_in_keyring(self, key: str) -> bool:
-        import keyring
+    def _wrong_key(self, stored_in: Path) -> SaarthiError:
+        message = f"The vault's key does not open {stored_in}. Restore the {self.key_file} that does. {_START_AFRESH}"
+        return SaarthiError("unavailable", message)
 
-        try:
-            keyring.set_password(_KEYRING_SERVICE, str(self._key_store.path), key)
-            return keyring.get_password(_KEYRING_SERVICE, str(self._key_store.path)) == key
-        except Exception:  # Each backend fails with its own exceptions.
-            return False
 
-    def _key_from_keyring(self) -> str:
-        import keyring
+def free_name(name: str, taken: Collection[str]) -> str:
+    return next(each for each in chain([name], (f"{name}_{number}" for number in count(2))) if each not in taken)
 
-        away = "The vault's key is in the OS keyring, which is locked or out of reach. Unlock it and reload."
-        try:
-            key = keyring.get_password(_KEYRING_SERVICE, str(self._key_store.path))
-        except Exception as error:
-            raise SaarthiError("unavailable", away) from error
-        if key is None:
-            raise SaarthiError("unavailable", away)
-        return key
+
+def _require_storable(name: str, value: str) -> None:
+    if not re.fullmatch(SECRET_NAME, name):
+        raise SaarthiError("invalidArguments", "A secret's name has only letters, digits, _, . and - in it.")
+    if not value or "\0" in value:
+        raise SaarthiError("invalidArguments", f"The value for {name} is empty or not text. Nothing was stored.")

@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import os
-from collections.abc import AsyncGenerator, Callable, Collection
-from contextlib import aclosing
+import time
+from collections.abc import AsyncGenerator, Callable, Collection, Iterator
+from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -76,30 +77,66 @@ class Watcher:
         stop.set()
 
     async def _follow_trees(self, trees: Collection[Path]) -> None:
-        from watchfiles import DefaultFilter
+        """Whenever the watch breaks it is set up again, and what happened meanwhile is found by file times."""
+        from watchfiles import Change, DefaultFilter
 
         by_real_path, is_source = {Path(os.path.realpath(tree)): tree for tree in trees}, DefaultFilter()
-        async for events in _events(by_real_path, asyncio.Event(), recursive=True):
-            inside = (
-                (change, path, each) for change, path in events for each in Path(path).parents if each in by_real_path
-            )
-            self._report(
-                {by_real_path[tree] for change, path, tree in inside if is_source(change, os.path.relpath(path, tree))}
-            )
+        seen_until = time.time_ns()
+        while True:
+            present = [tree for tree in by_real_path if os.path.isdir(tree)]
+            async with aclosing(_events(present, asyncio.Event(), recursive=True)) as batches:
+                async for events in batches:
+                    seen_until = time.time_ns()
+                    inside = (
+                        (change, path, each) for change, path in events for each in (Path(path), *Path(path).parents)
+                    )
+                    self._report(
+                        {
+                            by_real_path[tree]
+                            for change, path, tree in inside
+                            if tree in by_real_path and (Path(path) != tree or change == Change.deleted)
+                            if is_source(change, os.path.relpath(path, tree))
+                        }
+                    )
+                    # A folder that is made again may get its old inode, but not its old watch.
+                    if any(change == Change.deleted and Path(path) in by_real_path for change, path in events):
+                        break
+            since, seen_until = seen_until, time.time_ns()
+            changed = await asyncio.to_thread(_changed_trees, by_real_path, since)
+            self._report({by_real_path[tree] for tree in changed})
 
 
 async def _events(
     folders: Collection[Path], stop: asyncio.Event, *, recursive: bool
 ) -> AsyncGenerator[set[tuple[Any, str]]]:
+    """Ends, after a pause, if the watch breaks."""
     from watchfiles import awatch
 
     options: dict[str, Any] = {"step": _QUIET_MILLISECONDS, "debounce": 500, "ignore_permission_denied": True}
-    try:
-        async for events in awatch(*folders, watch_filter=None, recursive=recursive, stop_event=stop, **options):
-            yield events
-    except (OSError, RuntimeError):
-        # A folder vanished, or the system is out of watches: look again soon rather than go blind.
-        await asyncio.sleep(_POLL_SECONDS if all(map(os.path.isdir, folders)) else 0)
+    # A folder vanished, a name is not Unicode, or the system is out of watches.
+    with suppress(OSError, RuntimeError):
+        if folders:
+            async for events in awatch(*folders, watch_filter=None, recursive=recursive, stop_event=stop, **options):
+                yield events
+    if all(map(os.path.isdir, folders)):
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), _POLL_SECONDS)
+
+
+def _changed_trees(trees: Collection[Path], since_ns: int) -> list[Path]:
+    return [tree for tree in trees if any(changed > since_ns for changed in _change_times(tree))]
+
+
+def _change_times(tree: Path) -> Iterator[int]:
+    """A folder's own time tells of a file that was removed from it."""
+    from watchfiles import Change, DefaultFilter
+
+    is_source = DefaultFilter()
+    for folder, folders, files in os.walk(tree):
+        folders[:] = [name for name in folders if is_source(Change.modified, name)]
+        for name in ("", *(name for name in files if is_source(Change.modified, name))):
+            if found := signature(Path(folder, name)):
+                yield max(found[2:])
 
 
 def _signature(path: Path) -> Signature:

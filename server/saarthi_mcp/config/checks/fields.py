@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from itertools import chain
 
 from saarthi_mcp.config.checks.habits import habit_problems
+from saarthi_mcp.config.checks.rules import rule_problems, tool_rule_keys
 from saarthi_mcp.config.checks.secrets import secret_problems
 from saarthi_mcp.config.checks.shape import meant_key, unknown_keys, validate, wrong_type
 from saarthi_mcp.config.entry import REMOTE_FIELDS, STDIO_FIELDS, Entry
-from saarthi_mcp.config.models import OAuth, ServerConfig, ToolRule, keys_of
+from saarthi_mcp.config.models import OAuth, ServerConfig, keys_of
 from saarthi_mcp.config.problems import Fix, Problem, capped, problem
+from saarthi_mcp.config.restrictions import is_tool_rule
 from saarthi_mcp.config.spellings import FIELDS, SWITCHES
-from saarthi_mcp.config.urls import is_loopback, url_fault
+from saarthi_mcp.config.urls import is_loopback, redirect_fault, url_fault
 from saarthi_mcp.config.variables import PLACEHOLDER
-from saarthi_mcp.jsonc.tree import Node
 
 ENTRY_KEYS = dict.fromkeys([*FIELDS, *keys_of(ServerConfig)])
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -29,7 +30,8 @@ def check_entry(entry: Entry) -> None:
     checks = [_key_problems(entry), (_command_as_list(entry, each) for each in mismatches)]
     if config := entry.config:
         checks += [
-            check(entry, config) for check in (_transport_problems, _unsendable_text, _rule_conflicts, habit_problems)
+            check(entry, config)
+            for check in (_transport_problems, _unsendable_text, _redirect_problems, rule_problems, habit_problems)
         ]
         checks.append(secret_problems(entry))
     entry.problems = capped(chain(*checks), entry.node.label)
@@ -47,7 +49,8 @@ def _command_as_list(entry: Entry, found: Problem) -> Problem:
     words = entry.fields.get("command")
     if not (words and isinstance(words, list) and found.start == entry.at("command").start):
         return found
-    rest = entry.fields.get("args")
+    rest, items = entry.fields.get("args"), entry.at("command").children
+    words = [entry.editor.source(each)[:] if isinstance(each.value, int | float) else each.value for each in items]
     fix = entry.running('Split into "command" and "args"', words + (rest if isinstance(rest, list) else []))
     return problem("wrong-type", entry.at("command"), '"command" is one string. The rest goes in "args".', fix)
 
@@ -58,23 +61,13 @@ def _key_problems(entry: Entry) -> Iterator[Problem]:
     if "transport" in members:
         yield from unknown_keys(editor, members["transport"], ENTRY_KEYS)
     if "oauth" in entry.fields:
-        yield from unknown_keys(editor, entry.at("oauth"), keys_of(OAuth))
+        yield from unknown_keys(editor, entry.at("oauth"), keys_of(OAuth), is_restriction=is_tool_rule)
     if "tools" in entry.fields:
         for rule in entry.at("tools").members().values():
-            yield from _tool_rule_keys(entry, rule)
+            yield from tool_rule_keys(entry, rule)
     for key in SWITCHES:
         if key in members and not isinstance(members[key].value, bool):
             yield wrong_type(editor, members[key], "bool_type", key)
-
-
-def _tool_rule_keys(entry: Entry, rule: Node) -> Iterator[Problem]:
-    yield from unknown_keys(entry.editor, rule, [*keys_of(ToolRule), "enabled", "disabled"])
-    for switch in filter(None, map(rule.find, ("enabled", "disabled"))):
-        rest = {key: value for key, value in rule.value.items() if key != switch.name}
-        off = switch.value != (switch.name == "enabled")
-        fix = Fix('Use "permission"', entry.editor.assign(rule, {**rest, "permission": "deny"} if off else rest))
-        message = f'A tool has no "{switch.name}". Switch it off with "permission": "deny".'
-        yield problem("unknown-key", switch.label, message, fix, severity="error")
 
 
 def _transport_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
@@ -122,6 +115,12 @@ def _url_problems(entry: Entry, config: ServerConfig, url: str) -> Iterator[Prob
         )
 
 
+def _redirect_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
+    address = config.oauth and config.oauth.redirect_uri
+    if address is not None and "${" not in address and (fault := redirect_fault(address)):
+        yield problem("invalid-url", entry.at("oauth", "redirectUri"), fault)
+
+
 def _sends_credentials(config: ServerConfig, url: str) -> bool:
     names = " ".join([*config.headers, url.partition("?")[2]])
     return bool(config.oauth or re.search(r"auth|key|token|secret|cookie", names, re.I) or re.match(r".{7}[^/]*@", url))
@@ -150,28 +149,3 @@ def _unsendable_text(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
     ):
         message = 'This grant needs "clientId", and "clientSecret" or "privateKey".'
         yield problem("wrong-value", entry.at("oauth", "grant"), message)
-
-
-def _rule_conflicts(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
-    if not (config.disabled_tools or config.enabled_tools or config.permission == "deny" or config.tools):
-        return
-    disabled, enabled = set(config.disabled_tools), set(config.enabled_tools)
-
-    def refusal(tool: str) -> str | None:
-        if tool in disabled:
-            return '"disabledTools" lists it'
-        if enabled and tool not in enabled and tool != "*":
-            return '"enabledTools" leaves it out'
-        own = config.tools[tool].permission if tool in config.tools else None
-        return 'a "deny" covers it' if "deny" in (config.permission, own) else None
-
-    lists = [source.node for key in ("alwaysAllow", "enabledTools") for source in entry.sources.get(key, ())]
-    for names in lists:
-        for item in names.children:
-            if isinstance(item.value, str) and (reason := refusal(item.value)):
-                fix = Fix(f'Remove it from "{names.name}"', entry.editor.change(names, remove=[item]))
-                yield problem("conflicting-rules", item, f'"{item.value}" stays refused, because {reason}.', fix)
-    for tool, rule in config.tools.items():
-        if rule.permission == "allow" and (reason := refusal(tool)):
-            message = f'"{tool}" stays refused, because {reason}.'
-            yield problem("conflicting-rules", entry.at("tools", tool, "permission"), message)

@@ -33,27 +33,18 @@ def habit_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
             yield from _unreadable_references(entry, path, text)
         if isinstance(index, int) and not for_a_shell:
             yield from _shell_syntax(entry, config.args, index)
-    yield from _wildcards(entry, config)
+    yield from _watched_patterns(entry, config)
     if config.transport == "stdio" and program_name(config.command or "") in ("docker", "podman"):
         yield from _container_flags(entry, config.args)
 
 
-def _wildcards(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
+def _watched_patterns(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
     for index, path in enumerate(config.watch_paths):
         if "*" in path:
             fix = entry.replacing("Watch the folder", ("watchPaths", index), folder_of_glob(path))
             yield problem(
                 "no-wildcards", entry.at("watchPaths", index), "Name a file or a whole folder, not a pattern.", fix
             )
-    lists = {
-        "alwaysAllow": config.always_allow,
-        "disabledTools": config.disabled_tools,
-        "enabledTools": config.enabled_tools,
-    }
-    for key, names in lists.items():
-        for index, name in enumerate(names):
-            if "*" in name and (key, name) != ("alwaysAllow", "*"):
-                yield problem("no-wildcards", entry.at(key, index), "This matches no tool. List each one by its name.")
 
 
 def _container_flags(entry: Entry, args: list[str]) -> Iterator[Problem]:

@@ -1,12 +1,14 @@
 """Where in a file the servers are, and what is wrong with the keys around them."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from saarthi_mcp.config.checks.shape import meant_key, unknown_key, unknown_keys, wrong_type
 from saarthi_mcp.config.models import Scope, Settings, keys_of
-from saarthi_mcp.config.problems import Fix, Problem, problem
-from saarthi_mcp.jsonc.edits import Editor, Verbatim
+from saarthi_mcp.config.problems import Fix, Problem, lost_restriction, problem
+from saarthi_mcp.config.restrictions import is_tool_rule, restricts, states_any
+from saarthi_mcp.jsonc.edits import Editor, quote
 from saarthi_mcp.jsonc.tree import Edit, JsonPath, Node
 
 WRAPPER = "mcpServers"
@@ -46,9 +48,22 @@ class Layout:
     def servers(self) -> list[Node]:
         members = self._holder.members().values() if self._holder and not self._nameless else ()
         if self.path:
-            strays = (self._is_pasted_wrapper, _is_stray_settings)
+            strays = (self._is_pasted_wrapper, _is_stray_settings, _is_stray_rule)
             return [node for node in members if not (node.name.startswith("//") or any(each(node) for each in strays))]
         return [node for node in members if self._is_bare_server(node)]
+
+    def server_before(self, offset: int) -> Node | None:
+        """The entry that ends last before a place among the servers."""
+        if not (self._holder and self._holder.start <= offset < self._holder.end):
+            return None
+        return max((each for each in self._servers if each.end <= offset), key=lambda each: each.end, default=None)
+
+    def names_at(self, offset: int) -> list[str]:
+        return [each.name for each in (self._holder or self._root).children if each.label.start == offset]
+
+    @cached_property
+    def _servers(self) -> list[Node]:
+        return self.servers()
 
     def problems(self) -> Iterator[Problem]:
         if node := self._nameless:
@@ -71,22 +86,32 @@ class Layout:
                 message = (
                     f'"{node.name}" has no effect among the servers. It belongs beside "{WRAPPER}" in the global file.'
                 )
-                yield problem("unknown-key", node.label, message, severity="error")
+                yield (
+                    lost_restriction("unknown-key", node.label, message)
+                    if self._scope == "global" and states_any(node.value)
+                    else problem("unknown-key", node.label, message, severity="error")
+                )
+            elif _is_stray_rule(node):
+                yield self._misplaced_rule(self._holder, node)
             elif self._is_pasted_wrapper(node):
                 inner = node.find("servers") if node.name == "mcp" else node
                 message = f'A whole snippet was pasted here, so its servers do not run. Remove the inner "{node.name}".'
                 yield problem("misplaced-server", node.label, message, self._move(node, self._holder, inner or node))
 
     def concerns_settings(self, found: Problem) -> bool:
+        """Whether a problem of the global file may hide a restriction that was meant for all servers."""
+        if self.server_before(found.start) or any(each.start <= found.start < each.end for each in self._servers):
+            return found.code == "unknown-key" and self._text[found.start : found.end] == '"settings"'
         key = self._text[found.start : found.end].strip('"')
-        return key in keys_of(Settings) or meant_key(key, _OWN_KEYS) == "settings"
+        misspelt = key in keys_of(Settings) or meant_key(key, _OWN_KEYS) == "settings"
+        return found.withholds or (misspelt and found.code == "unknown-key")
 
     def _is_pasted_wrapper(self, node: Node) -> bool:
         inner = node.value.get("servers") if node.name == "mcp" and isinstance(node.value, dict) else node.value
         return node.name in (WRAPPER, "servers", "mcp") and holds_servers(inner)
 
     def _is_bare_server(self, node: Node) -> bool:
-        if node.name in _OWN_KEYS or not isinstance(node.value, dict):
+        if node.name in _OWN_KEYS or not isinstance(node.value, dict) or _is_stray_rule(node):
             return False
         return looks_like_server(node.value) or not meant_key(node.name, _OWN_KEYS)
 
@@ -94,23 +119,44 @@ class Layout:
         known = {*_OWN_KEYS, *map(str, self.path[:1]), *(["inputs"] if self.path != (WRAPPER,) else [])}
         for node in self._root.members().values():
             if node.name in _GLOBAL_ONLY and self._scope == "project":
-                fix = Fix(f'Remove "{node.name}"', self._editor.change(self._root, remove=[node]))
-                message = (
-                    f'"{node.name}" counts only in the global file, so that a repository cannot change your rules.'
-                )
-                yield problem("global-only", node.label, message, fix)
+                yield self._global_only(node)
             elif node.name in known or (not self.path and self._is_bare_server(node)):
                 continue
             elif self._holder and (looks_like_server(node.value) or self._is_pasted_wrapper(node)):
                 message = f'"{node.name}" is outside "{self.path[-1] if self.path else WRAPPER}", so it does not run.'
                 yield problem("misplaced-server", node.label, message, self._move(node, self._root, node))
             elif node.name in keys_of(Settings):
-                message = f'"{node.name}" has no effect here. It belongs inside "settings" in the global file.'
-                yield problem("unknown-key", node.label, message, severity="error" if self._scope == "global" else None)
+                yield self._misplaced_setting(node)
             elif holds_servers(node.value) and not self._holder:
                 yield unknown_key(self._editor, self._root, node, WRAPPER)
+            elif holds_servers(node.value) or looks_like_server(node.value):
+                yield unknown_key(self._editor, self._root, node, meant_key(node.name, _OWN_KEYS))
+            elif restricts(node.name, node.value) and not meant_key(node.name, _OWN_KEYS):
+                yield self._misplaced_rule(self._root, node)
             else:
                 yield from unknown_keys(self._editor, self._root, _OWN_KEYS, only=node)
+
+    def _global_only(self, node: Node) -> Problem:
+        message = f'"{node.name}" counts only in the global file, so that a repository cannot change your rules.'
+        if node.name == "settings" and states_any(node.value):
+            advice = "This file's servers do not run until its restrictions are moved there, or into their entries."
+            return lost_restriction("global-only", node.label, f"{message} {advice}")
+        fix = Fix(f'Remove "{node.name}"', self._editor.change(self._root, remove=[node]))
+        return problem("global-only", node.label, message, fix)
+
+    def _misplaced_setting(self, node: Node) -> Problem:
+        message = f'"{node.name}" has no effect here. It belongs inside "settings" in the global file.'
+        if restricts(node.name, node.value):
+            return lost_restriction("unknown-key", node.label, message)
+        return problem("unknown-key", node.label, message, severity="error" if self._scope == "global" else None)
+
+    def _misplaced_rule(self, parent: Node, node: Node) -> Problem:
+        only = self._servers[0] if len(self._servers) == 1 else None
+        server, fix = self.server_before(node.label.start) or only, None
+        if server and isinstance(server.value, dict) and node.name not in server.value:
+            fix = Fix(f'Move it into "{server.name}"', self._editor.move(parent, node, [node], server))
+        message = f'"{node.name}" is outside any server\'s entry, where it restricts nothing. Move it into one.'
+        return lost_restriction("misplaced-rule", node.label, message, fix)
 
     def _move(self, node: Node, parent: Node, source: Node) -> Fix | None:
         """Moves a stray server, or those of a stray wrapper, to where servers count."""
@@ -118,22 +164,19 @@ class Layout:
         servers = [source] if looks_like_server(source.value) else source.children
         if not holder or not isinstance(holder.value, dict) or any(each.name in holder.value for each in servers):
             return None
-        moved = {each.name: Verbatim(self._text[each.start : each.end]) for each in servers}
-        if parent is holder:
-            return Fix("Move the servers up", self._editor.change(holder, [node], moved))
-        return Fix("Move it inside", self._editor.change(parent, [node]) + self._editor.change(holder, add=moved))
+        title = "Move the servers up" if parent is holder else "Move it inside"
+        return Fix(title, self._editor.move(parent, node, servers, holder))
 
     def _wrapper_type(self, holder: Node) -> Problem:
         items = holder.children
         if not (isinstance(holder.value, list) and all(looks_like_server(item.value) for item in items)):
             return wrong_type(self._editor, holder, "dict_type", holder.name)
-        named = {
-            str(item.value.get("name", f"server{number}")): {
-                key: item.value[key] for key in item.value if key != "name"
-            }
-            for number, item in enumerate(items, 1)
-        }
-        fix = Fix("Change to an object", [self._editor.replace(holder, named)]) if len(named) == len(items) else None
+        names = [str(item.value.get("name", f"server{number}")) for number, item in enumerate(items, 1)]
+        edits = self._editor.braces_for_brackets(holder)
+        for name, item in zip(names, items, strict=True):
+            edits.append(Edit(item.start, item.start, f"{quote(name)}: "))
+            edits += self._editor.change(item, remove=[each for each in item.children if each.name == "name"])
+        fix = Fix("Change to an object", edits) if len(set(names)) == len(items) else None
         return problem("wrong-type", holder, f'"{holder.name}" must be an object of servers by name, not a list.', fix)
 
     def _foreign_format(self, holder: Node) -> Problem:
@@ -145,6 +188,14 @@ class Layout:
 
 def _is_stray_settings(node: Node) -> bool:
     return node.name in _GLOBAL_ONLY and isinstance(node.value, dict) and not looks_like_server(node.value)
+
+
+def _is_stray_rule(node: Node) -> bool:
+    """A restriction among the servers, as after one brace too many. An entry may have any name, though."""
+    if not isinstance(node.value, dict):
+        return restricts(node.name, node.value)
+    rules = node.name in ("tools", "permissions") and not (looks_like_server(node.value) or "disabled" in node.value)
+    return rules and is_tool_rule(node.name, node.value)
 
 
 def _is_server_or_absent(root: Node, path: JsonPath) -> bool:

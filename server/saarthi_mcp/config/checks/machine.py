@@ -29,7 +29,7 @@ from saarthi_mcp.config.models import ServerConfig
 from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, capped, problem
 from saarthi_mcp.config.secret_spotting import is_secret_name
-from saarthi_mcp.config.urls import url_fault
+from saarthi_mcp.config.urls import redirect_fault, url_fault
 from saarthi_mcp.config.variables import BUILT_IN, Reference, Variables
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.jsonc.tree import JsonPath
@@ -61,7 +61,7 @@ class Machine:
             return None, unset
         if config.transport != "stdio":
             remote = remote_launch(config, self.variables, self.ca_file)
-            return remote, list(_remote_problems(entry, config, remote))
+            return remote, [*_remote_problems(entry, config, remote), *_missing_roots(entry, remote)]
         file_env, problems = self._env_file(entry, config)
         launch = stdio_launch(config, self.variables, file_env)
         if os.path.isdir(launch.cwd):
@@ -69,7 +69,7 @@ class Machine:
         else:
             message = f'The working directory {launch.cwd} does not exist. Create it, or correct "cwd".'
             problems.append(problem("path-not-found", entry.at("cwd"), message))
-        return launch, problems
+        return launch, [*problems, *_missing_roots(entry, launch)]
 
     def _unset(self, entry: Entry, path: JsonPath, text: str, reference: Reference) -> Problem:
         def use(meant: str) -> Fix:
@@ -80,7 +80,8 @@ class Machine:
         if reference.source == "input":
             message = f"Saarthi keeps inputs such as {name} in its vault. Write ${{secret:{name}}} and set it."
             return problem("unset-variable", at, message, use(f"${{secret:{name}}}"))
-        if self.vault_fault and reference.source != "env":
+        known_names = self.variables.unreadable
+        if self.vault_fault and reference.source != "env" and (name in known_names or not known_names):
             return problem("unset-variable", at, f"{name} cannot be read. {self.vault_fault}")
         if reference.source == "secret":
             similar = nearest(name, self.variables.vault)
@@ -173,9 +174,20 @@ def _missing_script(entry: Entry, launch: StdioLaunch) -> Iterator[Problem]:
             return
 
 
+def _missing_roots(entry: Entry, launch: Launch) -> Iterator[Problem]:
+    """An error, since a server that finds none of its roots may fall back on something wider."""
+    for index, folder in enumerate(launch.roots or ()):
+        if not os.path.isdir(folder):
+            message = f'{folder} is not a folder. Create it, or correct "roots".'
+            yield problem("path-not-found", entry.at("roots", index), message)
+
+
 def _remote_problems(entry: Entry, config: ServerConfig, launch: RemoteLaunch) -> Iterator[Problem]:
     if "${" in (config.url or "") and (fault := url_fault(launch.url)):
         yield problem("invalid-url", entry.at("url"), f"With its variables put in, this URL {fault}.")
+    written = config.oauth and config.oauth.redirect_uri
+    if "${" in (written or "") and (fault := redirect_fault(launch.oauth.redirect_uri or "")):
+        yield problem("invalid-url", entry.at("oauth", "redirectUri"), f"With its variables put in, {fault}")
     for name, value in launch.headers.items():
         if not (value.isascii() and value.replace("\t", " ").isprintable()):
             message = "A header can hold only one line of ASCII text. Check the value and its variables."

@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+from saarthi_mcp.config.checks.rules import NO_PATTERNS, PATTERN
 from saarthi_mcp.config.checks.shape import unknown_keys, validate, wrong_choice, wrong_type
 from saarthi_mcp.config.models import Permission, Profile, Settings, keys_of
 from saarthi_mcp.config.nearest import did_you_mean
@@ -41,5 +42,7 @@ def _profile_problems(editor: Editor, profile: Node) -> list[Problem]:
             message = 'A profile gives each server true, or a map from tool to "ask", "allow" or "deny".'
             problems.append(problem("wrong-type", server, message))
         rules = server.members().values()
+        patterns = (rule for rule in rules if rule.value != "allow" and PATTERN.search(rule.name))
+        problems += [problem("no-wildcards", rule.label, NO_PATTERNS, severity="error") for rule in patterns]
         problems += [wrong_choice(editor, rule, _PERMISSIONS) for rule in rules if rule.value not in _PERMISSIONS]
     return problems

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from saarthi_mcp.config.problems import Fix, Problem, problem
+from saarthi_mcp.config.checks.layout import holds_servers, looks_like_server
+from saarthi_mcp.config.checks.shape import merging
+from saarthi_mcp.config.problems import Fix, Problem, lost_restriction, problem
+from saarthi_mcp.config.restrictions import restricts, states_any
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.lines import LineIndex
 from saarthi_mcp.jsonc.scanner import as_typed
@@ -42,7 +45,23 @@ def _duplicates(editor: Editor, parent: Node, lines: LineIndex) -> Iterator[Prob
     for loser in losers:
         line = lines.position(winners[loser.name].label.start)[0] + 1
         message = f'"{loser.name}" appears again on line {line}. The last one wins, so this one is ignored.'
-        yield problem("duplicate-key", loser.label, message, Fix("Remove this one", editor.change(parent, [loser])))
+        winner = winners[loser.name]
+        if loser.value != winner.value and _is_restriction(parent, loser):
+            merge = merging(editor, parent, loser, winner) if loser.name == "disabledTools" else None
+            yield lost_restriction("duplicate-key", loser.label, f"{message} Merge the two.", merge)
+        else:
+            # An ignored entry's restrictions hold its server back, which removing them would undo.
+            restricted = loser.value != winner.value and any(states_any(each.value) for each in loser.walk())
+            remove = None if restricted else Fix("Remove this one", editor.change(parent, [loser]))
+            yield problem("duplicate-key", loser.label, message, remove)
     for name in dict.fromkeys(loser.name for loser in losers):
         message = f'"{name}" appears more than once. This last one wins; rename or remove the others.'
         yield problem("duplicate-key", winners[name].label, message)
+
+
+def _is_restriction(parent: Node, node: Node) -> bool:
+    if parent.name in ("env", "headers", "arguments") or looks_like_server(node.value) or holds_servers(node.value):
+        return False
+    if parent.name == "tools" or node.name == "settings":
+        return states_any(node.value)
+    return restricts(node.name, node.value)

@@ -1,7 +1,9 @@
 """The loopback page on which a browser sign-in ends."""
 
 import asyncio
+import errno
 import html
+import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
@@ -21,7 +23,9 @@ Respond = Callable[[str], Awaitable[tuple[int, str, str]]]
 
 
 @asynccontextmanager
-async def callback_page(respond: Respond, port: int | None, *, fixed: bool) -> AsyncIterator[int]:
+async def callback_page(
+    respond: Respond, port: int | None, *, fixed: bool, host: str = "127.0.0.1"
+) -> AsyncIterator[int]:
     """Yields the port: the one asked for or, unless it is `fixed`, any free one."""
 
     visits: dict[asyncio.Task[None], asyncio.StreamReader] = {}
@@ -40,19 +44,34 @@ async def callback_page(respond: Respond, port: int | None, *, fixed: bool) -> A
         finally:
             writer.close()
 
+    servers: list[asyncio.Server] = []
     try:
-        server = await asyncio.start_server(accept, "127.0.0.1", port or 0)
-    except OSError as error:
-        if fixed:
-            message = f'Port {port} is in use, so the sign-in cannot return. Free it, or set "oauth.callbackPort".'
-            raise Failure("sign-in", message) from error
-        server = await asyncio.start_server(accept, "127.0.0.1", 0)
-    try:
-        yield server.sockets[0].getsockname()[1]
+        try:
+            for address in _addresses(host):
+                servers.append(await asyncio.start_server(accept, address, port or 0))
+        except OSError as error:
+            if fixed:
+                fault = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
+                advice = 'Free it, or choose another in "oauth.callbackPort" or "oauth.redirectUri".'
+                raise Failure("sign-in", f"Port {port} {fault}, so the sign-in cannot return. {advice}") from error
+            servers.append(await asyncio.start_server(accept, "127.0.0.1", 0))
+        yield servers[0].sockets[0].getsockname()[1]
     finally:
-        server.close()
+        for server in servers:
+            server.close()
         # The page must go out before a command-line sign-in exits. A browser's spare connections need no answer.
         for reader in visits.values():
             reader.set_exception(ConnectionAbortedError())
         if visits:
             await asyncio.wait(visits, timeout=_REQUEST_SECONDS)
+
+
+def _addresses(host: str) -> list[str]:
+    """A browser may take "localhost" to be either address, so nobody else must listen on the other."""
+    if host != "localhost":
+        return [host]
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except (OSError, ValueError):
+        return ["127.0.0.1"]
+    return ["127.0.0.1", "::1"]

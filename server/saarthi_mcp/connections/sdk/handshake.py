@@ -57,7 +57,8 @@ async def _discover(session: Session) -> Json | None:
         try:
             result = await session.send("server/discover", {}, _NOT_CANCELLABLE, LATEST_MODERN_VERSION)
         except Failure as failure:
-            if isinstance(failure, SignInNeeded) or failure.step == "tls" or session.link.ended.done():
+            no_use = isinstance(failure, SignInNeeded) or failure.step == "tls" or session.link.ended.done()
+            if no_use or failure.retry_after:
                 raise
             if failure.code != UNSUPPORTED_PROTOCOL_VERSION:
                 return None
@@ -76,7 +77,8 @@ def _adopt(session: Session, introduction: Json | None, otherwise: Failure | Non
 
 
 async def _initialize(session: Session) -> Json:
-    capabilities = {"elicitation": ELICITATION, "roots": {"listChanged": True}}
+    roots = {"roots": {"listChanged": True}} if session.context.offers_roots else {}
+    capabilities = {"elicitation": ELICITATION, **roots}
     params = {"protocolVersion": LATEST_HANDSHAKE_VERSION, "capabilities": capabilities, "clientInfo": CLIENT_INFO}
     result = await session.send("initialize", params, _NOT_CANCELLABLE)
     version = result.get("protocolVersion")

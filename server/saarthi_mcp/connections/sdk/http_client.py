@@ -1,5 +1,6 @@
 """The one HTTP client factory, for MCP and for sign-in: certificates and proxies."""
 
+import socket
 import ssl
 import urllib.request
 from pathlib import Path
@@ -15,6 +16,16 @@ from saarthi_mcp.connections.failure import Failure
 
 USER_AGENT = f"saarthi-mcp/{__version__}"
 _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
+# A stream whose other end vanished, as while a laptop slept, would otherwise stay open and silent for ever.
+_PROBE_TIMES = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 10}
+_KEEP_ALIVE = [
+    (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1),
+    *(
+        (socket.IPPROTO_TCP, getattr(socket, name), value)
+        for name, value in _PROBE_TIMES.items()
+        if hasattr(socket, name)
+    ),
+]
 
 
 class RoutingTransport(httpx2.AsyncBaseTransport):
@@ -29,7 +40,9 @@ class RoutingTransport(httpx2.AsyncBaseTransport):
         if route not in self._routes:
             certificates = _certificates(ca_file)
             limits = httpx2.Limits(max_connections=None, max_keepalive_connections=32, keepalive_expiry=4)
-            self._routes[route] = httpx2.AsyncHTTPTransport(verify=certificates, proxy=proxy, limits=limits)
+            self._routes[route] = httpx2.AsyncHTTPTransport(
+                verify=certificates, proxy=proxy, limits=limits, socket_options=_KEEP_ALIVE
+            )
         return await self._routes[route].handle_async_request(request)
 
     async def aclose(self) -> None:

@@ -1,8 +1,11 @@
 """Says in plain words what an HTTP failure means, and what to do about it."""
 
 import socket
+import sqlite3
 import ssl
+import time
 from collections.abc import Iterator
+from email.utils import parsedate_to_datetime
 
 import httpx2
 from mcp.client.oauth import AuthorizationRequiredError, Challenge, OAuthError, OAuthUnavailableError
@@ -10,7 +13,9 @@ from mcp.client.oauth import AuthorizationRequiredError, Challenge, OAuthError, 
 from saarthi_mcp.config.launch import RemoteLaunch
 from saarthi_mcp.connections.failure import Failure, SignInNeeded
 from saarthi_mcp.connections.sdk.http_client import proxy_for
+from saarthi_mcp.connections.token_file import is_damage
 
+_LONGEST_RETRY_AFTER = 3600
 _ADVICE = {
     400: 'The server did not understand the request. Check "type" and "headers".',
     403: "The server knows who you are but refuses access. Check the account's rights and the token's scopes.",
@@ -26,6 +31,8 @@ def status_fault(response: httpx2.Response, launch: RemoteLaunch, detail: str = 
     said = f"The server answered {status} {httpx2.codes.get_reason_phrase(status)}".rstrip()
     said += f" ({detail})." if detail else "."
     challenge = Challenge.from_response(response, launch.url)
+    if challenge and (reason := challenge.params.get("error_description")) and reason not in said:
+        said += f" It says: {reason.rstrip('.')}."
     if challenge and launch.authorizes_itself:
         advice = 'It rejected the "Authorization" header from the config. Check its value, or remove it to sign in.'
         return Failure("sign-in", f"{said} {advice}", status=status)
@@ -40,7 +47,25 @@ def status_fault(response: httpx2.Response, launch: RemoteLaunch, detail: str = 
     advice = _ADVICE.get(status, "The fault is on its side. Try again later." if status >= 500 else 'Check the "url".')
     step = "sign-in" if status == 403 else "address" if status in (404, 407) else "handshake"
     passing = status >= 500 or status in (408, 429)
-    return Failure(step, f"{said} {advice}", kind="serverError", passing=passing, status=status)
+    wait = retry_after(response) if passing else 0
+    asked = f" It asks for a pause of {wait:.0f} s." if wait else ""
+    return Failure(
+        step, f"{said}{asked} {advice}", kind="serverError", passing=passing, status=status, retry_after=wait
+    )
+
+
+def retry_after(response: httpx2.Response) -> float:
+    """The header holds seconds or a date."""
+    given = response.headers.get("retry-after", "").strip()
+    try:
+        seconds = (
+            float(given)
+            if given[:1].isdigit() and ":" not in given
+            else parsedate_to_datetime(given).timestamp() - time.time()
+        )
+    except (ValueError, OverflowError):
+        return 0
+    return min(max(seconds, 0), _LONGEST_RETRY_AFTER)
 
 
 def content_fault(content_type: str) -> Failure:
@@ -78,12 +103,22 @@ def oauth_fault(error: OAuthError) -> Failure:
         more_scopes = error.challenge and error.challenge.insufficient_scope
         cause = "The sign-in lacks a scope that the server asks for" if more_scopes else "The sign-in has ended"
         return SignInNeeded(f"{cause}. Sign in again.", error.challenge and error.challenge.params)
+    if error.reason == "store_failed":
+        return _store_fault(error)
     if isinstance(error, OAuthUnavailableError):
         message = f"The authorization server is out of reach ({error}). Any sign-in is kept; try again later."
         return Failure("sign-in", message, passing=True, retry_after=error.retry_after or 0)
     # The SDK's later sentences advise programmers.
     cause = str(error).split(". ")[0].rstrip(".") + (f" ({error.description})" if error.description else "")
     return Failure("sign-in", f'Signing in failed: {cause}. Try again, or check the entry\'s "oauth".')
+
+
+def _store_fault(error: OAuthError) -> Failure:
+    cause = next((each for each in _causes(error) if isinstance(each, sqlite3.Error | OSError)), error)
+    if is_damage(cause):
+        return SignInNeeded(f"Saarthi's file of saved sign-ins is damaged ({cause}). Sign in again to replace it.")
+    message = f"Saarthi's file of saved sign-ins cannot be used ({cause}). Check the state folder's access and space."
+    return Failure("sign-in", message, passing=True)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

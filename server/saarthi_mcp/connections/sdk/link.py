@@ -1,6 +1,7 @@
 """A transport's two streams, as a session sees them."""
 
 import asyncio
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -33,6 +34,8 @@ class Link:
     noisy: bool = False
     # What the server last printed, to explain a silence.
     last_words: Callable[[], str] = str
+    # Called when announcements from the server may have been missed.
+    on_gap: Callable[[], None] = lambda: None
     # Resolves with the cause once the link is of no further use.
     ended: asyncio.Future[Failure] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
 
@@ -63,6 +66,21 @@ def own_error(request_id: int | str, kind: ErrorKind, message: str) -> SessionMe
     return SessionMessage(JSONRPCError(jsonrpc="2.0", id=request_id, error=error))
 
 
+def unreadable(reply: Any) -> str:
+    """A malformed error still says what went wrong."""
+    said = reply.get("error") if isinstance(reply, dict) else None
+    return UNREADABLE if said is None else f"The server answered with a malformed error: {as_text(said)}"
+
+
+def error_text(error: ErrorData) -> str:
+    """Unmasked and uncut."""
+    return error.message if error.data in (None, "", {}, []) else f"{error.message}\nDetails: {as_text(error.data)}"
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 def reply_id(data: bytes | bytearray) -> int | None:
     """The id of a reply that cannot be parsed, from either end of its text."""
     found = _ID_FIRST.match(data) or _ID_LAST.search(data[-200:])
@@ -74,6 +92,9 @@ class Stream:
 
     def __init__(self, inner: Any, log: ServerLog) -> None:
         self._inner, self._log = inner, log
+        self.received = 0
+        # The latest error that named no request, which the dispatcher drops.
+        self.stray_error: ErrorData | None = None
 
     async def send(self, item: SessionMessage) -> None:
         if self._log.tracing:
@@ -88,6 +109,10 @@ class Stream:
 
     async def __anext__(self) -> SessionMessage | Exception:
         item = self.screen(await anext(self._inner))
+        self.received += 1
+        if isinstance(item, SessionMessage) and isinstance(item.message, JSONRPCError) and item.message.id is None:
+            self.stray_error = item.message.error
+            self._log.write("error", error_text(self.stray_error))
         if self._log.tracing and isinstance(item, SessionMessage):
             self._trace("received", item)
         return item

@@ -1,26 +1,34 @@
 """Keeps a server's catalog current."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from mcp.shared.inbound import find_invalid_x_mcp_header
-from mcp_types import METHOD_NOT_FOUND, Tool
+from mcp_types import INVALID_PARAMS, METHOD_NOT_FOUND, Tool
 from pydantic import ValidationError
 
-from saarthi_mcp.connections.calls import Call
 from saarthi_mcp.connections.catalog import Catalog, Kind
 from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.sdk.pages import read_pages
 from saarthi_mcp.connections.sdk.session import Session
-from saarthi_mcp.limits import ITEMS_PER_LIST
 from saarthi_mcp.wire import Json
 
 KINDS: tuple[Kind, ...] = ("tools", "resources", "prompts")
 _ACKNOWLEDGE_SECONDS = 1.0
 _RELIST_PAUSE_SECONDS = 0.1
 _LONGEST_LISTEN_PAUSE = 60
+_LONGEST_RELIST_PAUSE = 300
+# A `ttlMs` of 0 is the SDKs' default. Taken at its word, it would double the cost of every call.
+_FRESH_FOR_LISTING_SECONDS, _FRESH_FOR_CALLS_SECONDS = 1, 10
+_LISTS: dict[Kind, list[tuple[str, str]]] = {
+    "tools": [("tools/list", "tools")],
+    "prompts": [("prompts/list", "prompts")],
+    "resources": [("resources/list", "resources"), ("resources/templates/list", "resourceTemplates")],
+}
 
 
 class Lister:
@@ -33,6 +41,14 @@ class Lister:
         self._stale = {kind: asyncio.Event() for kind in KINDS}
         self._locks = {kind: asyncio.Lock() for kind in KINDS}
         self._listening = asyncio.Event()
+        # Why a list is out of date.
+        self.faults: dict[Kind, Failure] = {}
+        self._failures = dict.fromkeys(KINDS, 0)
+        self._asked_at = dict.fromkeys(KINDS, 0.0)
+        self._ttls: dict[Kind, float | None] = {}
+        self._timers: dict[Kind, asyncio.TimerHandle] = {}
+        self._tools_announced = False
+        session.link.on_gap = lambda: self.mark_stale(*KINDS)
         session.on_notification = self._on_notification
         self.mark_stale(*KINDS)
 
@@ -51,8 +67,25 @@ class Lister:
             self._stale["tools"].clear()
             await self._list("tools")
 
+    def expire(self, kind: Kind, *, for_call: bool = False) -> None:
+        """Marks a list stale if its `ttlMs` has run out, or if its last listing failed and may be tried again."""
+        if self._locks[kind].locked():
+            return
+        age, ttl, fault = time.monotonic() - self._asked_at[kind], self._ttls.get(kind), self.faults.get(kind)
+        if fault:
+            ttl = max(fault.retry_after, _FRESH_FOR_LISTING_SECONDS)
+        elif ttl == 0:
+            ttl = _FRESH_FOR_CALLS_SECONDS if for_call else _FRESH_FOR_LISTING_SECONDS
+        if ttl is not None and age >= ttl:
+            self.mark_stale(kind)
+
+    @property
+    def unconfirmed_tools(self) -> Failure | None:
+        """Why the tools could not be listed after the server announced a change to them."""
+        return self.faults.get("tools") if self._tools_announced else None
+
     async def settle(self, kind: Kind) -> None:
-        """Returns once any announced change has been listed. If that fails, the old list stands."""
+        """Returns once any announced change has been listed. If that fails, the old list stands until the next try."""
         if not (self._stale[kind].is_set() or self._locks[kind].locked()):
             return
         async with self._locks[kind]:
@@ -61,15 +94,18 @@ class Lister:
                 try:
                     await self._list(kind)
                 except Failure as failure:
-                    self._session.context.log.write("saarthi", f"Could not list {kind}. {failure.message}")
+                    self._note_fault(kind, failure)
                 except asyncio.CancelledError:
                     self._stale[kind].set()
                     raise
 
     async def follow(self, kind: Kind) -> None:
-        while await self._stale[kind].wait():
-            await self.settle(kind)
-            await asyncio.sleep(_RELIST_PAUSE_SECONDS)
+        try:
+            while await self._stale[kind].wait():
+                await self.settle(kind)
+                await asyncio.sleep(_RELIST_PAUSE_SECONDS)
+        finally:
+            self._list_again_in(kind, None)
 
     async def listen(self) -> None:
         """Since 2026-07-28 a server announces changes only while this request is open."""
@@ -82,8 +118,9 @@ class Lister:
                 wanted = {f"{kind}ListChanged": True for kind in announced}
                 await self._session.send("subscriptions/listen", {"notifications": wanted})
             except Failure as failure:
-                if failure.code is not None:
+                if failure.code in (METHOD_NOT_FOUND, INVALID_PARAMS):
                     break
+                pause = max(pause, failure.retry_after)
             self._listening.set()
             await asyncio.sleep(pause)
             pause = min(2 * pause, _LONGEST_LISTEN_PAUSE)
@@ -96,40 +133,43 @@ class Lister:
             self._listening.set()
         for kind in KINDS:
             if method == f"notifications/{kind}/list_changed":
+                self._tools_announced |= kind == "tools"
                 self.mark_stale(kind)
 
     async def _list(self, kind: Kind) -> None:
+        lists = {key: await read_pages(self._session, method, key, self._seconds()) for method, key in _LISTS[kind]}
         if kind == "tools":
-            found = self._sort_tools(await self._pages("tools/list", "tools"))
+            found = self._sort_tools(lists["tools"].items)
+            self._tools_announced &= self._stale["tools"].is_set()
         elif kind == "prompts":
-            found = {"prompts": _having("name", await self._pages("prompts/list", "prompts"))}
+            found = {"prompts": _having("name", lists["prompts"].items)}
         else:
-            resources = await self._pages("resources/list", "resources")
-            templates = await self._pages("resources/templates/list", "resourceTemplates")
+            resources, templates = lists["resources"].items, lists["resourceTemplates"].items
             found = {"resources": _having("uri", resources), "templates": _having("uriTemplate", templates)}
-        self.catalog = replace(self.catalog, **found)
-        self.on_change()
+        ttl = min((each for listed in lists.values() for each in listed.ttls), default=None)
+        self._asked_at[kind], self._ttls[kind], self._failures[kind] = time.monotonic(), ttl, 0
+        # Agents that list only once hear of a change only if Saarthi looks by itself.
+        self._list_again_in(kind, max(ttl, _FRESH_FOR_CALLS_SECONDS) if ttl else None)
+        catalog = replace(self.catalog, **found)
+        if self.faults.pop(kind, None) or catalog != self.catalog:
+            self.catalog = catalog
+            self.on_change()
 
-    async def _pages(self, method: str, key: str) -> list[Any]:
-        items: list[Any] = []
-        cursors: set[str] = set()
-        params: Json = {}
-        while True:
-            try:
-                page = await self._session.request(method, params, Call(self._seconds()))
-            except Failure as failure:
-                if failure.code == METHOD_NOT_FOUND or (items and failure.code is not None):
-                    return items
-                raise
-            listed, cursor = page.get(key), page.get("nextCursor")
-            items += listed if isinstance(listed, list) else ()
-            if max(len(items), len(cursors)) > ITEMS_PER_LIST:
-                message = f"The server lists more than the limit of {ITEMS_PER_LIST:,} {key}. Narrow what it offers."
-                raise Failure("tools", message, kind="tooLarge")
-            if not isinstance(cursor, str) or cursor in cursors or (not cursor and not listed):
-                return items
-            cursors.add(cursor)
-            params = {"cursor": cursor}
+    def _note_fault(self, kind: Kind, failure: Failure) -> None:
+        earlier, self.faults[kind] = self.faults.get(kind), failure
+        self._asked_at[kind] = time.monotonic()
+        pause = min(2 ** min(self._failures[kind], 16), _LONGEST_RELIST_PAUSE)
+        self._failures[kind] += 1
+        self._list_again_in(kind, max(pause, failure.retry_after))
+        if earlier is None:
+            self._session.context.log.write("saarthi", f"Could not list {kind}. {failure.message}")
+            self.on_change()
+
+    def _list_again_in(self, kind: Kind, seconds: float | None) -> None:
+        if timer := self._timers.pop(kind, None):
+            timer.cancel()
+        if seconds is not None:
+            self._timers[kind] = asyncio.get_running_loop().call_later(seconds, self.mark_stale, kind)
 
     def _sort_tools(self, listed: list[Any]) -> Json:
         tools: dict[str, Json] = {}

@@ -9,6 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 from mcp.client.oauth import OAuthError, PreRegistrationRequiredError, Tokens, UserAuth
 
 from saarthi_mcp.config.models import OAuth
+from saarthi_mcp.config.urls import origin
 from saarthi_mcp.connections.failure import Failure
 from saarthi_mcp.connections.sdk.callback import callback_page
 from saarthi_mcp.connections.sdk.http_faults import oauth_fault
@@ -22,7 +23,7 @@ OpenUrl = Callable[[str], Awaitable[None]]
 
 
 def fixed_redirect_uri(oauth: OAuth) -> str:
-    return f"http://127.0.0.1:{oauth.callback_port or _DEFAULT_FIXED_PORT}/callback"
+    return oauth.redirect_uri or f"http://127.0.0.1:{oauth.callback_port or _DEFAULT_FIXED_PORT}/callback"
 
 
 class Login:
@@ -31,6 +32,7 @@ class Login:
         self._authorizer, self._issuer = authorizer, issuer
         self._session_id = secrets.token_hex(16)
         self._state: str | None = None
+        self._origin = ""
         loop = asyncio.get_running_loop()
         self._address: asyncio.Future[str] = loop.create_future()
         self._outcome: asyncio.Future[str | None] = loop.create_future()
@@ -47,14 +49,18 @@ class Login:
         open_url: OpenUrl,
     ) -> Tokens:
         oauth = self._authorizer.launch.oauth
-        own_client = bool(oauth.client_id or oauth.client_metadata_url)
-        fixed_port = urlsplit(fixed_redirect_uri(oauth)).port if own_client else oauth.callback_port
+        is_fixed = bool(oauth.client_id or oauth.client_metadata_url or oauth.redirect_uri)
+        address = urlsplit(fixed_redirect_uri(oauth))
+        fixed_port = address.port if is_fixed else oauth.callback_port
         async with AsyncExitStack() as listening:
             try:
-                page = callback_page(self._respond, fixed_port or last_port, fixed=bool(fixed_port))
+                page = callback_page(
+                    self._respond, fixed_port or last_port, fixed=bool(fixed_port), host=address.hostname or ""
+                )
                 self.port = await listening.enter_async_context(page)
                 registered = f"http://127.0.0.1:{self.port}/{{issuer_hash}}/callback"
-                redirect_uri = fixed_redirect_uri(oauth) if own_client else registered
+                redirect_uri = fixed_redirect_uri(oauth) if is_fixed else registered
+                self._origin = origin(redirect_uri)
                 tokens = await self._authorize(
                     self._authorizer.auth(self._issuer, scopes, redirect_uri), challenge, open_url
                 )
@@ -103,7 +109,7 @@ class Login:
         if not self._is_ours(target):
             return 404, "Not this sign-in", "This page belongs to no sign-in in progress. Start again from Saarthi."
         try:
-            await self.finish(f"http://127.0.0.1:{self.port}{target}")
+            await self.finish(self._origin + target)
         except Failure as failure:
             return 400, "Not signed in", failure.message
         return 200, "Signed in", "You can close this tab and go back to Saarthi."

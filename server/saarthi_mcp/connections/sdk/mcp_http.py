@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator
+from collections.abc import Callable
+from contextlib import aclosing
 from typing import Any
 
 import httpx2
@@ -10,34 +11,44 @@ from mcp.client.oauth import OAuthError
 from mcp.client.streamable_http import MCP_SESSION_ID
 from mcp.shared._httpx_utils import next_request_within_origin
 from mcp.shared._per_request_error import PerRequestError
-from mcp_types import JSONRPCError
-from pydantic import ValidationError
 
 from saarthi_mcp.config.launch import RemoteLaunch
 from saarthi_mcp.connections.failure import TOO_LARGE, Failure
-from saarthi_mcp.connections.lines import LineSplitter
+from saarthi_mcp.connections.sdk.event_streams import BoundedEvents, EndingQuietly
 from saarthi_mcp.connections.sdk.http_client import USER_AGENT, client_options
-from saarthi_mcp.connections.sdk.http_faults import content_fault, network_fault, oauth_fault, status_fault
-from saarthi_mcp.connections.sdk.link import Link, RequestFailed, own_error, reply_id
+from saarthi_mcp.connections.sdk.http_faults import content_fault, network_fault, oauth_fault, retry_after, status_fault
+from saarthi_mcp.connections.sdk.link import Link, RequestFailed, error_text
+from saarthi_mcp.connections.sdk.lost_session import STATUSES, Refusal, judge_session, session_lost
 from saarthi_mcp.limits import MESSAGE_BYTES
 
 _ACKNOWLEDGE_SECONDS = 3
 _REQUEST = re.compile(rb'\{"jsonrpc": ?"2.0", ?"id":[^,]+, ?"method"')
 _ERROR_BODY_BYTES = 64 * 1024
+_LONGEST_DETAIL = 1000
+_LONGEST_STREAM_PAUSE = 30
+_TITLE = re.compile(r"<title>([^<]*)", re.IGNORECASE)
 _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
 
 class ExplainingClient(httpx2.AsyncClient):
-    def __init__(self, launch: RemoteLaunch, link: Link, auth: httpx2.Auth | None) -> None:
+    def __init__(
+        self,
+        launch: RemoteLaunch,
+        link: Link,
+        auth: httpx2.Auth | None,
+        clean: Callable[[str, int], str] = lambda text, longest: text[:longest],
+    ) -> None:
         headers = httpx2.Headers({"user-agent": USER_AGENT})
         headers.update({name: value.strip() for name, value in launch.headers.items()})
         # Each request has its own clock; a stream may rightly be silent for hours.
         super().__init__(headers=headers, auth=auth, timeout=None, **client_options(launch.ca_file))
-        self._launch, self._link = launch, link
-        self._had_event_stream = False
+        self._launch, self._link, self._clean = launch, link, clean
+        self._had_event_stream = self._missed_events = False
         self._unacknowledged: set[asyncio.Task[httpx2.Response]] = set()
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        if request.method == "GET" and self._link.transport != "sse" and self._had_event_stream:
+            return await self._reopen_events(request, **options)
         if request.method != "POST" or (self._link.transport != "sse" and _REQUEST.match(await request.aread())):
             return await self._send_explained(request, **options)
         # The SDK sends these one at a time, so one that is never acknowledged would hold up all the rest.
@@ -66,77 +77,90 @@ class ExplainingClient(httpx2.AsyncClient):
         except OAuthError as error:
             failure = oauth_fault(error)
         except PerRequestError:
-            failure = _session_lost()
+            failure = session_lost()
         except Failure as error:
             failure = error
         if failure.never_ran:
             self._link.end(failure)
         raise RequestFailed(failure)
 
+    async def _reopen_events(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        """The SDK gives up on the stream of announcements after two failures, and would never hear of a change."""
+        pause = 1.0
+        while True:
+            try:
+                response = await self._send_explained(request, **options)
+            except RequestFailed as error:
+                if self._link.ended.done() or not error.failure.passing:
+                    raise
+                wait = error.failure.retry_after
+            else:
+                if not (response.is_server_error or response.status_code in (408, 409, 429)):
+                    if response.is_success and self._missed_events:
+                        self._missed_events = False
+                        self._link.on_gap()
+                    return response
+                wait = retry_after(response)
+                await response.aclose()
+            self._missed_events = True
+            await asyncio.sleep(max(pause, wait))
+            pause = min(2 * pause, _LONGEST_STREAM_PAUSE)
+
     async def _checked(self, request: httpx2.Request, response: httpx2.Response) -> httpx2.Response:
         content_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
         posting, sse = request.method == "POST", self._link.transport == "sse"
         if response.is_success and content_type == "text/event-stream":
             self._had_event_stream |= not posting
-            return _decoded(response, stream=_BoundedEvents(response)) if sse else response
-        in_session = MCP_SESSION_ID in request.headers or (sse and posting)
-        if response.status_code == 404 and in_session and (posting or self._had_event_stream):
-            raise _session_lost()
-        if next_request_within_origin(response) or not (posting or sse):
+            if sse:
+                return _decoded(response, stream=BoundedEvents(response))
+            return response if posting else _decoded(response, stream=EndingQuietly(response, self._note_cut))
+        if next_request_within_origin(response) or not (posting or sse or self._had_event_stream):
             return response
         body = await _bounded_body(response, MESSAGE_BYTES if response.is_success else _ERROR_BODY_BYTES)
         if not response.is_success:
-            self._raise_unless_json_rpc_error(response, body or b"", in_session)
+            refusal = Refusal(response.status_code, body or b"")
+            await self._require_session(request, refusal)
+            # The SDK hands a JSON-RPC error to its request.
+            passed_on = refusal.error and refusal.status in (400, 404) and not sse
+            if (posting or sse) and not passed_on:
+                raise status_fault(response, self._launch, self._detail(refusal, content_type))
         elif body is None:
             raise Failure("handshake", TOO_LARGE, kind="tooLarge")
-        elif not posting or (not sse and response.status_code == 200 and content_type != "application/json"):
+        elif (sse and not posting) or (
+            posting and not sse and response.status_code == 200 and content_type != "application/json"
+        ):
             raise content_fault(content_type)
-        return _decoded(response, content=body)
+        return _decoded(response, content=body or b"")
 
-    def _raise_unless_json_rpc_error(self, response: httpx2.Response, body: bytes, in_session: bool) -> None:
-        try:
-            detail = JSONRPCError.model_validate_json(body).error.message[:300]
-        except ValidationError:
-            raise status_fault(response, self._launch) from None
-        # Many servers answer an unknown session with 400, where the specification says 404.
-        if response.status_code == 400 and in_session and "session" in detail.lower():
-            raise _session_lost()
-        if response.status_code not in (400, 404) or self._link.transport == "sse":
-            raise status_fault(response, self._launch, detail)
+    async def _require_session(self, request: httpx2.Request, refusal: Refusal) -> None:
+        in_session = MCP_SESSION_ID in request.headers or (self._link.transport == "sse" and request.method == "POST")
+        if not in_session or request.method == "DELETE" or refusal.status not in STATUSES:
+            return
+        if lost := await judge_session(request, refusal, self._refusal_of):
+            if not lost.never_ran and (detail := self._detail(refusal, "")):
+                lost.message += f" The server answered {refusal.status}: {detail}"
+            self._link.end(lost)
+            raise lost
 
+    async def _refusal_of(self, request: httpx2.Request) -> Refusal:
+        async with aclosing(await super().send(request, stream=True)) as response:
+            body = None if response.is_success else await _bounded_body(response, _ERROR_BODY_BYTES)
+            return Refusal(response.status_code, body or b"")
 
-class _BoundedEvents(httpx2.AsyncByteStream):
-    """On SSE all replies share one stream. An oversized one must fail its request, not end the stream."""
+    def _detail(self, refusal: Refusal, content_type: str) -> str:
+        """What the server says in the body. Of a web page, only its title."""
+        said = error_text(error) if (error := refusal.error) else refusal.body.decode(errors="replace")
+        if "html" in content_type:
+            said = title[1] if (title := _TITLE.search(said)) else "" if "<" in said else said
+        return self._clean(" ".join(said.split()), _LONGEST_DETAIL)
 
-    def __init__(self, response: httpx2.Response) -> None:
-        self._response = response
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        ready: list[bytes] = []
-
-        def refuse(part: bytes) -> None:
-            if (request_id := reply_id(part.removeprefix(b"data:"))) is not None:
-                ready.append(
-                    b"data: %b\n\n" % own_error(request_id, "tooLarge", TOO_LARGE).message.model_dump_json().encode()
-                )
-
-        lines = LineSplitter(MESSAGE_BYTES, lambda line: ready.append(bytes(line) + b"\n"), refuse)
-        async for chunk in self._response.aiter_bytes():
-            lines.feed(chunk)
-            yield b"".join(ready)
-            ready.clear()
-
-    async def aclose(self) -> None:
-        await self._response.aclose()
+    def _note_cut(self) -> None:
+        self._missed_events = True
 
 
 def _decoded(response: httpx2.Response, **body: Any) -> httpx2.Response:
     headers = [(name, value) for name, value in response.headers.raw if name.decode().lower() not in _FRAMING_HEADERS]
     return httpx2.Response(response.status_code, headers=headers, request=response.request, **body)
-
-
-def _session_lost() -> Failure:
-    return Failure("handshake", "The server no longer knows this session.", passing=True, never_ran=True)
 
 
 async def _bounded_body(response: httpx2.Response, limit: int) -> bytes | None:

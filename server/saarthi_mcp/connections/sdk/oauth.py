@@ -27,11 +27,12 @@ from saarthi_mcp import wire
 from saarthi_mcp.config.launch import RemoteLaunch
 from saarthi_mcp.connections.context import Tokens
 from saarthi_mcp.connections.failure import Failure
-from saarthi_mcp.connections.sdk.http_client import USER_AGENT, client_options
-from saarthi_mcp.connections.sdk.http_faults import network_fault, oauth_fault
+from saarthi_mcp.connections.sdk.http_client import USER_AGENT, RoutingTransport
+from saarthi_mcp.connections.sdk.http_faults import network_fault, oauth_fault, status_fault
 
 _CLIENT_NAME = "Saarthi MCP"
 _ASSERTION_SECONDS = 300
+_OWN_HEADERS = ("authorization", "accept", "content-type", "content-length")
 
 
 class _MaskingStore(FileOAuthStore):
@@ -46,6 +47,27 @@ class _MaskingStore(FileOAuthStore):
         held = (wire.decode(stored.encode()).get("tokens") if stored and stored.startswith("{") else None) or {}
         self._masker.learn(filter(None, (held.get("access_token"), held.get("refresh_token"))))
         return stored
+
+
+class _ThroughFrontDoor(RoutingTransport):
+    """Adds the entry's headers to sign-in requests for the server's own origin, and to no others, redirected or not."""
+
+    def __init__(self, launch: RemoteLaunch) -> None:
+        super().__init__(launch.ca_file)
+        self._url, self._headers = httpx2.URL(launch.url), launch.headers
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        if any(getattr(request.url, part) != getattr(self._url, part) for part in ("scheme", "host", "port")):
+            return await super().handle_async_request(request)
+        # On a copy, as the client builds a redirect from the original.
+        headers = request.headers.copy()
+        headers.update(
+            {name: value.strip() for name, value in self._headers.items() if name.lower() not in _OWN_HEADERS}
+        )
+        copy = httpx2.Request(
+            request.method, request.url, headers=headers, stream=request.stream, extensions=request.extensions
+        )
+        return await super().handle_async_request(copy)
 
 
 @dataclass(frozen=True)
@@ -64,17 +86,19 @@ class Authorizer:
 
     async def survey(self, known: dict[str, str] | None) -> tuple[Discovery | None, dict[str, str] | None]:
         """How the server signs people in, if at all, and the challenge that it gives a stranger."""
-        challenge = known
+        fresh, refusal = await self._knock()
+        challenge = known if fresh is None else fresh
         try:
-            if (fresh := await self._knock()) is not None:
-                challenge = fresh
             return await self.discover(challenge), challenge
         except OAuthError as error:
             if challenge is None and error.reason in ("metadata_not_found", "insecure_server_url"):
+                if refusal:
+                    raise refusal from error
                 return None, None
             raise oauth_fault(error) from error
 
-    async def _knock(self) -> dict[str, str] | None:
+    async def _knock(self) -> tuple[dict[str, str] | None, Failure | None]:
+        """The server's challenge, or else why it would not say whether it wants a sign-in."""
         url, headers = self.launch.url, {"accept": "application/json, text/event-stream"}
         ping = {"jsonrpc": "2.0", "id": 0, "method": "ping"}
         async with self._http_client() as client:
@@ -87,8 +111,10 @@ class Authorizer:
                 except httpx2.RequestError as error:
                     raise network_fault(error, httpx2.URL(url)) from error
                 if response.status_code not in (404, 405):
-                    return challenge and challenge.params
-        return None
+                    turned_away = response.status_code in (403, 407, 429) or response.is_server_error
+                    refusal = status_fault(response, self.launch) if turned_away and not challenge else None
+                    return challenge and challenge.params, refusal
+        return None, None
 
     def challenge(self, params: Mapping[str, str] | None) -> Challenge | None:
         """Only the pointer to the metadata: Saarthi chooses the scopes itself, with the user."""
@@ -115,7 +141,7 @@ class Authorizer:
                 grant=client_credentials if unattended else None,
                 scopes=scopes,
                 redirect_uri=redirect_uri,
-                allow_fixed_redirect_uri=bool(oauth.client_id or oauth.client_metadata_url),
+                allow_fixed_redirect_uri=bool(oauth.client_id or oauth.client_metadata_url or oauth.redirect_uri),
             )
             app = OAuthApp(
                 _CLIENT_NAME,
@@ -128,9 +154,16 @@ class Authorizer:
         except ValueError as error:
             raise Failure("sign-in", f'The entry\'s "oauth" cannot be used: {error}.') from error
 
+    async def sign_out(self) -> None:
+        try:
+            await self.auth().delete_tokens()
+        except OAuthError as error:
+            raise oauth_fault(error) from error
+
     def _http_client(self) -> httpx2.AsyncClient:
-        # Without the entry's headers, which are for the MCP server alone.
-        return httpx2.AsyncClient(headers={"user-agent": USER_AGENT}, **client_options(self.launch.ca_file))
+        return httpx2.AsyncClient(
+            headers={"user-agent": USER_AGENT}, transport=_ThroughFrontDoor(self.launch), trust_env=False
+        )
 
     async def _sign_assertion(self, audience: str) -> str:
         oauth, now = self.launch.oauth, int(time.time())

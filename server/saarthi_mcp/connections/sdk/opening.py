@@ -5,7 +5,7 @@ import logging
 import math
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import anyio
 import jsonschema  # noqa: F401  # Loaded here, off the event loop, for the first call's argument check.
@@ -14,6 +14,7 @@ from mcp_types import HEADER_MISMATCH
 
 from saarthi_mcp.config.launch import Launch, RemoteLaunch
 from saarthi_mcp.config.models import ServerConfig, Transport
+from saarthi_mcp.config.roots import fixed_roots
 from saarthi_mcp.connections.calls import Call
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Failure, SignInNeeded, Step
@@ -21,6 +22,7 @@ from saarthi_mcp.connections.loading import load_sdk
 from saarthi_mcp.connections.sdk.handshake import Opening, shake_hands
 from saarthi_mcp.connections.sdk.link import Link, transport_fault
 from saarthi_mcp.connections.sdk.listing import KINDS, Lister
+from saarthi_mcp.connections.sdk.liveness import check_when_doubted
 from saarthi_mcp.connections.sdk.session import Session
 from saarthi_mcp.connections.sdk.stdio import stdio_link
 from saarthi_mcp.wire import Json
@@ -39,23 +41,24 @@ class Live:
     lister: Lister
 
     async def call_tool(self, name: str, arguments: Json, call: Call) -> Json:
+        headers = self._headers(name, arguments)
         try:
-            return await self._call_tool(name, arguments, call)
+            result = await self.session.request("tools/call", {"name": name, "arguments": arguments}, call, headers)
         except Failure as failure:
-            if failure.code != HEADER_MISMATCH:
-                raise
-        # Refused before it ran, because the tool's schema has changed its headers.
-        self.lister.mark_stale("tools")
-        await self.lister.settle("tools")
-        return await self._call_tool(name, arguments, call)
-
-    async def _call_tool(self, name: str, arguments: Json, call: Call) -> Json:
-        session, tool, headers = self.session, self.lister.catalog.tools.get(name), None
-        if tool and session.modern and session.link.transport != "stdio":
-            headers = mcp_param_headers(x_mcp_header_map(tool["inputSchema"]), arguments)
-        result = await session.request("tools/call", {"name": name, "arguments": arguments}, call, headers)
-        session.answered_a_call = True
+            if failure.code == HEADER_MISMATCH and headers is not None:
+                # Refused before it ran if the tool's schema has changed its headers. The rules then see it anew.
+                self.lister.mark_stale("tools")
+                await self.lister.settle("tools")
+                failure.never_ran = self._headers(name, arguments) != headers
+            raise
+        self.session.answered_a_call = True
         return result
+
+    def _headers(self, name: str, arguments: Json) -> dict[str, str] | None:
+        tool = self.lister.catalog.tools.get(name)
+        if tool and self.session.modern and self.session.link.transport != "stdio":
+            return mcp_param_headers(x_mcp_header_map(tool["inputSchema"]), arguments)
+        return None
 
 
 @dataclass
@@ -74,10 +77,21 @@ class Attempt:
             return await self._run_over("stdio")
         await load_sdk("saarthi_mcp.connections.sdk.remote")
         failure = await self._run_over(self.launch.transport or "streamable-http")
-        if self.launch.transport is None and (failure.status in (200, 400, 404, 405, 406, 415) or failure.code):
+        refused = failure.status in (200, 400, 404, 405, 406, 415) or failure.code
+        if self.launch.transport is None and refused and failure.step != "tools":
             over_sse = await self._run_over("sse")
             return over_sse if over_sse.status is None or isinstance(over_sse, SignInNeeded) else failure
         return failure
+
+    def _with_roots(self) -> Context:
+        roots = fixed_roots(self.launch)
+        if roots is None:
+            return self.context
+        if self.launch.roots is None:
+            self.context.log.write(
+                "saarthi", 'It gets no roots, as its entry names a folder. Set "roots" to offer some.'
+            )
+        return replace(self.context, roots=lambda: list(roots), offers_roots=bool(roots))
 
     def _link(self, transport: Transport) -> AbstractAsyncContextManager[Link]:
         if not isinstance(self.launch, RemoteLaunch):
@@ -94,7 +108,7 @@ class Attempt:
         with anyio.move_on_after(seconds) as scope:
             try:
                 async with self._link(transport) as link, anyio.create_task_group() as tasks:
-                    session = Session(link, self.context)
+                    session = Session(link, self._with_roots())
                     await tasks.start(session.run)
                     introduction = await shake_hands(session, self.opening)
                     step = "tools"
@@ -105,6 +119,7 @@ class Attempt:
                     for kind in KINDS:
                         tasks.start_soon(lister.follow, kind)
                     tasks.start_soon(session.announce_roots)
+                    tasks.start_soon(check_when_doubted, session, lambda: self.config().timeout)
                     self.on_ready(Live(session, lister))
                     self.on_end(outcome := await asyncio.shield(link.ended))
                     # Other calls may yet learn that they never ran, and so can be sent again.

@@ -14,11 +14,12 @@ from saarthi_mcp import wire
 from saarthi_mcp.config.launch import RemoteLaunch
 from saarthi_mcp.config.models import Transport
 from saarthi_mcp.connections.context import Context
-from saarthi_mcp.connections.failure import TOO_DEEP, TOO_LARGE
+from saarthi_mcp.connections.failure import TOO_DEEP, TOO_LARGE, Failure
 from saarthi_mcp.connections.sdk.http_faults import oauth_fault
-from saarthi_mcp.connections.sdk.link import UNREADABLE, Link, Stream, own_error, reply_id
+from saarthi_mcp.connections.sdk.link import Link, Stream, own_error, reply_id, unreadable
 from saarthi_mcp.connections.sdk.mcp_http import ExplainingClient
 from saarthi_mcp.connections.sdk.oauth import background_auth
+from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.limits import MESSAGE_BYTES, MESSAGE_DEPTH
 
 
@@ -30,7 +31,8 @@ class _ScreenedStream(Stream):
             sent = min(item.errors(), key=lambda error: (error["type"] != "missing", len(error["loc"])))["input"]
             data = sent.encode(errors="replace") if isinstance(sent, str) else wire.encode(sent)
             request_id = reply_id(data)
-            return item if request_id is None else _refusal(request_id, wire.nests_deeper(data, MESSAGE_DEPTH))
+            too_deep = wire.nests_deeper(data, MESSAGE_DEPTH)
+            return item if request_id is None else _refusal(request_id, too_deep, sent)
         match item:
             case SessionMessage(JSONRPCResponse(id=request_id, result=result)):
                 if wire.nests_deeper(wire.encode(result), MESSAGE_DEPTH - 1):
@@ -43,8 +45,10 @@ class _ScreenedStream(Stream):
         return item
 
 
-def _refusal(request_id: int | str, too_deep: bool) -> SessionMessage:
-    return own_error(request_id, "tooLarge", TOO_DEEP) if too_deep else own_error(request_id, "serverError", UNREADABLE)
+def _refusal(request_id: int | str, too_deep: bool, reply: object = None) -> SessionMessage:
+    if too_deep:
+        return own_error(request_id, "tooLarge", TOO_DEEP)
+    return own_error(request_id, "serverError", unreadable(reply))
 
 
 def _is_size_error(message: str) -> bool:
@@ -55,9 +59,13 @@ def _is_size_error(message: str) -> bool:
 async def remote_link(launch: RemoteLaunch, transport: Transport, context: Context) -> AsyncIterator[Link]:
     link = Link(transport)
     try:
-        client = ExplainingClient(launch, link, await background_auth(launch, context.tokens))
+        client = ExplainingClient(launch, link, await background_auth(launch, context.tokens), context.log.clean)
     except OAuthError as error:
         raise oauth_fault(error) from error
+    except Failure:
+        raise
+    except SaarthiError as error:
+        raise Failure("sign-in", f"The saved sign-in cannot be read. {error.message}") from error
     async with AsyncExitStack() as stack:
         stack.callback(client.abandon_posts)
         if transport == "sse":

@@ -5,6 +5,7 @@ content, and fail a whole list for one malformed tool.
 """
 
 import asyncio
+import re
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any
@@ -26,6 +27,7 @@ from mcp_types import (
     METHOD_NOT_FOUND,
     PROTOCOL_VERSION_META_KEY,
     URL_ELICITATION_REQUIRED,
+    ErrorData,
 )
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
@@ -33,15 +35,14 @@ from saarthi_mcp import __version__
 from saarthi_mcp.connections.calls import CAP_IN_TIMEOUTS, Call, Clock
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Failure
-from saarthi_mcp.connections.sdk.link import OWN_ERROR, Link, RequestFailed
+from saarthi_mcp.connections.sdk.link import OWN_ERROR, Link, RequestFailed, as_text, error_text
 from saarthi_mcp.wire import Json
 
 CLIENT_INFO = {"name": "saarthi-mcp", "title": "Saarthi MCP", "version": __version__}
 ELICITATION = {"form": {}, "url": {}}
-_MODERN_META = {
-    CLIENT_INFO_META_KEY: CLIENT_INFO,
-    CLIENT_CAPABILITIES_META_KEY: {"elicitation": ELICITATION, "roots": {}},
-}
+# An error that may mean that the server has forgotten this client.
+FORGOTTEN = re.compile(r"session|initiali[sz]", re.IGNORECASE)
+_LONGEST_ERROR = 4000
 _MOST_INPUT_ROUNDS = 20
 
 
@@ -51,13 +52,21 @@ class Session:
         self.version = ""
         self.answered_a_call = False
         self.roots_changed = asyncio.Event()
+        # Set when there is a reason to check that the server can still take calls.
+        self.doubted = asyncio.Event()
         self.on_notification: Callable[[str], None] = lambda _: None
         self._dispatcher = JSONRPCDispatcher[Any](link.incoming, link.outgoing)
         self._in_flight: dict[Call, tuple[Clock, asyncio.Event]] = {}
+        capabilities = {"elicitation": ELICITATION, **({"roots": {}} if context.offers_roots else {})}
+        self._modern_meta = {CLIENT_INFO_META_KEY: CLIENT_INFO, CLIENT_CAPABILITIES_META_KEY: capabilities}
 
     @property
     def modern(self) -> bool:
         return self.version in MODERN_PROTOCOL_VERSIONS
+
+    @property
+    def waits_for_a_person(self) -> bool:
+        return any(clock.waits_for_a_person for clock, _ in self._in_flight.values())
 
     async def run(self, *, task_status: Any) -> None:
         await self._dispatcher.run(self._on_request, self._on_notification, task_status=task_status)
@@ -67,7 +76,7 @@ class Session:
         """Bounded by the call's clock. Cancelling it, or running out of time, is passed on to the server."""
         if self.link.ended.done():
             raise Failure("handshake", self.link.ended.result().message, never_ran=True)
-        timeout = asyncio.timeout(call.seconds)
+        timeout, earlier_stray = asyncio.timeout(None), self.link.incoming.stray_error
         clock, finished = self._in_flight[call] = Clock(timeout, call.seconds), asyncio.Event()
 
         async def on_progress(progress: float, total: float | None, message: str | None) -> None:
@@ -77,12 +86,20 @@ class Session:
 
         try:
             async with timeout:
+                clock.wind()
                 options: CallOptions = {"on_progress": on_progress, "headers": dict(headers or {})}
                 return await self._until_complete(method, params, options, call, clock)
         except TimeoutError:
-            raise _timed_out(call, clock) from None
+            self.doubted.set()
+            stray = self.link.incoming.stray_error
+            said = "" if stray is earlier_stray else f"The server sent an error for no request: {self._said(stray)}\n"
+            raise _timed_out(call, clock, said) from None
+        except asyncio.CancelledError:
+            # An agent may give up on a hung server before Saarthi does.
+            self.doubted.set()
+            raise
         finally:
-            clock.running = False
+            clock.stop()
             finished.set()
             del self._in_flight[call]
 
@@ -93,7 +110,7 @@ class Session:
         if version:
             headers[MCP_PROTOCOL_VERSION_HEADER] = version
         if version in MODERN_PROTOCOL_VERSIONS:
-            params = {**params, "_meta": {PROTOCOL_VERSION_META_KEY: version, **_MODERN_META}}
+            params = {**params, "_meta": {PROTOCOL_VERSION_META_KEY: version, **self._modern_meta}}
             headers[MCP_METHOD_HEADER] = method
             if method in NAME_BEARING_METHODS:
                 headers[MCP_NAME_HEADER] = encode_header_value(params[NAME_BEARING_METHODS[method]])
@@ -108,7 +125,7 @@ class Session:
         await self._dispatcher.notify(method, None, {"headers": {MCP_PROTOCOL_VERSION_HEADER: self.version}})
 
     async def announce_roots(self) -> None:
-        while not self.modern and await self.roots_changed.wait():
+        while self.context.offers_roots and not self.modern and await self.roots_changed.wait():
             self.roots_changed.clear()
             await self.notify("notifications/roots/list_changed")
 
@@ -121,7 +138,7 @@ class Session:
         for round_number in range(_MOST_INPUT_ROUNDS):
             result = await self.send(method, params | supplied, options)
             if result.get("resultType") != "input_required":
-                return result
+                return self._complete(result)
             supplied = {"requestState": result["requestState"]} if "requestState" in result else {}
             if not isinstance(wanted := result.get("inputRequests"), dict) or not wanted:
                 await asyncio.sleep(0.05 * round_number)
@@ -129,6 +146,18 @@ class Session:
             with clock.paused():
                 supplied["inputResponses"] = {key: await self._supply(each, call) for key, each in wanted.items()}
         message = f"The server asked for input more than {_MOST_INPUT_ROUNDS} times in one call. See its log."
+        raise Failure("handshake", message, kind="serverError")
+
+    def _complete(self, result: Json) -> Json:
+        is_task = "task" in result and result.keys() <= {"task", "_meta", "resultType"}
+        kind = "task" if is_task else result.get("resultType")
+        if kind is None or kind == "complete":
+            return result
+        message = (
+            f"The server answered with a result of the kind {self.context.log.clean(as_text([kind])[1:-1], 100)}, "
+            "which Saarthi does not support. The request may have run, or still be running. It sent: "
+            f"{self.context.log.clean(as_text(result), _LONGEST_ERROR)}"
+        )
         raise Failure("handshake", message, kind="serverError")
 
     async def _supply(self, request: Any, call: Call | None) -> Json:
@@ -171,18 +200,22 @@ class Session:
     def _explain(self, error: MCPError) -> Failure:
         data = error.data if isinstance(error.data, dict) else {}
         if OWN_ERROR in data:
-            return Failure(
-                "handshake", error.message, kind="tooLarge" if data[OWN_ERROR] == "tooLarge" else "serverError"
-            )
+            message = self.context.log.clean(error.message, _LONGEST_ERROR)
+            return Failure("handshake", message, kind="tooLarge" if data[OWN_ERROR] == "tooLarge" else "serverError")
         if isinstance(error, ConnectionClosedError) or (error.code == CONNECTION_CLOSED and "SSE" in error.message):
             cut = Failure("handshake", "The connection was cut before the answer came. The request may have run.")
             cause = self.link.ended.result() if self.link.ended.done() else cut
             return Failure(cause.step, cause.message, kind=cause.kind, passing=True)
-        message = f"The server answered with error {error.code}: {error.message[:2000]}"
+        if FORGOTTEN.search(error.message):
+            self.doubted.set()
+        message = f"The server answered with error {error.code}: {self._said(error.error)}"
         if error.code == URL_ELICITATION_REQUIRED and isinstance(pages := data.get("elicitations"), list):
             links = " ".join(str(page.get("url")) for page in pages if isinstance(page, dict))
             message += f" Visit {links} and try again."
         return Failure("handshake", message, kind="serverError", code=error.code)
+
+    def _said(self, error: ErrorData) -> str:
+        return self.context.log.clean(error_text(error), _LONGEST_ERROR)
 
 
 async def _all_set(events: list[asyncio.Event]) -> None:
@@ -190,12 +223,13 @@ async def _all_set(events: list[asyncio.Event]) -> None:
         await event.wait()
 
 
-def _timed_out(call: Call, clock: Clock) -> Failure:
+def _timed_out(call: Call, clock: Clock, said: str) -> Failure:
     if clock.reached_cap:
         cause = f"The call ran for {CAP_IN_TIMEOUTS} times its timeout of {call.seconds:g} s"
     else:
         cause = f"The server gave no answer or progress for {call.seconds:g} s"
-    return Failure("handshake", f'{cause}, so it was cancelled. Raise "timeout" if it needs longer.', kind="timeout")
+    message = f'{said}{cause}, so it was cancelled. Raise "timeout" if it needs longer.'
+    return Failure("handshake", message, kind="timeout")
 
 
 def _with_defaults(answer: Json, request: Json) -> Json:

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import signal
-from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, cast
@@ -17,16 +16,19 @@ from saarthi_mcp.config.commands import WINDOWS, find_command, search_path
 from saarthi_mcp.config.launch import StdioLaunch
 from saarthi_mcp.connections.context import PARENT_CONFIG_VARIABLE, Context
 from saarthi_mcp.connections.failure import TOO_DEEP, TOO_LARGE, Failure
+from saarthi_mcp.connections.last_words import LastWords
 from saarthi_mcp.connections.lines import LineSplitter
 from saarthi_mcp.connections.log import LONGEST_LINE, ServerLog
 from saarthi_mcp.connections.process_tree import ProcessTree, escape_for_batch_file
-from saarthi_mcp.connections.sdk.link import UNREADABLE, Link, Stream, own_error, reply_id
+from saarthi_mcp.connections.sdk.link import UNREADABLE, Link, Stream, own_error, reply_id, unreadable
 from saarthi_mcp.errors import ErrorKind
 from saarthi_mcp.limits import MESSAGE_BYTES, MESSAGE_DEPTH
 
 _LAST_OUTPUT_SECONDS = 0.2
 _EXIT_SECONDS = 1.0
-_STDERR_LINES_SHOWN = 8
+_LONGEST_LINE_SHOWN = 400
+# By SIGKILL or SIGTERM, which nothing that it printed explains.
+_KILLED = (-9, -15)
 _spawning = asyncio.Lock()
 
 
@@ -34,7 +36,7 @@ class _Child(asyncio.SubprocessProtocol):
     def __init__(self, link: Link, log: ServerLog) -> None:
         self._link, self._log = link, log
         self._messages: asyncio.Queue[SessionMessage | None] = asyncio.Queue()
-        self._stderr: deque[str] = deque(maxlen=_STDERR_LINES_SHOWN)
+        self._stderr, self._noise = LastWords(), LastWords()
         self._pipes = {
             1: LineSplitter(MESSAGE_BYTES, self._on_stdout, lambda part: self._refuse(part, "tooLarge", TOO_LARGE)),
             2: LineSplitter(4 * LONGEST_LINE, self._on_stderr, lambda _: self._on_stderr(b"(an overlong line)")),
@@ -60,7 +62,8 @@ class _Child(asyncio.SubprocessProtocol):
             self._pipes[fd].feed(data)
 
     def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
-        if fd == 1:
+        # A server that has closed its input can take no more calls, although it runs.
+        if fd != 2:
             asyncio.get_running_loop().call_later(_EXIT_SECONDS, self.finish)
 
     def process_exited(self) -> None:
@@ -75,26 +78,30 @@ class _Child(asyncio.SubprocessProtocol):
         if not self._link.ended.done():
             for pipe in self._pipes.values():
                 pipe.flush()
-            self._link.end(Failure("handshake", f"The server {self._fate()}.{self.last_words()}", passing=True))
+            killed = (self.process.get_returncode() or 0) in _KILLED
+            cause = None if killed else self._stderr.error_line() or self._noise.error_line()
+            message = "\n".join(filter(None, [cause, f"The server {self._fate()}.{self.last_words()}"]))
+            self._link.end(Failure("handshake", message, passing=True))
         self._messages.put_nowait(None)
 
     def last_words(self) -> str:
         # A server that hangs at a prompt has not ended its line.
         self._pipes[2].flush()
-        if not self._stderr:
-            return " It printed nothing on stderr. Run its command in a terminal to see more."
-        return " Its last lines on stderr:\n" + "\n".join(self._stderr)
+        for pipe, words in (("stderr", self._stderr), ("stdout", self._noise)):
+            if lines := words.tail():
+                return f" Its last lines on {pipe}:\n" + "\n".join(lines)
+        return " It printed nothing on stderr. Run its command in a terminal to see more."
 
     def _fate(self) -> str:
         code = self.process.get_returncode()
         if code is None:
-            return "closed its output"
+            return "closed its input" if self.stdin.is_closing() else "closed its output"
         return f"exited with code {code}" if code >= 0 else f"was ended by signal {-code} ({signal.strsignal(-code)})"
 
     def _on_stderr(self, line: bytes | bytearray) -> None:
         if text := line.decode(errors="replace").rstrip():
             self._log.write("stderr", text)
-            self._stderr.append(self._log.clean(text, 400))
+            self._stderr.add(self._log.clean(text, _LONGEST_LINE_SHOWN))
 
     def _on_stdout(self, line: bytearray) -> None:
         start = line.find(b"{")
@@ -106,7 +113,9 @@ class _Child(asyncio.SubprocessProtocol):
             if not glued and line.startswith(b"{") and b'"jsonrpc"' in line:
                 self._refuse(line, "serverError", UNREADABLE)
             self._link.noisy = True
-            self._log.write("stdout", line[: start if glued else 2 * LONGEST_LINE].decode(errors="replace"))
+            text = line[: start if glued else 2 * LONGEST_LINE].decode(errors="replace")
+            self._log.write("stdout", text)
+            self._noise.add(self._log.clean(text, _LONGEST_LINE_SHOWN))
 
     def _deliver(self, line: bytearray, *, replies_only: bool = False) -> bool:
         try:
@@ -141,7 +150,7 @@ def _message(content: Any) -> SessionMessage:
         case {"jsonrpc": "2.0", "error": {"code": int(), "message": str()}}:
             return SessionMessage(JSONRPCError.model_validate({"id": None, **content}))
         case {"jsonrpc": "2.0", "id": int() | str() as request_id}:
-            return own_error(request_id, "serverError", UNREADABLE)
+            return own_error(request_id, "serverError", unreadable(content))
     raise ValueError("not a JSON-RPC message")
 
 

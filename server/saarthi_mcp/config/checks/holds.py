@@ -1,0 +1,69 @@
+"""Which servers must not run, because a restriction that was meant for them is written where it does not count."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from saarthi_mcp.config.checks.layout import Layout, looks_like_server
+from saarthi_mcp.config.entry import Entry
+from saarthi_mcp.config.problems import Problem, problem
+from saarthi_mcp.config.restrictions import states_any
+from saarthi_mcp.jsonc.tree import Node
+
+# Their keys are names of tools, variables or profiles, or they are not in use.
+_NOT_SERVERS = ("tools", "env", "headers", "oauth", "transport", "settings", "profiles", "inputs", "disabledServers")
+
+
+@dataclass
+class Holds:
+    """A name counts for this file's entry, and for one in a file of lower precedence."""
+
+    by_name: dict[str, Problem] = field(default_factory=dict)
+    everything: Problem | None = None
+
+    def of(self, name: str) -> Problem | None:
+        return self.by_name.get(name) or self.everything
+
+
+def find_holds(layout: Layout, root: Node, entries: Mapping[str, Entry], problems: list[Problem]) -> Holds:
+    """`problems` are those outside the entries' own checks."""
+    holds = Holds()
+    for name, node in _lost_entries(root, entries):
+        message = f'This entry for "{name}" has restrictions, but does not count where it stands. Move or remove it.'
+        holds.by_name.setdefault(name, problem("held-back", node.label, message))
+    for found in (each for each in problems if each.withholds):
+        names = _meant_for(found, layout, root, entries)
+        holds.by_name |= dict.fromkeys(names or (), found)
+        if names is None:
+            holds.everything = holds.everything or found
+    return holds
+
+
+def _meant_for(found: Problem, layout: Layout, root: Node, entries: Mapping[str, Entry]) -> list[str] | None:
+    """None stands for every server."""
+    if inside := [name for name, each in entries.items() if each.node.start <= found.start < each.node.end]:
+        return inside
+    if before := layout.server_before(found.start):
+        # The key may be a server's name, as in "db": "deny".
+        return [before.name, *layout.names_at(found.start)]
+    if found.code == "global-only":
+        return list(entries)
+    stated = next((each for each in root.children if each.label.start <= found.start < each.end), root)
+    # As in "disabledServers": ["db"].
+    named = [each.value for each in stated.walk() if isinstance(each.value, str)]
+    return [*entries, *named] if entries else None
+
+
+def _lost_entries(parent: Node, entries: Mapping[str, Entry]) -> Iterator[tuple[str, Node]]:
+    """Entries with restrictions that are misplaced, under a misspelt wrapper, or hidden by a second of their name."""
+    for node in parent.children:
+        if not node.children:
+            continue
+        name = node.name or (node.value.get("name") if isinstance(node.value, dict) else None)
+        loaded = entries.get(name) if isinstance(name, str) else None
+        if loaded and (loaded.node is node or loaded.node.value == node.value):
+            yield from _lost_entries(node, entries)
+        elif isinstance(name, str) and looks_like_server(node.value) and name != "transport":
+            yield from [(name, node)] if states_any(node.value) else []
+        elif node.name not in _NOT_SERVERS and not node.name.startswith(("//", "#", "_", "x-")):
+            yield from [(node.name, node)] if node.name and states_any(node.value) and loaded else []
+            yield from _lost_entries(node, entries)

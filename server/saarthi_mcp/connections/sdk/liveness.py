@@ -1,0 +1,26 @@
+"""Ends a connection that looks ready but can no longer take calls, so that a new one is made."""
+
+from collections.abc import Callable
+
+from saarthi_mcp.connections.calls import Call
+from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.sdk.session import FORGOTTEN, Session
+
+_LEAST_PATIENCE_SECONDS = 3
+
+
+async def check_when_doubted(session: Session, timeout: Callable[[], float]) -> None:
+    """A busy server gets the entry's whole timeout, and any message from it counts as a sign of life."""
+    while await session.doubted.wait():
+        seconds, heard = max(timeout(), _LEAST_PATIENCE_SECONDS), session.link.incoming.received
+        try:
+            await session.request("server/discover" if session.modern else "ping", {}, Call(seconds))
+        except Failure as failure:
+            silent = failure.kind == "timeout" and session.link.incoming.received == heard
+            if silent and not session.waits_for_a_person:
+                message = f"The server stopped answering, even a ping within {seconds:g} s.{session.link.last_words()}"
+                session.link.end(Failure("handshake", message, passing=True))
+            elif failure.code is not None and FORGOTTEN.search(failure.message):
+                message = f"The server no longer knows this session. {failure.message}"
+                session.link.end(Failure("handshake", message, passing=True))
+        session.doubted.clear()

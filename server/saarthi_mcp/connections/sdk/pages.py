@@ -1,0 +1,45 @@
+"""Reads every page of one list. A part of a list is never passed off as the whole."""
+
+from typing import Any, NamedTuple
+
+from mcp_types import METHOD_NOT_FOUND
+
+from saarthi_mcp.connections.calls import Call
+from saarthi_mcp.connections.failure import Failure, SignInNeeded
+from saarthi_mcp.connections.sdk.session import Session
+from saarthi_mcp.limits import ITEMS_PER_LIST
+
+_LONGEST_TTL_SECONDS = 24 * 3600
+
+
+class Listed(NamedTuple):
+    items: list[Any]
+    # For each page that says so, the seconds that it stays fresh.
+    ttls: list[float]
+
+
+async def read_pages(session: Session, method: str, key: str, seconds: float) -> Listed:
+    listed, cursors, cursor = Listed([], []), set[str | int](), None
+    while True:
+        try:
+            page = await session.request(method, {} if cursor is None else {"cursor": cursor}, Call(seconds))
+        except Failure as failure:
+            # Some servers end a list with an empty cursor, and then refuse it.
+            if (cursor is None and failure.code == METHOD_NOT_FOUND) or (cursor == "" and failure.code is not None):
+                return listed
+            if cursors and not isinstance(failure, SignInNeeded):
+                failure.message = f"Page {len(cursors) + 1} of its {key} failed. {failure.message}"
+                failure.passing |= failure.code is not None
+            raise
+        items, cursor, ttl = page.get(key), page.get("nextCursor"), page.get("ttlMs")
+        if not isinstance(items, list | None):
+            raise Failure("tools", f'The server\'s "{key}" is not a list. Tell its author.', kind="serverError")
+        listed.items.extend(items or ())
+        if isinstance(ttl, int | float):
+            listed.ttls.append(min(ttl, 1000 * _LONGEST_TTL_SECONDS) / 1000 if ttl > 0 else 0)
+        if max(len(listed.items), len(cursors)) > ITEMS_PER_LIST:
+            message = f"The server lists more than the limit of {ITEMS_PER_LIST:,} {key}. Narrow what it offers."
+            raise Failure("tools", message, kind="tooLarge")
+        if not isinstance(cursor, str | int) or isinstance(cursor, bool) or cursor in cursors:
+            return listed
+        cursors.add(cursor)

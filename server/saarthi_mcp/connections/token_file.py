@@ -1,0 +1,28 @@
+"""The file in which the SDK keeps tokens, when it is damaged."""
+
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+_FILE_NAME = "oauth.sqlite3"
+
+
+def is_damage(error: BaseException) -> bool:
+    """Not a lock, a full disk or a missing right, all of which pass."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def set_aside_if_damaged(folder: Path) -> Path | None:
+    """Makes room for a new file, and gives the damaged one's new place."""
+    path = folder / _FILE_NAME
+    if not path.is_file():
+        return None
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            if database.execute("PRAGMA integrity_check").fetchone() == ("ok",):
+                return None
+    except sqlite3.Error as error:
+        if not is_damage(error):
+            return None
+    return path.replace(folder / f"damaged-{time.time_ns()}.sqlite3")

@@ -1,0 +1,143 @@
+"""Fits what servers send to the client's protocol version. Clients reject a whole reply for one item that does not."""
+
+import json
+import logging
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import mcp_types as types
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS, is_version_at_least
+from pydantic import ValidationError
+
+from saarthi_mcp.wire import Json
+
+_FIRST_VERSION = {"audio": "2025-03-26", "resource_link": "2025-06-18"}
+_BLOCKS = {
+    "text": types.TextContent,
+    "image": types.ImageContent,
+    "audio": types.AudioContent,
+    "resource_link": types.ResourceLink,
+    "resource": types.EmbeddedResource,
+}
+_BASE64 = re.compile(r"[A-Za-z0-9+/\s]*+={0,2}\s*", re.ASCII)
+_TIME_WITH_ZONE = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
+# Where null is a value, not a field that was left unset.
+_FREE_FORM = ("inputSchema", "_meta")
+_LONGEST_QUOTE = 2_000
+
+
+def listed(model: Any, items: Iterable[Json]) -> list[Json]:
+    """An item that cannot be made to fit is left out."""
+    kept: list[Json] = []
+    for item in items:
+        if fitted := _fitted(model, item):
+            kept.append(fitted)
+        else:
+            _report_left_out(model.__name__, str(item.get("name") or item.get("uri"))[:200])
+    return kept
+
+
+def tool_result(result: Json, version: str) -> Json:
+    content, structured = result.get("content"), result.get("structuredContent")
+    blocks = [_block(each, version) for each in (content if isinstance(content, list) else filter(None, [content]))]
+    fitted = {key: value for key, value in _with_sound_meta(result).items() if value is not None} | {"content": blocks}
+    if not isinstance(structured, dict | None) and version not in MODERN_PROTOCOL_VERSIONS:
+        fitted["structuredContent"] = {"result": structured}
+        fitted["content"] = blocks or [_text(json.dumps(structured, ensure_ascii=False))]
+    if "isError" in fitted:
+        fitted["isError"] = fitted["isError"] not in (False, "false")
+    return fitted
+
+
+def prompt_result(result: Json, version: str) -> Json:
+    messages = [
+        {**each, "role": "assistant" if each.get("role") == "assistant" else "user", "content": _block(part, version)}
+        for each in _objects(result.get("messages"))
+        for part in (each["content"] if isinstance(each.get("content"), list) else [each.get("content")])
+    ]
+    described = isinstance(result.get("description"), str)
+    kept = {key: value for key, value in _with_sound_meta(result).items() if described or key != "description"}
+    return {**kept, "messages": messages}
+
+
+def resource_result(result: Json, uri: str) -> Json:
+    contents = [
+        _fitted(_contents_model(each), {"uri": uri, **each}) or {"uri": uri, "text": _quoted(each)}
+        for each in _objects(result.get("contents"))
+    ]
+    return {**_with_sound_meta(result), "contents": contents}
+
+
+def _block(block: Any, version: str) -> Json:
+    """A part that the client cannot take becomes text that says what it was."""
+    if isinstance(block, str):
+        return _text(block)
+    kind = str(block.get("type")) if isinstance(block, dict) else ""
+    if kind in _BLOCKS and is_version_at_least(version, _FIRST_VERSION.get(kind, "2024-11-05")):
+        if kind == "resource" and isinstance(inner := block.get("resource"), dict):
+            block = {**block, "resource": _fitted(_contents_model(inner), inner) or inner}
+        if fitted := _fitted(_BLOCKS[kind], block):
+            return fitted
+    return _text(_quoted(block))
+
+
+def _contents_model(contents: Json) -> Any:
+    return types.TextResourceContents if isinstance(contents.get("text"), str) else types.BlobResourceContents
+
+
+def _fitted(model: Any, item: Json) -> Json | None:
+    """Without the optional fields that are malformed. None if a required one is."""
+    item = _tidied(item)
+    if any(key in item and not _is_base64(item[key]) for key in ("data", "blob") if key in model.model_fields):
+        return None
+    for _ in range(2):
+        try:
+            model.model_validate(item, strict=True, by_name=False)
+        except ValidationError as invalid:
+            malformed = {error["loc"][0] for error in invalid.errors() if error["loc"]}
+            item = {key: value for key, value in item.items() if key not in malformed}
+        else:
+            return item
+    return None
+
+
+def _tidied(value: Any) -> Any:
+    """Python's SDK takes null for an unset field, and any text for a time. TypeScript's does not."""
+    if isinstance(value, list):
+        return list(map(_tidied, value))
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: item if key in _FREE_FORM else _tidied(item)
+        for key, item in value.items()
+        if item is not None and (key != "lastModified" or _TIME_WITH_ZONE.fullmatch(str(item)))
+    }
+
+
+def _is_base64(data: Any) -> bool:
+    return isinstance(data, str) and bool(_BASE64.fullmatch(data)) and len("".join(data.split()).rstrip("=")) % 4 != 1
+
+
+def _with_sound_meta(result: Json) -> Json:
+    return {key: value for key, value in result.items() if key != "_meta" or isinstance(value, dict)}
+
+
+def _objects(items: Any) -> list[Json]:
+    return [each for each in items if isinstance(each, dict)] if isinstance(items, list) else []
+
+
+def _quoted(part: Any) -> str:
+    text = json.dumps(part, ensure_ascii=False)
+    cut = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}… ({len(text):,} characters in all)"
+    return f"[A part that this client cannot take: {cut}]"
+
+
+def _text(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+@cache
+def _report_left_out(kind: str, name: str) -> None:
+    logging.getLogger(__name__).warning("The malformed %s %r is not offered.", kind, name)

@@ -1,0 +1,76 @@
+"""The trusted version of a project's entry. It is stored without its secrets, and still tells when one changes."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from saarthi_mcp.config.secret_spotting import masker_for
+from saarthi_mcp.masking import Masker
+from saarthi_mcp.policy.grants import FolderTrust
+from saarthi_mcp.wire import Json, digest
+
+_MARK = re.compile(r" #[0-9a-f]{8}'*$")
+
+
+def accepted_fields(folder: FolderTrust | None, name: str, current: Json) -> Json | None:
+    """A text with a secret is itself again if `current` still has it. Otherwise it is like nothing in `current`."""
+    stored = folder.entries.get(name) if folder else None
+    if folder is None or stored is None or not (stand_ins := folder.concealed.get(name)):
+        return stored
+    texts = set(_texts(current))
+    by_digest = {digest(text): text for text in texts}
+
+    def revealed(text: str) -> str:
+        if text not in stand_ins:
+            return text
+        if stand_ins[text] in by_digest:
+            return by_digest[stand_ins[text]]
+        while text in texts:
+            text += "'"
+        return text
+
+    return _with_texts(stored, revealed)
+
+
+def keep_fields(folder: FolderTrust, name: str, fields: Json, masker: Masker) -> None:
+    """`masker` knows the secrets that the fields alone do not give away."""
+    earlier, stand_ins, own = folder.concealed.pop(name, {}), {}, masker_for(fields)
+
+    def concealed(text: str) -> str:
+        if text in earlier:
+            stand_ins[text] = earlier[text]
+            return text
+        if (masked := own.text(masker.text(text))) == text:
+            return text
+        stand_ins[stand_in := f"{masked} #{digest(text)[:8]}"] = digest(text)
+        return stand_in
+
+    folder.entries[name] = _with_texts(fields, concealed)
+    if stand_ins:
+        folder.concealed[name] = stand_ins
+
+
+def forget_fields(folder: FolderTrust, name: str) -> None:
+    folder.entries.pop(name, None)
+    folder.concealed.pop(name, None)
+
+
+def readable(fields: Json) -> Json:
+    """With the stand-ins as plain masked text."""
+    return _with_texts(fields, lambda text: _MARK.sub("", text))
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+
+
+def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_texts(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
