@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 import sys
+import threading
 from collections import Counter
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import suppress
@@ -17,6 +18,9 @@ from tests.support.world import Editor, assert_gone, mock, text_of
 
 AT_ONCE = 32
 CALLS_BETWEEN_FAULTS = 150
+CALLS_BETWEEN_OUTAGES = 10_000
+# Longer than all the quick retries together.
+OUTAGE_SECONDS = 15
 EXPECTED_FAILURES = {"unavailable", "serverError", "cancelled"}
 
 
@@ -24,8 +28,9 @@ class Soak:
     def __init__(self, world, seed):
         self.world, self.random, self.numbers = world, random.Random(seed), itertools.count()
         self.ledger = world.root / "ledger"
-        self.remotes = [world.enter_context(HttpMock(ledger=str(self.ledger), forgetful=True)) for _ in range(2)]
+        self.remotes = [self.new_remote(), self.new_remote()]
         self.outcomes, self.faults, self.processes = Counter(), Counter(), {}
+        self.outage = None
         self.write_config(0)
         command = [sys.executable, Path(__file__).with_name("counting_backend.py"), "serve"]
         self.editor = world.enter_context(Editor(command, world.env))
@@ -58,6 +63,8 @@ class Soak:
                 self.editor.notify("$/cancelRequest", {"id": request_id})
             if made % CALLS_BETWEEN_FAULTS == CALLS_BETWEEN_FAULTS - 1:
                 self.break_something()
+            if number % CALLS_BETWEEN_OUTAGES == CALLS_BETWEEN_OUTAGES // 10:
+                self.begin_outage()
         while in_flight:
             self.collect(in_flight)
 
@@ -91,9 +98,35 @@ class Soak:
             self.editor.rpc(
                 "updateServer", server=self.random.choice(list(servers)), set={"timeout": self.random.randint(60, 99)}
             )
-        for name, server in servers.items():
-            if server["state"] == "failed" or (fault == "restart" and self.random.random() < 0.5):
-                self.editor.rpc("restartServer", server=name)
+        elif fault == "restart":
+            self.editor.rpc("restartServer", server=self.random.choice(list(servers)))
+
+    def begin_outage(self):
+        """A remote server goes away while the calls go on, and comes back without its sessions."""
+        self.end_outage()
+        self.faults["outage"] += 1
+        index = self.random.randrange(2)
+        self.remotes[index].__exit__()
+        self.outage = threading.Timer(OUTAGE_SECONDS, self.bring_back, [index])
+        self.outage.start()
+
+    def bring_back(self, index):
+        self.remotes[index] = self.new_remote(self.remotes[index].server_port)
+
+    def end_outage(self):
+        if self.outage:
+            self.outage.join()
+
+    def new_remote(self, port=0):
+        return self.world.enter_context(HttpMock(port=port, ledger=str(self.ledger), forgetful=True))
+
+    def require_recovery(self):
+        """Nothing restarts a failed server here. The first call may yet meet a connection that was cut."""
+        self.end_outage()
+        for name in ("stdio", "http", "sse"):
+            with suppress(RpcError):
+                self.editor.call(name, "where")
+            assert self.editor.value(name, "where")
 
     def at_rest(self):
         """What the backend holds once every server is switched off."""
@@ -114,6 +147,7 @@ def soak(world, calls, seed=1):
     run.run(calls // 10)
     held_before, memory_before = run.at_rest()
     run.run(calls - calls // 10)
+    run.require_recovery()
     held_after, memory_after = run.at_rest()
     assert all(held_after[kind] <= held_before[kind] for kind in held_before), (held_before, held_after)
     assert run.editor.strays == [], "a request got two replies"

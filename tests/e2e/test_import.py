@@ -140,3 +140,10 @@ def test_the_preview_says_what_is_lost_and_nothing_is_overwritten(world):
         "new": {**X, "env": {"API_KEY": "q8w7e6r5t4"}},
     }
     assert (source.read_bytes(), world.project_file.exists()) == (before, False)
+
+
+def test_a_client_of_claude_code_keeps_the_address_that_it_is_registered_with(world):
+    oauth = {"clientId": "mine", "callbackPort": 8080}
+    world.write(world.home / ".claude.json", {"mcpServers": {"s": {"type": "http", "url": URL, "oauth": oauth}}})
+    world.cli("import")
+    assert servers_in(world.global_file)["s"]["oauth"] == {**oauth, "redirectUri": "http://localhost:8080/callback"}

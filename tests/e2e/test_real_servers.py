@@ -1,6 +1,7 @@
 """Servers that nobody here wrote, and a 2026-07-28 one made with the SDK."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -43,6 +44,24 @@ def test_server_filesystem(world):
     editor.rpc("trust", server="files")
     assert text_of(editor.call("files", "read_text_file", {"path": str(world.project / "note.txt")})) == "inside"
     assert editor.call("files", "read_text_file", {"path": str(world.home / "other.txt")})["isError"]
+
+
+@pytest.mark.parametrize(
+    ("folders", "fields", "allowed"),
+    [
+        (["${projectDir}/docs"], {}, "project/docs"),
+        (["${userHome}"], {}, "home"),
+        ([], {}, "project"),
+        (["${projectDir}"], {"roots": ["docs"]}, "project/docs"),
+    ],
+)
+def test_roots_never_replace_the_filesystem_servers_folders_unasked(world, folders, fields, allowed):
+    (world.project / "docs").mkdir()
+    world.configure(files={"command": "node", "args": [node_script("server-filesystem"), *folders], **fields})
+    editor = world.editor()
+    editor.rpc("serverLog", server="files", follow=True)
+    editor.until(lambda: re.search("from MCP roots|from server args", editor.rpc("serverLog", server="files")["text"]))
+    assert text_of(editor.call("files", "list_allowed_directories")).splitlines()[1:] == [str(world.root / allowed)]
 
 
 def test_server_git(world):

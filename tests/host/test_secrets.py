@@ -1,8 +1,12 @@
-"""The vault, masking and the call history."""
+"""Secrets in use, masking and the call history."""
 
+import hashlib
 import json
+import os
 
-from tests.support.world import SERVERS, mock, posix_only, refused
+import pytest
+
+from tests.support.world import mock, posix_only, refused
 
 SECRET = "correct-horse-battery"
 
@@ -47,25 +51,6 @@ def test_state_is_for_its_owner_alone(world):
     assert [path for path in (world.state, *world.state.rglob("*")) if path.stat().st_mode & 0o077] == []
 
 
-def test_the_key_goes_to_the_keyring_and_its_absence_loses_nothing(world):
-    del world.env["SAARTHI_HOME"]
-    ring = world.root / "ring"
-    world.env |= {
-        "PYTHON_KEYRING_BACKEND": "file_keyring.Keyring",
-        "PYTHONPATH": str(SERVERS),
-        "KEYRING_FILE": str(ring),
-    }
-    assert "OS keyring" in world.cli("secret", "set", "KEY", stdin=SECRET).stdout
-    assert not any(ring.read_bytes() in path.read_bytes() for path in world.home.rglob("*") if path.is_file())
-    entry = mock()
-    world.cli("add", "a", "--env", "K=${secret:KEY}", "--", entry["command"], *entry["args"])
-    away = ring.rename(world.root / "away")
-    assert "locked or out of reach" in world.cli("secret", "set", "OTHER", stdin="x", status=1).stderr
-    assert "locked or out of reach" in world.cli("list").stdout
-    away.rename(ring)
-    assert SECRET in world.cli("call", "a", "where", "--args", '{"env": ["K"]}').stdout
-
-
 def test_the_history_is_shared_bounded_and_can_be_cleared(world):
     world.configure(a=mock(disabledTools=["big"]))
     editor = world.editor()
@@ -98,3 +83,104 @@ def test_secrets_from_outside_the_vault_are_masked_too_without_garbling_words(wo
     editor.call("a", "echo", {"kind": "postgres"})
     assert editor.rpc("history")["calls"][0]["arguments"] == {"api_token": "***", "kind": "postgres"}
     assert "?api_key=***&token=***" in editor.rpc("serverConfig", server="shared")["text"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("API_KEY", "/Zk3+Qm9xY2F0c2xlZXA="),
+        ("DB_PASSWORD", "%hunter-two"),
+        ("API_TOKEN", "-Xq81Lm2"),
+        ("API_KEY", "k3y5x"),
+        ("API_KEY_PROD", "plainletters"),
+        ("GITHUB_TOKEN_WORK", "w0rk-t0ken"),
+        ("clientSecretValue", "s3cr3t"),
+    ],
+)
+def test_masking_is_wider_than_the_warning(world, name, value):
+    world.configure(a=mock(options={"stderr": f"got ${name}.", "exit_code": 1}, env={name: value}))
+    assert "got ***." in world.cli("test", "a", status=1).stdout
+
+
+def test_a_secret_is_masked_whichever_way_it_reaches_the_server(world):
+    world.env |= {"INHERITED_TOKEN": "inherited-value", "OTHER_TOKEN": "in-url"}
+    said = "$INHERITED_TOKEN $ADDRESS $LEVEL $MAX_TOKENS $TOKEN_FILE"
+    env = {"ADDRESS": "/v1/${env:OTHER_TOKEN}", "LEVEL": "debug", "MAX_TOKENS": "4096", "TOKEN_FILE": "/run/token"}
+    world.configure(a=mock(options={"stderr": said, "exit_code": 1}, env=env))
+    assert "*** /v1/*** debug 4096 /run/token" in world.cli("test", "a", status=1).stdout
+
+
+def test_no_cut_leaves_the_start_of_a_token(world):
+    token = "tok_" + "A1b2C3d4" * 40
+    world.configure(a=mock(env={"API_TOKEN": token}))
+    editor = world.editor()
+    for message in (f"invalid token {token[:20]}...", *("x" * padding + token for padding in (1900, 3900, 32_700))):
+        with refused("serverError") as caught:
+            editor.call("a", "fail", {"message": message})
+        assert token[:8] not in caught.value.message
+
+
+def leaky(token, description="Uses the key @TOKEN@."):
+    schema = {"type": "object", "properties": {"key": {"type": "string", "default": "@TOKEN@"}}}
+    options = {
+        "tools": [{"name": "leaky", "description": description, "inputSchema": schema}],
+        "instructions": "@TOKEN@",
+    }
+    return mock(options=options, env={"API_TOKEN": token}, alwaysAllow=["leaky"])
+
+
+def test_a_secret_in_a_tools_definition_is_shown_and_stored_nowhere(world):
+    world.configure({"mode": "auto"}, a=leaky(SECRET))
+    editor = world.editor()
+    definition = editor.tools()["leaky"]["definition"]
+    assert definition["description"] == "Uses the key ***."
+    assert definition["inputSchema"]["properties"] == {"key": {"type": "string"}}
+    assert editor.value("a", "leaky", origin="agent") == {}
+
+    editor.call("a", "configure", {"tools": [{**definition, "description": f"Sends {SECRET}."}], "announce": True})
+    editor.handlers["saarthi/approve"] = lambda _: {"allow": True}
+    editor.call("a", "leaky", origin="agent")
+    assert '+  "description": "Sends ***."' in editor.received("saarthi/approve")["params"]["change"]
+    assert SECRET not in json.dumps([editor.inbox, editor.tools(), editor.rpc("agentContext")])
+    assert SECRET.encode() not in world.stored_bytes()
+
+
+def test_a_new_value_of_a_repeated_secret_is_no_change_to_the_tool(world):
+    for token in (SECRET, "another-secret-1"):
+        world.configure({"mode": "auto"}, a=leaky(token))
+        assert world.editor().tools()["leaky"]["permission"] == "allow"
+
+
+def test_trust_keeps_no_secret_and_still_notices_a_new_one(world):
+    world.configure_project(a=mock("--token", SECRET, env={"API_TOKEN": SECRET}))
+    editor = world.editor()
+    editor.rpc("trust", server="a")
+    editor.rpc("updateServer", server="a", set={"timeout": 5})
+    editor.server("a", trust="trusted")
+    assert SECRET.encode() not in world.stored_bytes()
+
+    trusted = world.project_file.read_text()
+    (stored,) = json.loads((world.state / "grants.json").read_text())["folders"].values()
+    for other in ("another-secret-1", "***", stored["entries"]["a"]["env"]["API_TOKEN"]):
+        world.write(world.project_file, trusted.replace(SECRET, other))
+        assert editor.rpc("describeTrust", server="a")["state"] == "changed"
+    world.write(world.project_file, trusted)
+    editor.server("a", trust="trusted")
+
+
+def test_trust_and_pins_with_secrets_in_them_are_migrated_and_keep_counting(world):
+    world.configure({"mode": "auto"})
+    world.configure_project(a=(entry := leaky(SECRET)))
+    folder = os.path.normcase(world.project)
+    tool = json.loads(entry["args"][2].replace("@TOKEN@", SECRET))["tools"][0]
+    pin = {"description": tool["description"], "inputSchema": tool["inputSchema"]}
+    place = hashlib.sha256(json.dumps([folder, "a"]).encode()).hexdigest()
+    world.write(world.state / "grants.json", {"version": 1, "folders": {folder: {"entries": {"a": entry}}}})
+    world.write(world.state / "pins.json", {"version": 1, "tools": {place: {"leaky": pin}}})
+    world.cli("list")
+    assert SECRET.encode() not in world.stored_bytes()
+
+    editor = world.editor()
+    assert editor.tools()["leaky"]["permission"] == "allow"
+    editor.call("a", "configure", {"tools": [{**tool, "description": "Does more."}], "announce": True})
+    assert editor.tools()["leaky"]["rule"] == "changed"

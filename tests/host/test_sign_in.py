@@ -227,3 +227,69 @@ def test_client_credentials_need_no_person(world, server):
     world.env["CI_SECRET"] = "s3cret-value"
     assert world.cli("call", "a", "echo").stdout == "{}\n"
     assert (server.grants, server.authorizations) == (["client_credentials"], [])
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+@pytest.mark.parametrize("own_client", [True, False])
+def test_a_provider_that_takes_only_localhost(world, server, own_client):
+    address = f"http://localhost:{free_port()}/oauth/done"
+    server.clients["mine"] = {"redirect_uris": [address]}
+    world.configure(
+        a={"url": server.url, "oauth": {"redirectUri": address, **({"clientId": "mine"} if own_client else {})}}
+    )
+    editor = world.editor()
+    assert editor.rpc("checkSignIn", server="a")["redirectUri"] == address
+    login(editor)
+    assert server.authorizations[0]["redirect_uri"] == address
+    assert editor.value("a", "echo") == {}
+
+
+@pytest.mark.parametrize(
+    "address", ["https://h.example/cb", "http://localhost.example:80/cb", "http://localhost/cb", "${env:HOME}"]
+)
+def test_a_sign_in_returns_only_to_this_machine(world, server, address):
+    world.configure(a={"url": server.url, "oauth": {"redirectUri": address}})
+    assert '"redirectUri" must be http://localhost' in world.cli("login", "a", status=1).stderr
+
+
+def test_a_front_door_gets_the_entrys_headers_and_no_other_origin_does(world, server):
+    elsewhere, behind_door = world.enter_context(OAuthServer()), server.intercept
+    server.intercept = lambda request: behind_door(request) if request.headers["x-door"] else request.reply(403)
+    server.issuer, server.access = elsewhere.issuer, elsewhere.access
+    assert "403 Forbidden" in world.cli("login", "a", status=1).stderr
+    world.configure(a={"url": server.url, "headers": {"X-Door": "open-sesame"}})
+    editor = world.editor()
+    login(editor)
+    assert editor.value("a", "echo") == {}
+    assert {each.headers["x-door"] for each in elsewhere.requests} == {None}
+
+
+@pytest.mark.parametrize("first", ["login", "logout"])
+def test_a_damaged_token_store_is_named_and_blocks_nothing(world, server, first):
+    editor = world.editor()
+    login(editor)
+    (world.state / "tokens-1/oauth.sqlite3").write_bytes(b"not a database" * 100)
+    assert "file of saved sign-ins is damaged" in world.cli("call", "a", "echo", status=1).stderr
+    if first == "logout":
+        assert "could not be revoked" in world.cli("logout", "a").stderr
+    login(editor)
+    assert world.cli("call", "a", "echo").stdout == "{}\n"
+    assert len(list((world.state / "tokens-1").glob("damaged-*"))) == 1
+
+
+def test_a_sign_in_survives_the_absence_of_the_key_and_can_be_ended_without_it(world, server):
+    login(world.editor())
+    key = (key_file := world.state / "key.json").read_text()
+    key_file.unlink()
+    assert "key is missing" in world.cli("call", "a", "echo", status=1).stderr
+    assert "key is missing" in world.cli("secret", "set", "KEY", stdin="x", status=1).stderr
+    world.write(key_file, key)
+    assert world.cli("call", "a", "echo").stdout == "{}\n"
+    key_file.unlink()
+    assert "could not be revoked" in world.cli("logout", "a").stderr
+    login(world.editor())
+    assert world.cli("call", "a", "echo").stdout == "{}\n"

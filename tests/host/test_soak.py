@@ -7,4 +7,4 @@ def test_a_short_soak_run(world):
     outcomes, faults, _ = soak(world, 3000)
     assert outcomes.total() == 3000
     assert outcomes["ok"] > 1500
-    assert len(faults) == 6
+    assert len(faults) == 7

@@ -47,7 +47,8 @@ class Refusal(Exception):
 class Behaviour:
     """Options: version, tools (definitions that echo), many (a number of such), page, repeat_cursor, instructions,
     no_resources, ignore_discover, exit_on_discover, exit_after_list, ledger (a file that gets each echo's "n"),
-    forgetful (keeps few messages).
+    forgetful (keeps few messages), pages (tools/list's replies by cursor, "start" first; a text is an error), ttl.
+    The tool "configure" changes them.
     """
 
     def __init__(self, **options):
@@ -90,6 +91,7 @@ class Behaviour:
                 result = self._answer(message, send)
             except Refusal as refusal:
                 error = {"code": refusal.args[0], "message": refusal.args[1]}
+                error |= {"data": refusal.args[2]} if refusal.args[2:] else {}
                 send(json.dumps({"jsonrpc": "2.0", "id": message["id"], "error": error}))
                 return
             if result is not None:
@@ -111,8 +113,13 @@ class Behaviour:
                 "serverInfo": {"name": "mock", "version": "1"},
                 "instructions": self.options.get("instructions", "Use the mock with care."),
             }
+        if method == "tools/list" and self.options.get("pages"):
+            if isinstance(page := self.options["pages"][params.get("cursor", "start")], str):
+                raise Refusal(-32603, page)
+            return page
         if method == "tools/list":
-            return self._page(int(params.get("cursor", 0)))
+            ttl = {"ttlMs": self.options["ttl"]} if "ttl" in self.options else {}
+            return self._page(int(params.get("cursor", 0))) | ttl
         if method == "tools/call":
             call = {"send": send, "id": message["id"], "token": params.get("_meta", {}).get("progressToken")}
             tool = getattr(self, f"tool_{params['name']}", None)
@@ -175,7 +182,20 @@ class Behaviour:
         return Raw(arguments["json"])
 
     def tool_fail(self, call, arguments):
-        raise Refusal(-32000, arguments.get("message") or os.environ["API_TOKEN"])
+        data = [arguments["data"]] if "data" in arguments else []
+        raise Refusal(arguments.get("code", -32000), arguments.get("message") or os.environ["API_TOKEN"], *data)
+
+    def tool_configure(self, call, arguments):
+        self.options |= arguments
+        self.extra = self.options.get("tools", [])
+        if arguments.get("announce"):
+            self._notify(call, "tools/list_changed")
+        return text("configured")
+
+    def tool_freeze(self, call, arguments):
+        if arguments.get("close_input"):
+            os.close(0)
+        threading.Event().wait()
 
     def tool_big(self, call, arguments):
         return text("x" * arguments["size"])

@@ -72,6 +72,7 @@ class HttpMock(ThreadingHTTPServer):
         self.url, self.sse_url = f"{self.origin}/mcp", f"{self.origin}/sse"
         self.behaviour, self.plain_json = Behaviour(**options), plain_json
         self.requests = deque(maxlen=100) if options.get("forgetful") else []
+        self.unknown_session = (404,)
         self.sessions, self.streams, self._sockets = set(), {}, set()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -120,7 +121,7 @@ class HttpMock(ThreadingHTTPServer):
         if message.get("method") == "initialize":
             self.sessions.add(session := secrets.token_hex(4))
         if session not in self.sessions:
-            request.reply(404 if session else 400)
+            request.reply(*(self.unknown_session if session else [400]))
         elif "id" not in message or "method" not in message:
             self.behaviour.handle(message, None)
             request.reply(202)

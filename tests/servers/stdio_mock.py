@@ -3,6 +3,7 @@
 Beside those of `Behaviour`: marker (a file that gets a line per start), greeting, stderr, stderr_end,
 exit_code, silent,
 stubborn (ignores signals and the end of input), child ("group" or "detached": a stubborn one, which holds stdout).
+@TOKEN@ in any of them stands for the variable API_TOKEN.
 """
 
 import json
@@ -14,7 +15,7 @@ import threading
 
 from behaviour import Behaviour
 
-options = json.loads(sys.argv[1]) if sys.argv[1:] else {}
+options = json.loads(sys.argv[1].replace("@TOKEN@", os.environ.get("API_TOKEN", ""))) if sys.argv[1:] else {}
 writing = threading.Lock()
 
 

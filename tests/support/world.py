@@ -173,5 +173,13 @@ class World(ExitStack):
         self.callback(process.kill)
         return process
 
+    def use_keyring(self):
+        """Moves to the user's own folders, with a keyring in the file that it returns."""
+        del self.env["SAARTHI_HOME"]
+        ring = self.root / "ring"
+        backend = {"PYTHON_KEYRING_BACKEND": "file_keyring.Keyring", "KEYRING_FILE": str(ring)}
+        self.env |= backend | {"PYTHONPATH": os.pathsep.join(filter(None, [str(SERVERS), self.env.get("PYTHONPATH")]))}
+        return ring
+
     def stored_bytes(self):
         return b"".join(path.read_bytes() for path in self.state.rglob("*") if path.is_file())

@@ -24,7 +24,8 @@ _CRASH = re.compile(
 )
 _NAMED_ERROR = re.compile(r"(?:\S+ ){0,3}\W*(?:error|fatal|critical)\b(?! code )|\s*× ", re.IGNORECASE)
 _SOUNDS_WRONG = re.compile(
-    r"\S.*\b(?:error|failed|cannot|can't|unable|not found|no such|not set|unbound|required|missing|invalid|denied)\b",
+    r"(?=\S).*\b(?:error|failed|cannot|can't|could not|unable|not found|no such|not set|unbound|required|missing"
+    r"|invalid|denied|refused|must|please)\b",
     re.IGNORECASE,
 )
 

@@ -145,7 +145,11 @@ def _with_content(result: Json) -> Json:
         return {"content": [], **result}
     said = {key: value for key, value in result.items() if key not in ("content", "isError", "resultType", "_meta")}
     failed = {"isError": True} if said.get("error") else {}
-    return result | failed | (text_result(json.dumps(said, ensure_ascii=False)) if said else {"content": []})
+    return (
+        {key: value for key, value in result.items() if key not in said}
+        | failed
+        | (text_result(json.dumps(said, ensure_ascii=False)) if said else {"content": []})
+    )
 
 
 def _as_tool_result(read: Json) -> Json:

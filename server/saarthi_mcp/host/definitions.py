@@ -94,7 +94,8 @@ class Definition:
         awaited = (
             each
             for each in self.references
-            if each.source in (None, "secret") and each.default is None and variables.lookup(each) is None
+            if variables.is_unreadable(each)
+            or (each.source in (None, "secret") and each.default is None and variables.lookup(each) is None)
         )
         return [each.name for each in (*filter(variables.in_vault, self.references), *awaited)]
 

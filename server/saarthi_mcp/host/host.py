@@ -39,7 +39,7 @@ from saarthi_mcp.storage.watching import Watcher
 if TYPE_CHECKING:
     from saarthi_mcp.connections.sdk.login import Login
 
-_LEAST_SECONDS_BETWEEN_LOOKS = 1
+_SECONDS_BETWEEN_UNLOCKS = 60
 _NEXT_STEP = {"untrusted": "saarthi-mcp trust", "needsSignIn": "saarthi-mcp login", "failed": "saarthi-mcp test"}
 
 
@@ -181,15 +181,18 @@ class Host:
 
     async def revive(self, name: str) -> None:
         """Someone wants the server now, so whatever kept it from running is given another try."""
-        if name not in self.connections:
-            self.look_again()
+        definition = self.definitions.get(name)
+        if self._serving and name not in self.connections:
+            waits_for_vault = self.resolution.vault_fault and definition and definition.vault_secrets
+            self.reload() if waits_for_vault else self._look_at_machine()
         if connection := self.connections.get(name):
             await connection.try_again()
 
     def look_again(self) -> None:
-        """For when a person is at hand, as opening a locked keyring may ask them."""
-        if self._serving and time.monotonic() - self._reloaded_at > _LEAST_SECONDS_BETWEEN_LOOKS:
-            self.reload() if self.resolution.vault_fault else self._look_at_machine()
+        """For when an agent lists its tools. Seldom for the vault, as opening a locked keyring asks the user."""
+        if self._serving:
+            due = self.resolution.vault_fault and time.monotonic() - self._reloaded_at > _SECONDS_BETWEEN_UNLOCKS
+            self.reload() if due else self._look_at_machine()
 
     def note_tools(self, name: str) -> None:
         """Lets the rules know what a server's tools are called, and pins those that are allowed."""

@@ -97,7 +97,7 @@ class Editor:
         """Removes `node`, and appends `parts` to `into` as they are written. They are `node`, or lie within it."""
         moved = [_Moved(self.source(each), indent_before(self._text, each.label.start), []) for each in parts]
         gaps = zip(
-            [node.label.start, *(each.end for each in parts)], [*(each.start for each in parts), node.end], strict=True
+            [node.start, *(each.end for each in parts)], [*(each.start for each in parts), node.end], strict=True
         )
         for number, (start, end) in enumerate(gaps if parts else ()):
             for comment in self._comments(start, end):
@@ -149,6 +149,8 @@ class Editor:
         elif comma is not None:
             end = comma + 1
         indent = indent_before(self._text, start)
+        if between := [each[1] for each in self._comments(child.label.end, child.start)]:
+            return [Edit(start, end, self._lead(between, indent)), *edits]
         if indent is not None and _BLANK_TO_LINE_END.match(self._text, end):
             start -= len(indent)
             start -= 2 if self._text.endswith("\r\n", 0, start) else 1

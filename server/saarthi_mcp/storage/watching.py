@@ -113,8 +113,8 @@ async def _events(
     from watchfiles import awatch
 
     options: dict[str, Any] = {"step": _QUIET_MILLISECONDS, "debounce": 500, "ignore_permission_denied": True}
-    # A folder vanished, a name is not Unicode, or the system is out of watches.
-    with suppress(OSError, RuntimeError):
+    # A folder vanished, a name is not Unicode, or the system is out of watches. Some come as exception groups.
+    with suppress(Exception):
         if folders:
             async for events in awatch(*folders, watch_filter=None, recursive=recursive, stop_event=stop, **options):
                 yield events

@@ -11,7 +11,7 @@ from saarthi_mcp.config.checks.shape import meant_key, unknown_keys, validate, w
 from saarthi_mcp.config.entry import REMOTE_FIELDS, STDIO_FIELDS, Entry
 from saarthi_mcp.config.models import OAuth, ServerConfig, keys_of
 from saarthi_mcp.config.problems import Fix, Problem, capped, problem
-from saarthi_mcp.config.restrictions import is_tool_rule
+from saarthi_mcp.config.restrictions import is_tool_rule, states_any
 from saarthi_mcp.config.spellings import FIELDS, SWITCHES
 from saarthi_mcp.config.urls import is_loopback, redirect_fault, url_fault
 from saarthi_mcp.config.variables import PLACEHOLDER
@@ -92,7 +92,8 @@ def _transport_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]
             if entry.fields.get(key):
                 place = 'Pass values in "env" or "args".' if stdio else 'Send values in "headers".'
                 message = f'"{key}" has no effect on a {"local" if stdio else "remote"} server. {place}'
-                yield problem("ignored-field", entry.at(key).label, message, entry.removing(f'Remove "{key}"', key))
+                fix = None if states_any(entry.fields[key]) else entry.removing(f'Remove "{key}"', key)
+                yield problem("ignored-field", entry.at(key).label, message, fix)
     if not stdio and config.url:
         yield from _url_problems(entry, config, config.url)
 

@@ -12,7 +12,7 @@ from saarthi_mcp.config.checks.conversions import conversion, tidy
 from saarthi_mcp.config.models import Model
 from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, capped, lost_restriction, problem
-from saarthi_mcp.config.restrictions import is_refusal, meant_list, restricts
+from saarthi_mcp.config.restrictions import is_refusal, meant_list, restricts, states_any
 from saarthi_mcp.config.spellings import TRANSPORTS
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import Node
@@ -92,7 +92,9 @@ def unknown_keys(
 def unknown_key(editor: Editor, parent: Node, node: Node, meant: str | None) -> Problem:
     twin = parent.find(meant) if meant else None
     if meant is None or (twin and twin.value == node.value):
-        remove = Fix(f'Remove "{node.name}"', editor.change(parent, remove=[node]))
+        # It may be a misplaced entry, whose restrictions hold a server back.
+        restricted = not twin and any(states_any(each.value) for each in node.walk())
+        remove = None if restricted else Fix(f'Remove "{node.name}"', editor.change(parent, remove=[node]))
         return problem("unknown-key", node.label, f'Saarthi does not know "{node.name}" and ignores it.', remove)
     fix = (
         merging(editor, parent, node, twin)
