@@ -84,7 +84,7 @@ def test_the_trust_prompt_names_the_replaced_entry_and_what_lapses(world):
     world.configure(git=GUARDED)
     world.configure_project(git=mock(disabledTools=["big"]))
     shown = world.cli("trust").stdout
-    assert f"Replaces: your global entry git in {world.global_file}" in shown
+    assert f'Replaces: your global entry "git" in {world.global_file}' in shown
     assert [line.strip() for line in shown.splitlines() if " - it " in line] == [
         '- it denies "crash"',
         '- it gives "echo" a default for "dry_run"',
@@ -102,7 +102,7 @@ def test_no_shortcut_to_trust_drops_a_global_restriction_unseen(world, way):
         for name in ("git", "plain"):
             editor.rpc("addServer", scope="project", name=name, config=mock())
     editor.server("plain", scope="project")
-    assert "without all of its restrictions" in editor.server("git", "untrusted")["error"]["message"]
+    assert "drops restrictions" in editor.server("git", "untrusted")["error"]["message"]
     editor.rpc("trust", server="git")
     editor.server("git")
 

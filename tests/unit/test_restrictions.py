@@ -102,6 +102,7 @@ IN_THE_ENTRY = '{"mcpServers": {"db": {OPEN, RULE}}}'
 LOST_ENTRIES = [
     '{"mcpServer": {"db": {OPEN, RULE}}}',
     '{"mcpServers": {}, "db": {OPEN, RULE}}',
+    '{"mcpServer": {"db": {RULE}, "x": {OPEN}}}',
     '{"mcpServers": {"mcpServers": {"db": {OPEN, RULE}}}}',
     '{"mcpServers": {"x": {OPEN, "db": {OPEN, RULE}}}}',
     '{"mcpServers": [{"name": "db", OPEN, RULE}]}',

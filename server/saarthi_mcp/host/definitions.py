@@ -78,8 +78,8 @@ class Definition:
 
     @property
     def why_untrusted(self) -> str:
-        if self.trust.state == "new" and self.replaces and self.lapses:
-            return f"It replaces the entry in {self.replaces.location.path}, without all of its restrictions."
+        if self.trust.state == "new" and self.lapses:
+            return "It drops restrictions of the entry that it replaces."
         return UNTRUSTED[self.trust.state]
 
     @cached_property

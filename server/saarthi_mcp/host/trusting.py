@@ -62,7 +62,7 @@ def _replacement(definition: Definition) -> list[str]:
         return []
     location, entry = definition.replaces
     kind = "the entry" if location.folder else "your global entry"
-    lines = ["", f"Replaces: {kind} {_word(entry.name)} in {location.path}"]
+    lines = ["", f"Replaces: {kind} {json.dumps(entry.name)} in {location.path}"]
     if entry.config is None:
         return [*lines, "That entry has a mistake. Whatever it restricts stops applying here."]
     if definition.lapses:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from saarthi_mcp.config.checks.layout import Layout, looks_like_server
+from saarthi_mcp.config.checks.layout import Layout, holds_servers, looks_like_server
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.problems import Problem, problem
 from saarthi_mcp.config.restrictions import states_any
@@ -53,17 +53,16 @@ def _meant_for(found: Problem, layout: Layout, root: Node, entries: Mapping[str,
     return [*entries, *named] if entries else None
 
 
-def _lost_entries(parent: Node, entries: Mapping[str, Entry]) -> Iterator[tuple[str, Node]]:
+def _lost_entries(parent: Node, entries: Mapping[str, Entry], *, in_entry: bool = False) -> Iterator[tuple[str, Node]]:
     """Entries with restrictions that are misplaced, under a misspelt wrapper, or hidden by a second of their name."""
     for node in parent.children:
-        if not node.children:
+        if not node.children or (in_entry and (node.name in _NOT_SERVERS or not looks_like_server(node.value))):
             continue
         name = node.name or (node.value.get("name") if isinstance(node.value, dict) else None)
         loaded = entries.get(name) if isinstance(name, str) else None
         if loaded and (loaded.node is node or loaded.node.value == node.value):
-            yield from _lost_entries(node, entries)
-        elif isinstance(name, str) and looks_like_server(node.value) and name != "transport":
-            yield from [(name, node)] if states_any(node.value) else []
-        elif node.name not in _NOT_SERVERS and not node.name.startswith(("//", "#", "_", "x-")):
-            yield from [(node.name, node)] if node.name and states_any(node.value) and loaded else []
-            yield from _lost_entries(node, entries)
+            yield from _lost_entries(node, entries, in_entry=True)
+        elif loaded or not (node.name in _NOT_SERVERS or node.name.startswith(("//", "#", "_", "x-"))):
+            if isinstance(name, str) and not holds_servers(node.value) and states_any(node.value):
+                yield name, node
+            yield from _lost_entries(node, entries, in_entry=looks_like_server(node.value))
