@@ -12,7 +12,7 @@ _SHORTEST_SECRET = 4
 # This much of a token is masked even where the rest was cut off.
 _HEAD = 8
 # Not an address, a path or a phrase, whose start many harmless texts share.
-_TOKEN = re.compile(r"(?![a-z_/~.-]+$|/[a-z]+/|/Users/|\w+://|[A-Za-z]:\\)\S{12,}")
+_TOKEN = re.compile(r"(?![a-z]{,15}$|[a-z]*[_/~.-][a-z_/~.-]*$|/[a-z]+/|/Users/|\w+://|[A-Za-z]:\\)\S{12,}")
 # In a definition, clients act on these as they are.
 _STRUCTURE = (
     "name",
@@ -23,11 +23,18 @@ _STRUCTURE = (
     "mimeType",
     "required",
     "format",
-    "pattern",
     "$ref",
     "$schema",
 )
-_SAMPLES = ("default", "examples", "const", "enum")
+_SAMPLES = ("default", "examples", "const", "enum", "pattern")
+# Passwords for development, and values of settings. They are in many texts that have nothing to do with a secret.
+EVERYDAY_WORD = re.compile(
+    "admin|auto|basic|bearer|browser|change-?me|chrome|code|data|database|debug|default|demo|development|docker|dummy"
+    "|edge|empty|example|file|firefox|guest|header|json|keychain|keyring|local|localhost|memory|mongo(?:db)?|mysql|neo4j"
+    "|none|oauth2?|oracle|pass|password|postgres(?:ql)?|prod|production|public|query|read|redis|root|safari|secret"
+    "|server|staging|system|test|testing|text|token|user|utf-?8|write",
+    re.IGNORECASE,
+)
 
 
 class Masker:
@@ -37,17 +44,26 @@ class Masker:
         self._secrets: set[str] = set()
         self._tokens_by_head: dict[str, list[str]] = {}
         self._pattern: re.Pattern[str] | None = None
+        self._distinctive: Masker | None = None
 
     @property
     def revision(self) -> int:
         """Changes whenever it learns something."""
         return len(self._secrets)
 
+    @property
+    def distinctive(self) -> "Masker":
+        """For text that models work from. Masking an everyday word there would garble it, and give the word away."""
+        if self._distinctive is None:
+            self._distinctive = Masker()
+            self._distinctive.learn(each for each in self._secrets if not EVERYDAY_WORD.fullmatch(each))
+        return self._distinctive
+
     def learn(self, secrets: Iterable[str]) -> None:
         new = {form for secret in secrets for form in _forms(secret) if len(form) >= _SHORTEST_SECRET} - self._secrets
         if new:
             self._secrets |= new
-            self._pattern = None
+            self._pattern = self._distinctive = None
         for token in filter(_TOKEN.fullmatch, new):
             self._tokens_by_head.setdefault(token[:_HEAD], []).append(token)
 
@@ -90,7 +106,9 @@ class Masker:
         for key, item in value.items():
             if key == "properties" and isinstance(item, dict):
                 shown[key] = {name: self.definition(schema) for name, schema in item.items()}
-            elif key in _STRUCTURE:
+            elif key == "_meta":
+                shown[key] = self.value(item)
+            elif key in _STRUCTURE and not isinstance(item, dict):
                 shown[key] = item
             elif key not in _SAMPLES or self.value(item) == item:
                 shown[key] = self.definition(item)

@@ -11,6 +11,7 @@ from tests.support.world import SAARTHI, mock
 
 FULL = {"mode": "full", "serverCreation": False}
 ODD_VALUES = [None, True, False, 0, 1.5, "", "string", "true", [], [None], ["a", 1], {}, {"a": None}, {"a": True}]
+ODD_VALUES += ["ab=", "abcd=", "2025-13-45T00:00:00Z", {"progressToken": None}]
 
 
 def seen_by_older_client(world, tools=(), results=()):
@@ -39,7 +40,14 @@ def test_odd_results_keep_what_they_say(world):
     assert array == {"content": [{"type": "text", "text": "[1, 2]"}], "structuredContent": {"result": [1, 2]}}
     assert plain == {"content": [{"type": "text", "text": "plain"}]}
     assert '{"type": "video"}' in video["content"][0]["text"]
-    assert error == {"content": [{"type": "text", "text": '{"error": "no"}'}], "isError": True}
+    assert error["isError"]
+    assert error["content"][0]["text"].endswith("malformed error: no")
+
+
+def test_only_the_malformed_field_is_dropped(world):
+    tool = {"name": "odd", "inputSchema": {}, "annotations": {"destructiveHint": True, "readOnlyHint": "false"}}
+    listed = {each["name"]: each for each in seen_by_older_client(world, [tool])["tools"]}
+    assert listed["a_odd"]["annotations"] == {"destructiveHint": True}
 
 
 def spoiled(value, choose):

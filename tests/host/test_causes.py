@@ -51,6 +51,20 @@ def test_a_crash_leads_with_its_error_line(world, command, line):
     assert first_line_of_failure(world, *command).endswith(line)
 
 
+@pytest.mark.parametrize(
+    "program",
+    [
+        f"import sys, traceback\ntry: import gone\nexcept ImportError: traceback.print_exc()\nsys.exit('{CAUSE}')",
+        f"class A:\n  def __del__(self): self.gone\na = A()\nraise ValueError('{CAUSE}')",
+        f"raise SystemExit('{CAUSE}\\nPlease see the README')",
+        f"raise ValueError('Missing settings:\\n  at least one of PGHOST or {CAUSE}')",
+    ],
+    ids=["survived", "ignored", "advice", "list"],
+)
+def test_the_lines_around_an_error_do_not_take_its_place(world, program):
+    assert CAUSE in first_line_of_failure(world, sys.executable, "-c", program)
+
+
 @pytest.mark.parametrize("recorded", sorted(RECORDED.iterdir()), ids=lambda path: path.stem)
 def test_a_compiled_programs_crash_leads_with_its_error_line(world, recorded):
     replay = "import sys; sys.exit(open(sys.argv[1]).read())"
@@ -87,6 +101,25 @@ def test_a_result_of_an_unknown_kind_is_no_success(world, result):
     with refused("serverError", "does not support.*ticket"):
         editor.call("a", "raw", {"json": json.dumps(result)})
     assert editor.rpc("history")["calls"][0]["outcome"] == "serverError"
+
+
+def test_an_error_in_place_of_content_is_no_success(world):
+    world.configure(a=mock())
+    assert "boom" in world.cli("call", "a", "raw", "--args", json.dumps({"json": '{"error": "boom"}'}), status=1).stderr
+
+
+def test_a_part_of_the_resources_is_offered_but_not_as_the_whole(world):
+    def pages(request):
+        message = json.loads(request.body)
+        first = {"result": {"resources": [{"uri": "a://1", "name": "one"}], "nextCursor": "2"}}
+        reply = {"error": {"code": -32603, "message": "db down"}} if b"cursor" in request.body else first
+        return request.reply(200, {"jsonrpc": "2.0", "id": message["id"], **reply})
+
+    remote = world.enter_context(HttpMock())
+    remote.intercept = lambda request: b"resources/list" in request.body and pages(request)
+    world.configure(a={"url": remote.url})
+    assert "db down" in world.cli("test", "a", status=1).stdout
+    assert [each["uri"] for each in world.editor().rpc("listResources", wait=True)["resources"]] == ["a://1"]
 
 
 def page(*names, **more):

@@ -21,8 +21,16 @@ def test_a_server_whose_entry_names_a_folder_gets_no_roots(world):
         ["--dirs", "x,./gone"],
         ["serve /data --fast"],
         ["C:\\data"],
+        ["-c", "serve $PWD/docs"],
     ]
-    others = [[], ["stdio", "@scope/package"], ["${projectDir}/my notes.txt"], ["https://h.example/a/"], ["/c"]]
+    others = [
+        [],
+        ["stdio", "@scope/package"],
+        ["${projectDir}/my notes.txt"],
+        ["https://h.example/a/"],
+        ["/c"],
+        ["/tmp/gone.log"],
+    ]
     entries = {f"s{number}": mock(*args) for number, args in enumerate([*naming, *others])}
     world.configure(**entries, variable=mock(env={"ALLOWED_DIRS": "docs"}))
     editor = world.editor()
@@ -159,3 +167,21 @@ def test_a_restriction_with_a_slip_in_the_name_applies_and_is_never_offered_for_
     )
     assert 'Change to "echo"' in [each["title"] for each in actions]
     assert "Remove it" not in [each["title"] for each in actions]
+
+
+def test_a_slip_counts_beside_other_rules_for_the_tool_and_for_its_defaults(world):
+    tools = {"where": {"scopes": []}, "Echo": {"arguments": {"dry_run": True}}}
+    world.configure(a=mock(disabledTools=["Where"], tools=tools))
+    editor = world.editor()
+    assert editor.tools()["where"]["permission"] == "deny"
+    assert editor.value("a", "echo") == {"dry_run": True}
+
+
+@pytest.mark.parametrize("denied", ["wait_for", "Wait-For"])
+def test_a_trusted_deny_outlives_its_line_even_with_a_slip_or_a_password_in_it(world, denied):
+    entry = mock(permission="allow", env={"DB_PASSWORD": "wait"})
+    world.configure(AUTO)
+    world.configure_project(a={**entry, "disabledTools": [denied]})
+    world.cli("trust")
+    world.configure_project(a=entry)
+    assert world.editor().tools()["wait_for"]["permission"] == "deny"

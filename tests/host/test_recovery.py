@@ -82,7 +82,7 @@ def test_a_server_that_only_left_one_call_unanswered_keeps_running(world):
     pid = editor.server("a")["pid"]
     with refused("timeout"):
         editor.call("a", "hang")
-    editor.call("a", "wait_for", {"method": "ping"})
+    editor.call("a", "wait_for", {"method": "tools/list", "count": 2})
     assert editor.value("a", "where")["pid"] == pid
 
 
@@ -114,6 +114,7 @@ def rpc_error(message, request_id=None):
         (400, "", "text/plain"),
         (400, rpc_error("Bad Request: Server not initialized")),
         (410, {"error": "expired"}),
+        (403, "Forbidden", "text/plain"),
     ],
 )
 def test_a_restarted_server_gets_a_new_session_however_it_refuses_the_old(world, remote, refusal):
@@ -152,6 +153,54 @@ def test_an_error_that_only_mentions_a_session_never_repeats_the_call(world, rem
     assert editor.value("a", "where")
     assert [each.tool for each in remote.requests].count("echo") == 1
     assert len(remote.sessions) == 1
+
+
+def test_a_plain_refusal_that_mentions_a_session_never_repeats_the_call(world, remote):
+    def refuse(request):
+        known = b'"ping"' not in request.body
+        return (request.tool or not known) and request.reply(400, {"detail": "session is full" if known else "unknown"})
+
+    remote.intercept = refuse
+    with refused("serverError", "session is full"):
+        world.editor().call("a", "echo")
+    assert [each.tool for each in remote.requests].count("echo") == 1
+
+
+def test_a_moment_of_server_errors_keeps_the_session(world, remote):
+    editor = world.editor()
+    editor.server("a")
+    remote.intercept = lambda request: request.reply(500, "upstream hiccup", "text/plain")
+    with refused("serverError", "upstream hiccup"):
+        editor.call("a", "echo")
+    del remote.intercept
+    assert editor.value("a", "echo") == {}
+    assert len(remote.sessions) == 1
+
+
+def test_the_session_outlasts_a_network_that_is_away(world):
+    # The mock stands for a proxy too, so its refusal says nothing about the server behind it.
+    with HttpMock(plain_json=True) as first:
+        world.env["HTTP_PROXY"] = first.origin
+        world.configure(a={"url": "http://mcp.invalid/mcp"})
+        editor = world.editor()
+        editor.rpc("listResources", wait=True)
+        editor.rpc("listPrompts", wait=True)
+    with refused("unavailable", "the proxy"):
+        editor.call("a", "echo")
+    second = world.enter_context(HttpMock(port=first.server_port))
+    second.sessions = set(first.sessions)
+    assert editor.value("a", "echo") == {}
+    assert second.sessions == first.sessions
+
+
+def test_retry_after_holds_back_further_calls(world, remote):
+    remote.intercept = lambda request: request.tool and request.reply(429, retry_after=60)
+    editor = world.editor()
+    with refused("serverError", "asks for a pause of 60 s"):
+        editor.call("a", "echo")
+    with refused("unavailable", "Nothing was sent"):
+        editor.call("a", "echo")
+    assert [each.tool for each in remote.requests].count("echo") == 1
 
 
 def test_retry_after_is_waited_for_and_then_the_server_is_tried_again(world, remote):

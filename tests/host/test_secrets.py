@@ -95,6 +95,10 @@ def test_secrets_from_outside_the_vault_are_masked_too_without_garbling_words(wo
         ("API_KEY_PROD", "plainletters"),
         ("GITHUB_TOKEN_WORK", "w0rk-t0ken"),
         ("clientSecretValue", "s3cr3t"),
+        ("DB_PASS_PROD", "hunter2"),
+        ("SLACK_TOKEN_USER", "u1a2b3c4d5e6f7g8"),
+        ("SLACK_WEBHOOK_URL", "https://hooks.example/T1/B2/c3"),
+        ("X_TOKEN", "--abcd"),
     ],
 )
 def test_masking_is_wider_than_the_warning(world, name, value):
@@ -145,6 +149,14 @@ def test_a_secret_in_a_tools_definition_is_shown_and_stored_nowhere(world):
     assert SECRET.encode() not in world.stored_bytes()
 
 
+def test_an_everyday_word_as_a_password_or_setting_garbles_no_tool(world):
+    schema = {"type": "object", "properties": {"kind": {"enum": ["postgres", "mysql"]}}}
+    tool = {"name": "query", "description": "Reads the latest postgres file.", "inputSchema": schema}
+    env = {"POSTGRES_PASSWORD": "postgres", "API_KEY": "test", "TOKEN_STORAGE": "file"}
+    world.configure(a=mock(options={"tools": [tool]}, env=env))
+    assert world.editor().tools()["query"]["definition"] == tool
+
+
 def test_a_new_value_of_a_repeated_secret_is_no_change_to_the_tool(world):
     for token in (SECRET, "another-secret-1"):
         world.configure({"mode": "auto"}, a=leaky(token))
@@ -177,7 +189,7 @@ def test_trust_and_pins_with_secrets_in_them_are_migrated_and_keep_counting(worl
     place = hashlib.sha256(json.dumps([folder, "a"]).encode()).hexdigest()
     world.write(world.state / "grants.json", {"version": 1, "folders": {folder: {"entries": {"a": entry}}}})
     world.write(world.state / "pins.json", {"version": 1, "tools": {place: {"leaky": pin}}})
-    world.cli("list")
+    world.cli("list", cwd=world.home)
     assert SECRET.encode() not in world.stored_bytes()
 
     editor = world.editor()

@@ -133,3 +133,13 @@ def test_a_new_servers_secret_never_takes_or_gets_another_servers(world):
     assert value_read(world) == SECRET
     with refused("unavailable", "API_KEY_2 is not in the vault"):
         editor.call("waiting", "echo")
+
+
+def test_the_command_line_gives_a_new_server_its_own_value_or_says_that_it_shares(world):
+    world.cli("secret", "set", "API_KEY", stdin=SECRET)
+    world.cli("new", "own", "--secret", "API_KEY", stdin="its own\n")
+    shared = world.cli("new", "shares", "--secret", "API_KEY", "--secret", "OTHER", stdin="other\n")
+    assert "API_KEY is in the vault already" in shared.stderr
+    entries = json.loads(world.global_file.read_text())["mcpServers"]
+    assert entries["own"]["env"] == {"API_KEY": "${secret:API_KEY_2}"}
+    assert entries["shares"]["env"] == {"API_KEY": "${secret:API_KEY}", "OTHER": "${secret:OTHER}"}

@@ -25,6 +25,10 @@ def test_a_multiple_is_counted_in_decimals(times, step):
     assert check(schema, float(Decimal(step) * (times + Decimal("0.5")))) != []
 
 
+def test_a_step_that_is_exact_only_in_binary_is_accepted_too():
+    assert check({"multipleOf": 2**-30}, 1) == []
+
+
 SMALL_JSON = st.recursive(
     st.sampled_from([None, True, False, 0, 1, 1.0, "", "a", "1"]),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["a", "ab", "b"]), inner, max_size=2),

@@ -74,6 +74,13 @@ RESTRICTIONS = [
     '"tool_blacklist": ["drop"]',
     '"neverAllow": ["drop"]',
     '"whitelist": ["read"]',
+    '"skipTools": ["drop"]',
+    '"available_tools": ["read"]',
+    '"toolOverrides": {"drop": {"disabled": true}}',
+    '"toolPolicy": {"drop": "block"}',
+    '"mode": "readonly"',
+    '"options": {"readOnly": true}',
+    '"tools": {"drop": {"arguments": {"dry_run": true}}, "drop": {}}',
     '"requireApproval": true',
     '"readOnly": true',
     '"untrusted": true',
@@ -103,6 +110,7 @@ LOST_ENTRIES = [
     '{"mcpServer": {"db": {OPEN, RULE}}}',
     '{"mcpServers": {}, "db": {OPEN, RULE}}',
     '{"mcpServer": {"db": {RULE}, "x": {OPEN}}}',
+    '{"mcpServers": {"x": {OPEN, "tools": {"db": {OPEN, RULE}}}}}',
     '{"mcpServers": {"mcpServers": {"db": {OPEN, RULE}}}}',
     '{"mcpServers": {"x": {OPEN, "db": {OPEN, RULE}}}}',
     '{"mcpServers": [{"name": "db", OPEN, RULE}]}',
@@ -158,6 +166,8 @@ def test_only_the_server_that_it_was_meant_for_is_stopped(layout):
         '"disableSslVerify": true',
         '"requireApproval": "never"',
         '"cache": {"enabled": false}',
+        '"approvalMode": "allow"',
+        '"profile": "default"',
         '"dev": {"ignore": ["dist"]}',
         '"x-denyList": ["drop"]',
         '"// disabledTools": ["drop"]',
@@ -167,6 +177,23 @@ def test_only_the_server_that_it_was_meant_for_is_stopped(layout):
 )
 def test_other_unknown_keys_stop_nothing(fields):
     assert runs_unasked(written(IN_THE_ENTRY, fields))
+
+
+@pytest.mark.parametrize("rule", ['"db": {"disabledTools": ["drop"]}', '"disabledServers": ["db"]'])
+def test_a_restriction_that_names_a_server_of_another_file_holds_that_one(rule):
+    for text in after_any_fixes(written('{"mcpServers": {"x": {OPEN}}, RULE}', rule), PROJECT):
+        assert not runs_unasked(text), text
+        assert runs_unasked(text, server="other")
+
+
+@pytest.mark.parametrize("rest", ['"backup": {"db": {OPEN, "disabled": true}}', '"disabledServers": ["gone"]'])
+def test_what_is_put_away_stops_nothing(rest):
+    assert runs_unasked("", written(f'{{"mcpServers": {{"db": {{OPEN}}}}, {rest}}}', ""))
+
+
+@pytest.mark.timeout(60)
+def test_nesting_does_not_multiply_the_work():
+    assert runs_unasked(written(IN_THE_ENTRY, '"o": ' + '{"tools": ' * 58 + "1" + "}" * 58))
 
 
 @pytest.mark.parametrize("name", ["tools", "sandbox", "filter", "permissions", "blocked"])
@@ -189,10 +216,12 @@ def test_the_other_side_of_a_merge_conflict_and_an_escaped_name_count():
     conflict = f'{{"mcpServers": {{\n<<<<<<< ours\n=======\n"db": {{{OPEN}}}\n>>>>>>> theirs\n}}}}'
     assert "line 2: A merge conflict" in resolve(conflict).definitions["db"].block.message
     assert not runs_unasked(r'{"mcpServers": {"\u0064b": {')
+    assert not runs_unasked('{"mcpServers": {"d')
 
 
 def test_a_file_that_cannot_be_read_holds_back_everything():
     assert not runs_unasked(unreadable_file(PROJECT, "It cannot be read."), server="other")
+    assert not runs_unasked("\0" * 100, server="other")
 
 
 @pytest.mark.parametrize(

@@ -86,11 +86,17 @@ async def approvals(run: Invocation) -> bool:
 def read_secret(name: str, *, one_line: bool = False) -> str:
     if interactive():
         return getpass.getpass(f"Value of {name}: ")
-    data = sys.stdin.buffer.readline() if one_line else sys.stdin.buffer.read()
+    data = _unbuffered_line() if one_line else sys.stdin.buffer.read()
     try:
         return data.decode(json.detect_encoding(data)).removesuffix("\n").removesuffix("\r")
     except UnicodeDecodeError as error:
         raise SaarthiError("invalidArguments", "The value is not UTF-8 text. Encode it, as with base64.") from error
+
+
+def _unbuffered_line() -> bytes:
+    """A thread that is left waiting for it holds no lock when Python exits."""
+    with open(0, "rb", buffering=0, closefd=False) as stdin:
+        return stdin.readline()
 
 
 async def secret(run: Invocation) -> bool:

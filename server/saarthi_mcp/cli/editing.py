@@ -1,17 +1,23 @@
 """Commands that change the config files."""
 
+import asyncio
 import json
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 
 from saarthi_mcp.cli.access import read_secret
 from saarthi_mcp.cli.invocation import Invocation, UsageError
-from saarthi_mcp.cli.terminal import ask, confirm, indented, interactive, say, warn
+from saarthi_mcp.cli.terminal import ask, confirm, indented, interactive, read_line, say, warn
 from saarthi_mcp.cli.using import test_lines
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host import adding, editing
 from saarthi_mcp.host.diagnostics import diagnose
 from saarthi_mcp.host.views import ImportResult, present
 from saarthi_mcp.protocol.table import path_of
+
+# A script that has no more to say may still keep its input open.
+_SPARE_LINE_SECONDS = 1
 
 
 async def add(run: Invocation) -> bool:
@@ -77,11 +83,32 @@ async def new(run: Invocation) -> bool:
             .replace(",", " ")
             .split()
         )
-    known = run.host.vault.names()
-    secrets = {name: None if name in known else read_secret(name, one_line=True) or None for name in names}
+    secrets = await _secret_values(names, run.host.vault.names())
     given = {"name": options.name, "language": options.language, "scope": options.scope, "directory": options.dir}
     result = await run.request("newServer", **given, secrets=secrets)
     report = await run.request("testServer", server=options.name)
     created = f"Created {path_of(result['uri'])}. Saving it restarts the server."
     run.report(result, "\n".join([created, *test_lines(report)]))
     return report["ok"]
+
+
+async def _secret_values(names: list[str], in_vault: list[str]) -> dict[str, str | None]:
+    """None stands for the vault's secret of that name. A script gives a line for every name, or for each new one."""
+    if interactive():
+        labels = {name: f"{name} (Enter to share the one in the vault)" if name in in_vault else name for name in names}
+        return {name: read_secret(label) or None for name, label in labels.items()}
+    new = [name for name in names if name not in in_vault]
+    lines = [read_secret(name, one_line=True) for name in new]
+    with suppress(TimeoutError):
+        for name in names[len(new) :]:
+            lines.append(await asyncio.wait_for(read_line(partial(_spare_line, name)), _SPARE_LINE_SECONDS))
+    given = dict(zip(names if any(lines[len(new) :]) else new, lines, strict=False))
+    for name in (each for each in names if each in in_vault and not given.get(each)):
+        warn(f"note: {name} is in the vault already, and this server gets that value.")
+    return {name: given.get(name) or None for name in names}
+
+
+def _spare_line(name: str) -> str:
+    with suppress(SaarthiError):
+        return read_secret(name, one_line=True)
+    return ""

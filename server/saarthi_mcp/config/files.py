@@ -57,7 +57,11 @@ class ConfigFile:
     def may_define(self, name: str) -> bool:
         """For a file with a fault, whose structure is a guess: any mention of the name counts."""
         text = self._unescaped_text
-        return not text or (name in text and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", text)))
+        # Unreadable, filled with zeros by a crash, or cut off in the middle of this name.
+        last_word = text[-len(name) - 1 :].rpartition('"')
+        if not text or text.endswith("\0") or (last_word[1] and last_word[2] and name.startswith(last_word[2])):
+            return True
+        return name in text and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", text))
 
     @cached_property
     def _unescaped_text(self) -> str:

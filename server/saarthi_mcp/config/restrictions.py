@@ -17,9 +17,10 @@ _FILLER = (
 _VERBS: dict[Intent, str] = {
     "refuse": "den(?:y|ied|ies)|block(?:ed)?|blacklist(?:ed)?|exclu(?:de[ds]?|sions?)|disabled?|disallow(?:ed)?"
     "|forbid(?:den)?|ban(?:ned)?|hide|hidden|ignored?|omit|reject(?:ed)?|refused?|prohibit(?:ed)?|inactive"
+    "|(?:skip(?:ped)?|removed?)(?=tools)"
     "|(?:no|not|un|dis|dont|never)(?:auto)?(?:allow(?:ed)?|enabled?|trust(?:ed)?|approve|run)",
-    "limit": "only|whitelist(?:ed)?|allowed|allow(?=list|tools)|included?|permitted|enabled(?=tools)|filters?"
-    "|restrict(?:ed|ions?)?|readonly|sandbox(?:ed)?",
+    "limit": "only|whitelist(?:ed)?|allowed|allow(?=list|tools)|included?|permitted|filters?"
+    "|(?:enabled|available)(?=tools)|restrict(?:ed|ions?)?|readonly|sandbox(?:ed)?",
     "ask": "ask|confirm(?:ation)?|approvals?|hitl",
     "permit": "allow|enabled?|active|writ(?:e|able)|exposed?|visible|approve",
 }
@@ -30,20 +31,20 @@ _TOOL_LIST = re.compile(f"(?:{_ABOUT_TOOLS})*(?:{_VERBS['refuse']}|{_VERBS['limi
 _OFTEN_MISSPELT = ("disabledtools", "excludedtools", "blockedtools", "deniedtools", "denylist", "blacklist")
 _LONGEST_KEY = 48
 _NOTE_KEY = re.compile(r"//|#|x-|_|\$|comment")
-_NOTHING = (None, False, "", [], {}, "false", "no", "off", "none", "never", "auto")
+_NOTHING = (None, False, "", [], {}, "false", "no", "off", "none", "never", "auto", "allow")
 _REFUSALS = (
     False,
     *("deny", "denied", "disallow", "block", "blocked", "forbid", "forbidden", "refuse", "reject"),
     *("disable", "disabled", "off", "never", "no", "none", "false"),
 )
-_RULE_WORDS = ("ask", "deny", "read-only")
+_RULE_WORDS = ("ask", "deny", "denied", "block", "blocked", "read-only", "readonly")
 
 
 def restricts(key: str, value: Any) -> bool:
     """True for Saarthi's own restrictions, for other names for them, and for an object with one inside."""
     if _NOTE_KEY.match(key):
         return False
-    if key == "enabledTools" or key == "profile":
+    if key == "enabledTools":
         return bool(value)
     if key == "roots" or key == "serverCreation" or key == "allowStdio":
         return value is not None and value is not True
@@ -59,15 +60,29 @@ def is_tool_rule(key: str, value: Any) -> bool:
     """A narrower test, for inside objects that may be about anything, such as `"cache": {"enabled": false}`."""
     if _NOTE_KEY.match(key):
         return False
-    if key == "tools" and isinstance(value, dict):
-        return any(is_refusal(rule) or restricts(name, rule) or states_any(rule) for name, rule in value.items())
+    if "tool" in key.lower() and isinstance(value, dict):
+        return any(
+            states_any(rule) if isinstance(rule, dict) else is_refusal(rule) or restricts(name, rule)
+            for name, rule in value.items()
+        )
     lists_tools = meant_list(key, value) and ("tool" in key.lower() or key.lower().startswith(("deny", "block")))
-    return value in _RULE_WORDS or bool(lists_tools and value) or _holds_tool_rule(value)
+    read_only = value is True and _letters(key) == "readonly"
+    return value in _RULE_WORDS or bool(lists_tools and value) or read_only or _holds_tool_rule(value)
 
 
 def states_any(fields: Any) -> bool:
     """Whether an entry, a tool's rule or the settings restrict anything."""
     return isinstance(fields, dict) and any(restricts(key, value) for key, value in fields.items())
+
+
+def restricts_all(settings: Any) -> bool:
+    """As `states_any`, for the settings, where naming a profile narrows too."""
+    return isinstance(settings, dict) and (bool(settings.get("profile")) or states_any(settings))
+
+
+def lists_servers(key: str, value: Any) -> bool:
+    """As in "disabledServers": ["db"]."""
+    return "server" in key.lower() and isinstance(value, list) and _intent(key) == "refuse"
 
 
 def is_refusal(value: Any) -> bool:

@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 from saarthi_mcp.config.variables import references
-from saarthi_mcp.masking import MASK, Masker
+from saarthi_mcp.masking import EVERYDAY_WORD, MASK, Masker
 
 _SECRET_NAME = re.compile(
     r"(?:token|secret|passw(?:or)?d|passphrase|(?:api|access|private|secret|[_-])[_-]?key|credentials?"
@@ -49,10 +50,10 @@ _ABOUT_A_SECRET = frozenset(
         "issuer audience version region limit count length size ttl timeout expiry seconds enabled required desktop",
     )
 )
-_PLAINLY_NO_SECRET = re.compile(
-    r"(?i:true|false|none|null|(?:en|dis)abled)|\$[A-Z_]+|--[a-z]+(?:-[a-z]+)*|\S*\.(?:json|pem)|\*+"
-)
+_PLAINLY_NO_SECRET = re.compile(r"(?i:true|false|none|null|(?:en|dis)abled)|\$[A-Z_]+|\S*\.(?:json|pem)|\*+")
 _SHORTEST_MASKED = 4
+_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+=]{16,}|-----BEGIN [A-Z ]*PRIVATE KEY.*", re.DOTALL)
+_FLAG = re.compile(r"--[a-z]+(?:-[a-z]+)*")
 
 
 def is_secret_name(name: str) -> bool:
@@ -85,14 +86,20 @@ def may_be_secret(name: str, value: str) -> bool:
     if len(value) < _SHORTEST_MASKED or _PLAINLY_NO_SECRET.fullmatch(value) or any(references(value)):
         return False
     words = [each.lower() for each in _WORD.findall(name[:100])]
-    if not words or words[-1] in _ABOUT_A_SECRET or _NOT_SECRET_NAME.search(name) or name in ("PWD", "OLDPWD"):
+    if not words or name in ("PWD", "OLDPWD") or (os.path.isabs(value) and os.path.exists(value)):
         return False
-    if value.isdigit() and _COUNTING.intersection(words):
+    if "webhook" in words and "://" in value:
+        return True
+    if (words[-1] in _ABOUT_A_SECRET or _NOT_SECRET_NAME.search(name)) and not _RANDOM.fullmatch(value):
         return False
-    looks_random = len(value) >= 16 or (len(value) >= 8 and not value.isalpha())
-    named = is_secret_name(name) or any(map(_SECRET_WORD.fullmatch, words))
-    weakly_named = _WEAK_WORDS.intersection(words) and (looks_random or "api" in words or "access" in words)
-    return bool(named or weakly_named) and not (os.path.isabs(value) and os.path.exists(value))
+    if value.isdigit() and (_COUNTING.intersection(words) or words[0] == "token" != words[-1]):
+        return False
+    if is_secret_name(name):
+        return True
+    # A weak word counts after another, as in DB_PASS_PROD, or with a value that is not a plain word.
+    not_a_word = len(value) >= 16 or (len(value) >= 8 and not value.isalpha())
+    weakly_named = _WEAK_WORDS.intersection(words if not_a_word else set(words[1:]) & {"key", "pass"})
+    return bool(weakly_named or any(map(_SECRET_WORD.fullmatch, words))) and not EVERYDAY_WORD.fullmatch(value)
 
 
 def known_tokens(text: str) -> list[str]:
@@ -117,8 +124,9 @@ def secrets_to_mask(value: Any, label: str = "") -> Iterator[str]:
     elif isinstance(value, dict):
         yield from (secret for key, item in value.items() for secret in secrets_to_mask(item, key))
     elif isinstance(value, list | tuple):
-        labels = map(flag_name, ("", *value))
-        yield from (secret for item, flag in zip(value, labels, strict=False) for secret in secrets_to_mask(item, flag))
+        for before, item in pairwise(("", *value)):
+            if not (isinstance(item, str) and _FLAG.fullmatch(item)):
+                yield from secrets_to_mask(item, flag_name(before))
 
 
 def _to_mask(label: str, text: str) -> Iterator[str]:

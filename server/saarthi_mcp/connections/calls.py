@@ -20,6 +20,11 @@ class Call:
     on_progress: OnProgress | None = None
     elicit: Elicit | None = None
 
+    @property
+    def is_callers(self) -> bool:
+        """False for what Saarthi asks by itself, such as a list."""
+        return self.elicit is not None
+
 
 class Clock:
     """Times a call. Progress restarts it, up to a cap. Waiting for a person, or a sleeping machine, does not count."""

@@ -13,7 +13,7 @@ from saarthi_mcp.config.launch import Launch, StdioLaunch
 from saarthi_mcp.config.models import ServerConfig, Transport
 from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.context import Context
-from saarthi_mcp.connections.failure import Failure, SignInNeeded
+from saarthi_mcp.connections.failure import LONGEST_WAIT_SECONDS, Failure, SignInNeeded
 from saarthi_mcp.connections.loading import load_sdk
 
 if TYPE_CHECKING:
@@ -26,8 +26,6 @@ _FIRST_PAUSE_SECONDS = 0.25
 # The least and the most time between tries once a server has failed. Starting a program costs more than a request.
 _OUTAGE_PAUSES, _FAULT_PAUSES = (2, 30), (30, 600)
 _LEAST_SECONDS_BETWEEN_TRIES = 1
-# Calls wait through a pause up to this long, and are refused at once during a longer one.
-_LONGEST_WAIT_SECONDS = 5
 # Uptime after which earlier failures are forgotten. Proxies cut idle streams, so remote servers earn it sooner.
 _STABLE_SECONDS = {"stdio": 10.0, "streamable-http": 1.0, "sse": 1.0}
 
@@ -98,11 +96,8 @@ class Connection:
             ):
                 await self.changed()
 
-    def check(self) -> None:
-        """After the machine slept or the network changed: a remote server may be back, or its streams dead."""
-        if self.live and not isinstance(self.launch, StdioLaunch):
-            self.live.session.doubted.set()
-        elif self.state == "failed":
+    def try_soon(self) -> None:
+        if self.state == "failed":
             self._wanted.set()
 
     def want_sign_in(self, need: SignInNeeded) -> None:
@@ -138,7 +133,7 @@ class Connection:
                 self._failures = 0
             self.live = self._ready_since = None
             self.tried |= not (failure.passing and opening.old_first and not opened_old)
-            self._asked_to_wait = failure.retry_after > _LONGEST_WAIT_SECONDS
+            self._asked_to_wait = failure.retry_after > LONGEST_WAIT_SECONDS
             self._set(self._state_after(failure), failure)
 
         def on_ready(live: "Live") -> None:

@@ -8,6 +8,9 @@ from saarthi_mcp.limits import MEGABYTE, MESSAGE_BYTES, MESSAGE_DEPTH
 
 Step = Literal["config", "variables", "command", "address", "tls", "sign-in", "handshake", "tools"]
 
+# Calls wait through a pause up to this long, and are refused at once during a longer one.
+LONGEST_WAIT_SECONDS = 5
+
 TOO_LARGE = f"A message from the server is larger than the limit of {MESSAGE_BYTES // MEGABYTE} MB. Ask for less."
 TOO_DEEP = f"A message from the server nests deeper than the limit of {MESSAGE_DEPTH} levels. Ask for less."
 

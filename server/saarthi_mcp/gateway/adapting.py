@@ -4,6 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -23,8 +24,8 @@ _BLOCKS = {
 }
 _BASE64 = re.compile(r"[A-Za-z0-9+/\s]*+={0,2}\s*", re.ASCII)
 _TIME_WITH_ZONE = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
-# Where null is a value, not a field that was left unset.
-_FREE_FORM = ("inputSchema", "_meta")
+_NESTED = ("annotations", "icons", "arguments")
+_MOST_ROUNDS = 3
 _LONGEST_QUOTE = 2_000
 
 
@@ -47,7 +48,7 @@ def tool_result(result: Json, version: str) -> Json:
         fitted["structuredContent"] = {"result": structured}
         fitted["content"] = blocks or [_text(json.dumps(structured, ensure_ascii=False))]
     if "isError" in fitted:
-        fitted["isError"] = fitted["isError"] not in (False, "false")
+        fitted["isError"] = bool(fitted["isError"]) and fitted["isError"] != "false"
     return fitted
 
 
@@ -76,9 +77,10 @@ def _block(block: Any, version: str) -> Json:
         return _text(block)
     kind = str(block.get("type")) if isinstance(block, dict) else ""
     if kind in _BLOCKS and is_version_at_least(version, _FIRST_VERSION.get(kind, "2024-11-05")):
+        whole = block
         if kind == "resource" and isinstance(inner := block.get("resource"), dict):
-            block = {**block, "resource": _fitted(_contents_model(inner), inner) or inner}
-        if fitted := _fitted(_BLOCKS[kind], block):
+            whole = {**block, "resource": _fitted(_contents_model(inner), inner)}
+        if fitted := _fitted(_BLOCKS[kind], whole):
             return fitted
     return _text(_quoted(block))
 
@@ -92,15 +94,30 @@ def _fitted(model: Any, item: Json) -> Json | None:
     item = _tidied(item)
     if any(key in item and not _is_base64(item[key]) for key in ("data", "blob") if key in model.model_fields):
         return None
-    for _ in range(2):
+    # Leaving a field out can leave the object that held it incomplete, which is then left out in turn.
+    for _ in range(_MOST_ROUNDS):
         try:
             model.model_validate(item, strict=True, by_name=False)
         except ValidationError as invalid:
-            malformed = {error["loc"][0] for error in invalid.errors() if error["loc"]}
-            item = {key: value for key, value in item.items() if key not in malformed}
+            paths = [error["loc"] for error in invalid.errors()]
+            if any(path[0] not in item for path in paths):
+                return None
+            item = _without(item, paths)
         else:
             return item
     return None
+
+
+def _without(value: Any, paths: list[tuple[str | int, ...]]) -> Any:
+    """Drops the innermost field on each path. A list goes as a whole."""
+    kept: Json = {}
+    for key, item in value.items():
+        inner = [path[1:] for path in paths if path[0] == key]
+        if not inner:
+            kept[key] = item
+        elif isinstance(item, dict) and all(path and path[0] in item for path in inner):
+            kept[key] = _without(item, inner)
+    return kept
 
 
 def _tidied(value: Any) -> Any:
@@ -110,18 +127,32 @@ def _tidied(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return {
-        key: item if key in _FREE_FORM else _tidied(item)
+        key: _tidied(item) if key in _NESTED else item
         for key, item in value.items()
-        if item is not None and (key != "lastModified" or _TIME_WITH_ZONE.fullmatch(str(item)))
+        if item is not None and (key != "lastModified" or _is_time(item))
     }
 
 
+def _is_time(text: Any) -> bool:
+    try:
+        return bool(_TIME_WITH_ZONE.fullmatch(text) and datetime.fromisoformat(text))
+    except (TypeError, ValueError):
+        return False
+
+
 def _is_base64(data: Any) -> bool:
-    return isinstance(data, str) and bool(_BASE64.fullmatch(data)) and len("".join(data.split()).rstrip("=")) % 4 != 1
+    if not (isinstance(data, str) and _BASE64.fullmatch(data)):
+        return False
+    length = len("".join(data.split()))
+    return length % 4 == 0 if "=" in data else length % 4 != 1
 
 
 def _with_sound_meta(result: Json) -> Json:
-    return {key: value for key, value in result.items() if key != "_meta" or isinstance(value, dict)}
+    rest, meta = {key: value for key, value in result.items() if key != "_meta"}, result.get("_meta")
+    if not isinstance(meta, dict):
+        return rest
+    # These two are about Saarthi's request to the server, not the client's to Saarthi.
+    return rest | {"_meta": {key: meta[key] for key in meta if key != "progressToken" and "related-task" not in key}}
 
 
 def _objects(items: Any) -> list[Json]:

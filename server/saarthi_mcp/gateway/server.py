@@ -117,8 +117,10 @@ class Gateway(Server[Any]):
     async def _list(self, context: Context, _params: Any) -> Json:
         if context.method != "tools/list":
             await self._wait_for(context.method)
+            await offers.refresh_lists(self._host, "prompts" if context.method == "prompts/list" else "resources")
         elif not self._options.search:
             await agents.warm_up(self._host)
+            await offers.refresh_lists(self._host, "tools")
         return {
             self._lists[context.method][0]: self._current(context.method),
             "resultType": "complete",

@@ -113,6 +113,7 @@ class Tools:
             return await self._call(arguments["server"], arguments["tool"], arguments.get("arguments", {}), caller)
         if name == "search_tools":
             await agents.warm_up(self._host)
+            await offers.refresh_lists(self._host, "tools")
             found = agents.search_tools(
                 self._host, arguments["query"], int(arguments.get("limit", 10)), caller.profile, for_agent=True
             )
@@ -144,12 +145,7 @@ def _with_content(result: Json) -> Json:
     if result.get("content") is not None or "structuredContent" in result:
         return {"content": [], **result}
     said = {key: value for key, value in result.items() if key not in ("content", "isError", "resultType", "_meta")}
-    failed = {"isError": True} if said.get("error") else {}
-    return (
-        {key: value for key, value in result.items() if key not in said}
-        | failed
-        | (text_result(json.dumps(said, ensure_ascii=False)) if said else {"content": []})
-    )
+    return result | (text_result(json.dumps(said, ensure_ascii=False)) if said else {"content": []})
 
 
 def _as_tool_result(read: Json) -> Json:

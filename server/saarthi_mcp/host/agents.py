@@ -1,8 +1,5 @@
 """What an agent gets: function definitions, instructions, search, and calls by qualified name."""
 
-import asyncio
-from contextlib import suppress
-
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host import calls, creation_tools, offers, status
 from saarthi_mcp.host.caller import Caller
@@ -14,7 +11,6 @@ from saarthi_mcp.host.views import AgentContext, Tool
 from saarthi_mcp.wire import Json
 
 WARM_UP_SECONDS = 10
-_RELIST_SECONDS = 2
 
 
 async def warm_up(host: Host) -> None:
@@ -24,8 +20,6 @@ async def warm_up(host: Host) -> None:
     await host.settle(cold, WARM_UP_SECONDS)
     for connection in cold.values():
         connection.waited_for = True
-    with suppress(TimeoutError):
-        await asyncio.wait_for(offers.settle_lists(host, "tools", list(host.connections)), _RELIST_SECONDS)
 
 
 def usable_tools(host: Host, profile: str | None) -> list[Tool]:
@@ -42,6 +36,7 @@ def description_for_agents(tool: Tool) -> str:
 
 async def agent_context(host: Host, profile: str | None) -> AgentContext:
     await warm_up(host)
+    await offers.refresh_lists(host, "tools")
     return {
         "instructions": instructions(host, profile),
         "tools": [
@@ -102,6 +97,7 @@ def search_tools(
 async def resolve_name(host: Host, name: str, pattern: str = AGENT_PATTERN) -> tuple[str, str]:
     if offers.look_up(host, pattern, name) is None:
         await warm_up(host)
+        await offers.refresh_lists(host, "tools")
     if found := offers.look_up(host, pattern, name):
         return found
     raise SaarthiError("unknownTool", f'There is no tool "{name}". {unavailable_note(host) or "List the tools again."}')

@@ -31,7 +31,7 @@ class Caller:
                 await self.on_progress(progress, total, message and masker.text(message))
 
         async def elicit(server: str, request: Json) -> Json:
-            return await self.ask_for_input(server, masker.definition(request))
+            return await self.ask_for_input(server, masker.distinctive.definition(request))
 
         return Caller(self.origin, self.profile, self.approve, elicit, on_progress, self.tell, self.confirms_itself)
 

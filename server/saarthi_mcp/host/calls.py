@@ -73,7 +73,12 @@ class _ToolCall:
         self._approved: _Shown | None = None
 
     async def run(self) -> Json:
-        await self._host.revive(self._server)
+        host = self._host
+        if (
+            host.permissions.rules(host.definition(self._server), self._caller.profile).stated(self._tool).permission
+            != "deny"
+        ):
+            await host.revive(self._server)
         return await _resending(self._host, self._server, self._caller, self._cleared, self._send)
 
     async def _send(self, live: "Live", call: Call) -> Json:
@@ -93,7 +98,7 @@ class _ToolCall:
             )
             connection = await host.connected(self._server)
             if live := connection.live:
-                live.lister.expire("tools", for_call=self._tool in live.lister.catalog.tools)
+                await live.lister.refresh("tools", for_call=self._tool in live.lister.catalog.tools)
                 await live.lister.settle("tools")
             if connection.live is not live:
                 continue
@@ -123,7 +128,8 @@ class _ToolCall:
         doubt = unlisted and f"the server announced a change to its tools, and failed to list them. {unlisted.message}"
         decision = host.permissions.decide(definition, tool, self._caller.profile, doubt and doubt.rstrip("."))
         self._refuse_if_denied(decision)
-        defaults = definition.variables.expand_all(rule.arguments) if rule else {}
+        rules = host.permissions.rules(definition, self._caller.profile)
+        defaults = definition.variables.expand_all(rules.default_arguments(self._tool))
         # Models send null for an argument that they leave out.
         given = {name: value for name, value in self._given.items() if value is not None or name not in defaults}
         arguments = self._record["arguments"] = defaults | given

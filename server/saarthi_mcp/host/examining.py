@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import islice
 
 from saarthi_mcp.config.launch import RemoteLaunch, StdioLaunch
@@ -11,6 +12,7 @@ from saarthi_mcp.config.urls import origin
 from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.connections.failure import Step
+from saarthi_mcp.host import offers
 from saarthi_mcp.host.definitions import Definition
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.status import state_of
@@ -33,6 +35,7 @@ _VAGUE_NAMES = {
     "data",
 }
 _MOST_ADVICE = 50
+_OTHER_LISTS_SECONDS = 5
 
 
 async def first_attempts(host: Host, names: Collection[str]) -> None:
@@ -56,6 +59,9 @@ async def test_server(host: Host, name: str) -> TestReport:
     if connection and connection.state in ("failed", "needsSignIn", "retrying"):
         host.reload([name])
     await first_attempts(host, [name])
+    with suppress(TimeoutError):
+        others = (offers.settle_lists(host, kind, [name]) for kind in ("resources", "prompts"))
+        await asyncio.wait_for(asyncio.gather(*others), _OTHER_LISTS_SECONDS)
     definition, connection = host.definition(name), host.connections.get(name)
     state, cause = state_of(host, definition)
     failed: Step | None = None
@@ -64,8 +70,8 @@ async def test_server(host: Host, name: str) -> TestReport:
         cause = cause or {"code": definition.block.code, "message": definition.block.message}
     elif connection and connection.failure and state != "ready":
         failed = connection.failure.step
-    elif connection and connection.live and (fault := connection.live.lister.faults.get("tools")):
-        failed, cause = "tools", {"code": "list-failed", "message": host.masker.text(fault.message)}
+    elif cause and cause["code"] == "list-failed":
+        failed = "tools"
     passed = _passed_steps(host, definition, connection)
     failed = failed if failed is None or failed in passed else "handshake"
     reached = list(passed).index(failed) if failed else len(passed)

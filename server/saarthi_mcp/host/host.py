@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from saarthi_mcp.connections.sdk.login import Login
 
 _SECONDS_BETWEEN_UNLOCKS = 60
+# Long enough for all the quick retries of a server that fails at once.
+_LEAST_WAIT_SECONDS = 10
 _NEXT_STEP = {"untrusted": "saarthi-mcp trust", "needsSignIn": "saarthi-mcp login", "failed": "saarthi-mcp test"}
 
 
@@ -168,12 +170,15 @@ class Host:
 
     async def connected(self, name: str) -> Connection:
         """Starts the server if need be, and waits for it through any restart."""
+        started = time.monotonic()
         while True:
             connection = self.connection(name)
             connection.start()
             if connection.live and not connection.live.session.link.ended.done():
                 return connection
-            if connection.failure and connection.state in ("failed", "needsSignIn"):
+            out_of_time = time.monotonic() - started > max(connection.config.timeout, _LEAST_WAIT_SECONDS)
+            gave_up = connection.state in ("failed", "needsSignIn") or (out_of_time and connection.tried)
+            if connection.failure and gave_up:
                 outlook = "\nSaarthi keeps trying to reach it." if self._serving and connection.expected_back else ""
                 error = self._unavailable(name, connection.state, connection.failure.message + outlook)
                 raise SaarthiError("tooLarge", error.message) if connection.failure.kind == "tooLarge" else error
@@ -232,7 +237,7 @@ class Host:
 
     def _after_sleep(self) -> None:
         for connection in self.connections.values():
-            connection.check()
+            connection.try_soon()
 
     def _look_at_machine(self) -> None:
         """A program may have been installed, a folder mounted, or a file become readable."""

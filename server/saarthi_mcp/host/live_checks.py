@@ -29,9 +29,7 @@ def live_problems(definition: Definition, connection: Connection) -> Iterator[Pr
         message = "The server prints other text on stdout. Saarthi skips it, but it should go to stderr."
         yield problem("stdout-noise", label, message, show_log)
     for kind, fault in connection.live.lister.faults.items() if connection.live else ():
-        yield problem(
-            "list-failed", label, f"{fault.message}\nIts {kind} could not be listed. Saarthi keeps trying.", show_log
-        )
+        yield problem("list-failed", label, f"{fault.message}\nIts {kind} could not be listed in full.", show_log)
     if connection.live and connection.catalog:
         for tool, fault in list(connection.catalog.set_aside.items())[:_MOST_SUGGESTIONS]:
             yield problem("invalid-tool", label, f'The tool "{tool}" is set aside: {fault}. Tell the server\'s author.')

@@ -29,7 +29,7 @@ def catalogs(host: Host, server: str | None = None) -> Iterator[tuple[Definition
 
 def shown(host: Host, name: str, catalog: Catalog) -> Catalog:
     """The catalog without any secret that the server repeats in it. Calls and pins use the original."""
-    masker, known = host.masker, host.shown_catalogs.get(name)
+    masker, known = host.masker.distinctive, host.shown_catalogs.get(name)
     if known is None or known[0] is not catalog or known[1] != masker.revision:
         clean = catalog
         if masker.revision and masker.text(text := wire.encode(vars(catalog)).decode()) != text:
@@ -46,11 +46,17 @@ def shown(host: Host, name: str, catalog: Catalog) -> Catalog:
     return known[2]
 
 
-def expire_lists(host: Host, kind: Kind, names: Collection[str] | None = None) -> None:
+def expire_lists(host: Host, kind: Kind) -> None:
     """Has the lists that are past their time fetched again, without waiting for them."""
-    for name in host.connections if names is None else names:
-        if (connection := host.connections.get(name)) and connection.live:
+    for connection in host.connections.values():
+        if connection.live:
             connection.live.lister.expire(kind)
+
+
+async def refresh_lists(host: Host, kind: Kind, names: Collection[str] | None = None) -> None:
+    """The same, with a short wait."""
+    connections = (each for name, each in host.connections.items() if names is None or name in names)
+    await asyncio.gather(*(each.live.lister.refresh(kind) for each in connections if each.live))
 
 
 async def wait_for_lists(host: Host, kind: Kind, server: str | None) -> None:
@@ -61,12 +67,12 @@ async def wait_for_lists(host: Host, kind: Kind, server: str | None) -> None:
         if not (each.config.lazy and each.state == "idle" and each.catalog)
     ]
     await host.settle(names := names if server is None else [host.definition(server).name])
+    await refresh_lists(host, kind, names)
     await settle_lists(host, kind, names)
 
 
 async def settle_lists(host: Host, kind: Kind, names: Collection[str]) -> None:
     """Waits until the changes that these servers have announced are listed."""
-    expire_lists(host, kind, names)
     connections = (host.connections[name] for name in names if name in host.connections)
     await asyncio.gather(*(each.live.lister.settle(kind) for each in connections if each.live))
 

@@ -50,6 +50,7 @@ class Permissions:
             source = next(each for each in resolution.sources if each.saved.location == definition.location)
             in_profile = {} if profile is None else self._profile_rules(definition, profile)
             tools = self._tools.get(definition.name, {})
+            versions = [each for each in (definition.config, definition.trust.accepted) if each]
             known[profile] = ServerRules(
                 definition.config,
                 resolution.settings.mode,
@@ -59,7 +60,7 @@ class Permissions:
                 self._remembered_tools(definition),
                 source.broken,
                 resolution.global_source.broken,
-                misspelt_restrictions(definition.name, definition.config, in_profile or {}, tools),
+                misspelt_restrictions(definition.name, versions, in_profile or {}, tools),
             )
         return known[profile]
 

@@ -86,6 +86,7 @@ def _careful(dialect: Any, has_key_patterns: bool) -> Any:
         "additionalProperties": additional_properties,
         "uniqueItems": _unique_items,
         "multipleOf": _multiple_of,
+        "divisibleBy": _multiple_of,
         **{keyword: unevaluated(keyword) for keyword in ("unevaluatedItems", "unevaluatedProperties")},
     }
     careful: Any = validators.extend(dialect, {keyword: check for keyword, check in own.items() if keyword in stock})
@@ -138,5 +139,10 @@ def _hashable(value: Any) -> Any:
 
 
 def _multiple_of(validator: Any, step: float, instance: Any, _schema: Json) -> Iterator[Exception]:
-    if validator.is_type(instance, "number") and Fraction(repr(instance)) % Fraction(repr(step)):
+    """In decimals for a step such as 0.01, and in binary for one such as 2**-30."""
+    if not validator.is_type(instance, "number"):
+        return
+    if Fraction(repr(instance)) % Fraction(repr(step)) and not (
+        isinstance(step, float) and (instance / step).is_integer()
+    ):
         yield ValidationError(f"{instance!r} is not a multiple of {step}")

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
+from saarthi_mcp.config.secret_spotting import secrets_to_mask
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.policy.accepted import keep_fields
@@ -14,12 +15,18 @@ from saarthi_mcp.storage.store import Store
 
 class Scrubber:
     def __init__(self, grants: Store[Grants], pins: Store[Pins], masker: Masker) -> None:
-        self._stores: dict[Store[Any], Callable[[Any, Masker], None]] = {grants: _scrub_grants, pins: _scrub_pins}
-        self._masker = masker
+        self._stores: dict[Store[Any], Callable[[Any, Masker], None]] = {pins: _scrub_pins, grants: _scrub_grants}
+        self._grants, self._masker = grants, masker
         self._looked_at: dict[Store[Any], tuple[object, int]] = {}
 
     def run(self) -> None:
         """A file is written only if it holds a secret. If that fails, it still counts, and the next run tries again."""
+        # A pin of another project may repeat a secret that only its trusted entry still tells of.
+        if (grants := self._grants.read()) is not self._looked_at.get(self._grants, (None, 0))[0]:
+            for folder in grants.folders.values():
+                self._masker.learn(
+                    secrets_to_mask([each for name, each in folder.entries.items() if name not in folder.concealed])
+                )
         for store, scrub in self._stores.items():
             content, (seen, revision) = store.read(), self._looked_at.get(store, (None, 0))
             if content is seen and revision == self._masker.revision:

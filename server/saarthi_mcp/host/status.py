@@ -49,7 +49,7 @@ def state_of(host: Host, definition: Definition) -> tuple[State, Cause | None]:
         return block.state, None if block.code == "disabled" else cause
     if connection.failure is None:
         for kind, fault in connection.live.lister.faults.items() if connection.live else ():
-            message = host.masker.text(f"{fault.message}\nIts {kind} could not be listed. Saarthi keeps trying.")
+            message = host.masker.text(f"{fault.message}\nIts {kind} could not be listed in full.")
             return connection.state, {"code": "list-failed", "message": message}
         return connection.state, None
     code = "needs-sign-in" if isinstance(connection.failure, SignInNeeded) else "start-failed"

@@ -9,6 +9,7 @@ from saarthi_mcp.masking import Masker
 from saarthi_mcp.policy.grants import FolderTrust
 from saarthi_mcp.wire import Json, digest
 
+_RULES = ("alwaysAllow", "disabledTools", "enabledTools", "permission")
 _MARK = re.compile(r" #[0-9a-f]{8}'*$")
 
 
@@ -45,7 +46,7 @@ def keep_fields(folder: FolderTrust, name: str, fields: Json, masker: Masker) ->
         stand_ins[stand_in := f"{masked} #{digest(text)[:8]}"] = digest(text)
         return stand_in
 
-    folder.entries[name] = _with_texts(fields, concealed)
+    folder.entries[name] = {key: _beside_rules(key, value, concealed) for key, value in fields.items()}
     if stand_ins:
         folder.concealed[name] = stand_ins
 
@@ -58,6 +59,14 @@ def forget_fields(folder: FolderTrust, name: str) -> None:
 def readable(fields: Json) -> Json:
     """With the stand-ins as plain masked text."""
     return _with_texts(fields, lambda text: _MARK.sub("", text))
+
+
+def _beside_rules(key: str, value: Any, change: Callable[[str], str]) -> Any:
+    """A trusted rule has to apply after it is gone from the file, even if a password is part of a tool's name."""
+    if key == "tools" and isinstance(value, dict):
+        rules = {tool: rule for tool, rule in value.items() if isinstance(rule, dict)}
+        return {tool: {key: _beside_rules(key, rule[key], change) for key in rule} for tool, rule in rules.items()}
+    return value if key in _RULES else _with_texts(value, change)
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -20,7 +20,7 @@ def concealed(pin: Json, masker: Masker) -> Json:
 
 
 def masked_look(tool: Json, masker: Masker) -> Json:
-    look, tokens = masker.value(look_of(tool)), Masker()
+    look, tokens = masker.distinctive.value(look_of(tool)), Masker()
     tokens.learn(known_tokens(encode(look).decode()))
     return tokens.value(look)
 
@@ -30,4 +30,4 @@ def is_unchanged(pin: Json, tool: Json, masker: Masker) -> bool:
     look = look_of(tool)
     if "digest" not in pin:
         return pin == look
-    return pin["digest"] == digest(look) or look_of(pin) == masker.value(look)
+    return pin["digest"] == digest(look) or look_of(pin) == masker.distinctive.value(look)

@@ -1,10 +1,10 @@
 """The rule for a tool."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from saarthi_mcp.config.models import Mode, Permission, ServerConfig
 from saarthi_mcp.config.nearest import slips
@@ -110,9 +110,12 @@ class ServerRules:
         own = self._stated(tool, read_only)
         if tool not in self.misspelt:
             return own
-        meant = replace(self, config=self.config.model_copy(update={"enabled_tools": []}), misspelt={})
-        other = meant.stated(written := self.misspelt[tool], read_only)
-        if strictness(other) <= strictness(own):
+        # The misspelt name is not among the enabled ones, which says nothing about the tool.
+        config, trusted = (
+            each and each.model_copy(update={"enabled_tools": []}) for each in (self.config, self.trusted)
+        )
+        other = replace(self, config=config, trusted=trusted)._stated(written := self.misspelt[tool], read_only)
+        if strictness(other) <= strictness(own) or other.rule in ("default", "permission"):
             return own
         return replace(other, reason=f'"{written}" is taken to mean it, and for that name {other.reason}')
 
@@ -151,24 +154,35 @@ class ServerRules:
             return Decision("ask", "unparsedFile", "the config file that allows it does not parse")
         return stated
 
+    def default_arguments(self, tool: str) -> dict[str, Any]:
+        names = (self.misspelt.get(tool, tool), tool)
+        return {
+            key: value
+            for name in names
+            if name in self.config.tools
+            for key, value in self.config.tools[name].arguments.items()
+        }
+
     def can_remember(self, tool: str) -> bool:
         """False where an explicit "ask" would outrank the remembered answer anyway."""
         return replace(self, remembered=(tool,)).stated(tool).permission == "allow"
 
 
 def misspelt_restrictions(
-    server: str, config: ServerConfig, in_profile: Mapping[str, Permission], tools: Collection[str]
+    server: str, versions: Sequence[ServerConfig], in_profile: Mapping[str, Permission], tools: Collection[str]
 ) -> dict[str, str]:
     """A slip of the keyboard, or the name that an agent shows for a tool, must not leave the tool unguarded."""
+    rules = [each for config in versions for each in config.tools.items()]
     restricted = {
-        *config.disabled_tools,
-        *(name for name, rule in config.tools.items() if rule.permission in ("ask", "deny")),
+        *(name for config in versions for name in config.disabled_tools),
+        *(name for name, rule in rules if rule.permission in ("ask", "deny") or rule.arguments),
         *(name for name, rule in in_profile.items() if rule != "allow"),
     }
     prefix = re.compile(rf"^(?:mcp_+)?(?:saarthi_+)?{re.escape(server)}[_./:-]+")
     absent = {prefix.sub("", name): name for name in sorted(restricted) if name not in tools}
     if not absent:
         return {}
-    # A tool that the entry names exactly has the rule that the user wants for it.
-    unnamed = sorted(set(tools) - restricted - {*config.always_allow, *config.tools})
-    return {tool: absent[name] for name, tool in slips(absent, unnamed).items()}
+    # A tool that the accepted entry allows by its exact name has the rule that the user wants for it.
+    accepted = versions[-1]
+    allowed = {*accepted.always_allow, *(name for name, rule in accepted.tools.items() if rule.permission == "allow")}
+    return {tool: absent[name] for name, tool in slips(absent, sorted(set(tools) - allowed)).items()}

@@ -42,4 +42,4 @@ class CatalogCache:
 
     def _has_secret(self, data: bytes) -> bool:
         text = data.decode()
-        return self._masker.text(text) != text
+        return self._masker.distinctive.text(text) != text

@@ -33,6 +33,7 @@ class Vault:
     def __init__(self, paths: Paths) -> None:
         self.store = Store(paths, "secrets.json", _Secrets)
         self._key = VaultKey(paths)
+        self._use_keyring = paths.use_keyring
         self.key_file = self._key.store.path
         self._sign_ins = Store(paths, "sign-ins.json", SignIns)
         self._opened: dict[str, str] = {}
@@ -96,6 +97,9 @@ class Vault:
             cause = "The vault's key is no longer in the OS keyring. Restore it there."
         else:
             cause = f"The vault's key is {'damaged' if store.fault else 'missing'}. Restore {store.path}."
+            cause += (
+                " If the key was in the OS keyring, run Saarthi where that is unlocked." if self._use_keyring else ""
+            )
         raise SaarthiError("unavailable", f"{cause} {_START_AFRESH}")
 
     @property
@@ -108,6 +112,7 @@ class Vault:
         key = self.existing_key(afresh=True)
         if sealed and not self._open(sealed, key):
             raise self._wrong_key(self.store.path if secrets else self._sign_ins.path)
+        self._key.restore_note()
         return key
 
     def _open(self, tokens: Collection[str], key: str) -> bool:

@@ -59,6 +59,13 @@ class VaultKey:
             record.key = None if record.in_keyring else key
             return key
 
+    def restore_note(self) -> None:
+        """For a key that was found in the keyring without key.json, which tells a locked keyring from a lost key."""
+        record = self.store.read()
+        if not (record.key or record.in_keyring or self.store.fault):
+            with self.store.change() as record:
+                record.in_keyring = not record.key
+
     def _put_in_keyring(self, key: str) -> bool:
         import keyring
 

@@ -1,16 +1,18 @@
 """Which servers must not run, because a restriction that was meant for them is written where it does not count."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from saarthi_mcp.config.checks.layout import Layout, holds_servers, looks_like_server
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.problems import Problem, problem
-from saarthi_mcp.config.restrictions import states_any
+from saarthi_mcp.config.restrictions import lists_servers, states_any
 from saarthi_mcp.jsonc.tree import Node
 
-# Their keys are names of tools, variables or profiles, or they are not in use.
-_NOT_SERVERS = ("tools", "env", "headers", "oauth", "transport", "settings", "profiles", "inputs", "disabledServers")
+# Their keys are names of tools, variables or profiles.
+_NOT_SERVERS = ("tools", "env", "headers", "oauth", "transport", "settings", "profiles", "inputs")
+_PUT_AWAY = re.compile(r"//|#|_|x-|.*(?:disabled|inactive|unused|backup|archive|example)", re.IGNORECASE)
 
 
 @dataclass
@@ -48,21 +50,29 @@ def _meant_for(found: Problem, layout: Layout, root: Node, entries: Mapping[str,
     if found.code == "global-only":
         return list(entries)
     stated = next((each for each in root.children if each.label.start <= found.start < each.end), root)
-    # As in "disabledServers": ["db"].
-    named = [each.value for each in stated.walk() if isinstance(each.value, str)]
+    named = [stated.name, *(each.value for each in stated.walk() if isinstance(each.value, str))]
+    if lists_servers(stated.name, stated.value):
+        return named
     return [*entries, *named] if entries else None
 
 
 def _lost_entries(parent: Node, entries: Mapping[str, Entry], *, in_entry: bool = False) -> Iterator[tuple[str, Node]]:
     """Entries with restrictions that are misplaced, under a misspelt wrapper, or hidden by a second of their name."""
     for node in parent.children:
+        if in_entry and node.name in ("env", "headers", "tools"):
+            # One closing brace short.
+            yield from _lost_entries(node, entries, in_entry=True)
         if not node.children or (in_entry and (node.name in _NOT_SERVERS or not looks_like_server(node.value))):
             continue
         name = node.name or (node.value.get("name") if isinstance(node.value, dict) else None)
         loaded = entries.get(name) if isinstance(name, str) else None
         if loaded and (loaded.node is node or loaded.node.value == node.value):
             yield from _lost_entries(node, entries, in_entry=True)
-        elif loaded or not (node.name in _NOT_SERVERS or node.name.startswith(("//", "#", "_", "x-"))):
+        elif loaded or not (node.name in _NOT_SERVERS or _is_put_away(node)):
             if isinstance(name, str) and not holds_servers(node.value) and states_any(node.value):
                 yield name, node
             yield from _lost_entries(node, entries, in_entry=looks_like_server(node.value))
+
+
+def _is_put_away(node: Node) -> bool:
+    return bool(_PUT_AWAY.match(node.name)) and holds_servers(node.value)

@@ -7,7 +7,7 @@ from typing import Any
 from saarthi_mcp.config.checks.shape import meant_key, unknown_key, unknown_keys, wrong_type
 from saarthi_mcp.config.models import Scope, Settings, keys_of
 from saarthi_mcp.config.problems import Fix, Problem, lost_restriction, problem
-from saarthi_mcp.config.restrictions import is_tool_rule, restricts, states_any
+from saarthi_mcp.config.restrictions import is_tool_rule, lists_servers, restricts, restricts_all
 from saarthi_mcp.jsonc.edits import Editor, quote
 from saarthi_mcp.jsonc.tree import Edit, JsonPath, Node
 
@@ -88,7 +88,7 @@ class Layout:
                 )
                 yield (
                     lost_restriction("unknown-key", node.label, message)
-                    if self._scope == "global" and states_any(node.value)
+                    if self._scope == "global" and restricts_all(node.value)
                     else problem("unknown-key", node.label, message, severity="error")
                 )
             elif _is_stray_rule(node):
@@ -104,7 +104,8 @@ class Layout:
             return found.code == "unknown-key" and self._text[found.start : found.end] == '"settings"'
         key = self._text[found.start : found.end].strip('"')
         misspelt = key in keys_of(Settings) or meant_key(key, _OWN_KEYS) == "settings"
-        return found.withholds or (misspelt and found.code == "unknown-key")
+        for_some = (node := self._root.find(key)) and lists_servers(key, node.value)
+        return (found.withholds and not for_some) or (misspelt and found.code == "unknown-key")
 
     def _is_pasted_wrapper(self, node: Node) -> bool:
         inner = node.value.get("servers") if node.name == "mcp" and isinstance(node.value, dict) else node.value
@@ -138,7 +139,7 @@ class Layout:
 
     def _global_only(self, node: Node) -> Problem:
         message = f'"{node.name}" counts only in the global file, so that a repository cannot change your rules.'
-        if node.name == "settings" and states_any(node.value):
+        if node.name == "settings" and restricts_all(node.value):
             advice = "This file's servers do not run until its restrictions are moved there, or into their entries."
             return lost_restriction("global-only", node.label, f"{message} {advice}")
         fix = Fix(f'Remove "{node.name}"', self._editor.change(self._root, remove=[node]))
@@ -146,16 +147,20 @@ class Layout:
 
     def _misplaced_setting(self, node: Node) -> Problem:
         message = f'"{node.name}" has no effect here. It belongs inside "settings" in the global file.'
-        if restricts(node.name, node.value):
+        if restricts_all({node.name: node.value}):
             return lost_restriction("unknown-key", node.label, message)
         return problem("unknown-key", node.label, message, severity="error" if self._scope == "global" else None)
 
     def _misplaced_rule(self, parent: Node, node: Node) -> Problem:
         only = self._servers[0] if len(self._servers) == 1 else None
         server, fix = self.server_before(node.label.start) or only, None
-        if server and isinstance(server.value, dict) and node.name not in server.value:
+        # Anything else may be about another server, which the move would set free.
+        is_entry_rule = "server" not in node.name.lower() and (node.name == "tools" or not isinstance(node.value, dict))
+        if is_entry_rule and server and isinstance(server.value, dict) and node.name not in server.value:
             fix = Fix(f'Move it into "{server.name}"', self._editor.move(parent, node, [node], server))
         message = f'"{node.name}" is outside any server\'s entry, where it restricts nothing. Move it into one.'
+        if lists_servers(node.name, node.value):
+            message = f'Saarthi does not know "{node.name}". Set "disabled" in each of those servers\' entries instead.'
         return lost_restriction("misplaced-rule", node.label, message, fix)
 
     def _move(self, node: Node, parent: Node, source: Node) -> Fix | None:

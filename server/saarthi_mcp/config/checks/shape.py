@@ -92,8 +92,9 @@ def unknown_keys(
 def unknown_key(editor: Editor, parent: Node, node: Node, meant: str | None) -> Problem:
     twin = parent.find(meant) if meant else None
     if meant is None or (twin and twin.value == node.value):
-        # It may be a misplaced entry, whose restrictions hold a server back.
-        restricted = not twin and any(states_any(each.value) for each in node.walk())
+        # It may be a misplaced entry or the mark of one, whose restrictions hold a server back.
+        entry = parent if node.name in ("command", "url") else node
+        restricted = not twin and any(states_any(each.value) for each in entry.walk())
         remove = None if restricted else Fix(f'Remove "{node.name}"', editor.change(parent, remove=[node]))
         return problem("unknown-key", node.label, f'Saarthi does not know "{node.name}" and ignores it.', remove)
     fix = (

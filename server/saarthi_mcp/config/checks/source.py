@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from saarthi_mcp.config.checks.layout import holds_servers, looks_like_server
 from saarthi_mcp.config.checks.shape import merging
 from saarthi_mcp.config.problems import Fix, Problem, lost_restriction, problem
-from saarthi_mcp.config.restrictions import restricts, states_any
+from saarthi_mcp.config.restrictions import restricts, restricts_all, states_any
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.lines import LineIndex
 from saarthi_mcp.jsonc.scanner import as_typed
@@ -62,6 +62,11 @@ def _duplicates(editor: Editor, parent: Node, lines: LineIndex) -> Iterator[Prob
 def _is_restriction(parent: Node, node: Node) -> bool:
     if parent.name in ("env", "headers", "arguments") or looks_like_server(node.value) or holds_servers(node.value):
         return False
-    if parent.name == "tools" or node.name == "settings":
-        return states_any(node.value)
-    return restricts(node.name, node.value)
+    if node.name == "settings" or parent.name == "settings":
+        return restricts_all(node.value if node.name == "settings" else {node.name: node.value})
+    has_defaults = "tools" in (parent.name, node.name) and any(
+        each.name == "arguments" and each.value for each in node.walk()
+    )
+    if has_defaults or (node.name == "arguments" and node.value):
+        return True
+    return states_any(node.value) if parent.name == "tools" else restricts(node.name, node.value)

@@ -98,6 +98,12 @@ def network_fault(error: httpx2.RequestError, url: httpx2.URL) -> Failure:
     return Failure("address", message, passing=True, never_ran=True)
 
 
+def is_network_away(error: httpx2.RequestError, url: httpx2.URL) -> bool:
+    """Nothing was sent, and nothing says that the server is gone, as a refusal from its own port would."""
+    refused = any(isinstance(each, ConnectionRefusedError) for each in _causes(error)) and not proxy_for(url)
+    return network_fault(error, url).never_ran and not refused
+
+
 def oauth_fault(error: OAuthError) -> Failure:
     if isinstance(error, AuthorizationRequiredError):
         more_scopes = error.challenge and error.challenge.insufficient_scope

@@ -5,21 +5,20 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
-from mcp.shared.inbound import find_invalid_x_mcp_header
-from mcp_types import INVALID_PARAMS, METHOD_NOT_FOUND, Tool
-from pydantic import ValidationError
+from mcp_types import INVALID_PARAMS, METHOD_NOT_FOUND
 
 from saarthi_mcp.connections.catalog import Catalog, Kind
 from saarthi_mcp.connections.failure import Failure
-from saarthi_mcp.connections.sdk.pages import read_pages
+from saarthi_mcp.connections.sdk.pages import Listed, read_pages
 from saarthi_mcp.connections.sdk.session import Session
+from saarthi_mcp.connections.sdk.sorting import catalog_fields
 from saarthi_mcp.wire import Json
 
 KINDS: tuple[Kind, ...] = ("tools", "resources", "prompts")
 _ACKNOWLEDGE_SECONDS = 1.0
 _RELIST_PAUSE_SECONDS = 0.1
+_REFRESH_SECONDS = 1.0
 _LONGEST_LISTEN_PAUSE = 60
 _LONGEST_RELIST_PAUSE = 300
 # A `ttlMs` of 0 is the SDKs' default. Taken at its word, it would double the cost of every call.
@@ -48,6 +47,9 @@ class Lister:
         self._ttls: dict[Kind, float | None] = {}
         self._timers: dict[Kind, asyncio.TimerHandle] = {}
         self._tools_announced = False
+        # Lists that are being fetched only because of their age, which nobody has to wait for.
+        self._routine: set[Kind] = set()
+        self._listed = {kind: asyncio.Event() for kind in KINDS}
         session.link.on_gap = lambda: self.mark_stale(*KINDS)
         session.on_notification = self._on_notification
         self.mark_stale(*KINDS)
@@ -58,6 +60,7 @@ class Lister:
     def mark_stale(self, *kinds: Kind) -> None:
         for kind in filter(self.offers, kinds):
             self._stale[kind].set()
+            self._routine.discard(kind)
 
     async def list_tools_first(self) -> None:
         # Listening begins before listing, so that no change falls between.
@@ -67,17 +70,31 @@ class Lister:
             self._stale["tools"].clear()
             await self._list("tools")
 
-    def expire(self, kind: Kind, *, for_call: bool = False) -> None:
-        """Marks a list stale if its `ttlMs` has run out, or if its last listing failed and may be tried again."""
-        if self._locks[kind].locked():
-            return
+    def expire(self, kind: Kind, *, for_call: bool = False) -> bool:
+        """Begins to fetch a list again if its `ttlMs` has run out, or if it failed and may be tried again."""
         age, ttl, fault = time.monotonic() - self._asked_at[kind], self._ttls.get(kind), self.faults.get(kind)
         if fault:
             ttl = max(fault.retry_after, _FRESH_FOR_LISTING_SECONDS)
         elif ttl == 0:
             ttl = _FRESH_FOR_CALLS_SECONDS if for_call else _FRESH_FOR_LISTING_SECONDS
-        if ttl is not None and age >= ttl:
-            self.mark_stale(kind)
+        return ttl is not None and age >= ttl and self._begin_routine(kind)
+
+    async def refresh(self, kind: Kind, *, for_call: bool = False) -> None:
+        """As `expire`, with a short wait. A busy server must not hold up what the old list can serve."""
+        if self.expire(kind, for_call=for_call):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._listed[kind].wait(), _REFRESH_SECONDS)
+
+    def _begin_routine(self, kind: Kind) -> bool:
+        if self._is_listing(kind):
+            return False
+        self._stale[kind].set()
+        self._listed[kind].clear()
+        self._routine.add(kind)
+        return True
+
+    def _is_listing(self, kind: Kind) -> bool:
+        return self._stale[kind].is_set() or self._locks[kind].locked()
 
     @property
     def unconfirmed_tools(self) -> Failure | None:
@@ -86,8 +103,10 @@ class Lister:
 
     async def settle(self, kind: Kind) -> None:
         """Returns once any announced change has been listed. If that fails, the old list stands until the next try."""
-        if not (self._stale[kind].is_set() or self._locks[kind].locked()):
-            return
+        if self._is_listing(kind) and kind not in self._routine:
+            await self._list_if_stale(kind)
+
+    async def _list_if_stale(self, kind: Kind) -> None:
         async with self._locks[kind]:
             if self._stale[kind].is_set():
                 self._stale[kind].clear()
@@ -98,11 +117,13 @@ class Lister:
                 except asyncio.CancelledError:
                     self._stale[kind].set()
                     raise
+                self._routine.discard(kind)
+                self._listed[kind].set()
 
     async def follow(self, kind: Kind) -> None:
         try:
             while await self._stale[kind].wait():
-                await self.settle(kind)
+                await self._list_if_stale(kind)
                 await asyncio.sleep(_RELIST_PAUSE_SECONDS)
         finally:
             self._list_again_in(kind, None)
@@ -137,15 +158,18 @@ class Lister:
                 self.mark_stale(kind)
 
     async def _list(self, kind: Kind) -> None:
-        lists = {key: await read_pages(self._session, method, key, self._seconds()) for method, key in _LISTS[kind]}
+        lists = {key: Listed([], []) for _, key in _LISTS[kind]}
+        try:
+            for method, key in _LISTS[kind]:
+                await read_pages(self._session, method, key, self._seconds(), lists[key])
+        except Failure:
+            # The fault is reported, and a part is better than nothing. A part of the tools fails the start instead.
+            if kind != "tools" and kind not in self._ttls:
+                self.catalog = replace(self.catalog, **self._sorted(kind, lists))
+            raise
+        found = self._sorted(kind, lists)
         if kind == "tools":
-            found = self._sort_tools(lists["tools"].items)
             self._tools_announced &= self._stale["tools"].is_set()
-        elif kind == "prompts":
-            found = {"prompts": _having("name", lists["prompts"].items)}
-        else:
-            resources, templates = lists["resources"].items, lists["resourceTemplates"].items
-            found = {"resources": _having("uri", resources), "templates": _having("uriTemplate", templates)}
         ttl = min((each for listed in lists.values() for each in listed.ttls), default=None)
         self._asked_at[kind], self._ttls[kind], self._failures[kind] = time.monotonic(), ttl, 0
         # Agents that list only once hear of a change only if Saarthi looks by itself.
@@ -154,6 +178,13 @@ class Lister:
         if self.faults.pop(kind, None) or catalog != self.catalog:
             self.catalog = catalog
             self.on_change()
+
+    def _sorted(self, kind: Kind, lists: dict[str, Listed]) -> Json:
+        session, items = self._session, {key: listed.items for key, listed in lists.items()}
+        found = catalog_fields(kind, items, check_headers=session.modern and session.link.pid is None)
+        for name in found.get("set_aside", {}).keys() - self.catalog.set_aside.keys():
+            session.context.log.write("saarthi", f'The tool "{name}" is set aside: {found["set_aside"][name]}.')
+        return found
 
     def _note_fault(self, kind: Kind, failure: Failure) -> None:
         earlier, self.faults[kind] = self.faults.get(kind), failure
@@ -169,33 +200,4 @@ class Lister:
         if timer := self._timers.pop(kind, None):
             timer.cancel()
         if seconds is not None:
-            self._timers[kind] = asyncio.get_running_loop().call_later(seconds, self.mark_stale, kind)
-
-    def _sort_tools(self, listed: list[Any]) -> Json:
-        tools: dict[str, Json] = {}
-        set_aside: dict[str, str] = {}
-        for number, tool in enumerate(listed, 1):
-            if fault := self._tool_fault(tool):
-                name = str(tool.get("name") or "")[:200] if isinstance(tool, dict) else ""
-                set_aside[name or f"number {number}"] = fault
-            else:
-                tools.setdefault(tool["name"], tool)
-        for name in set_aside.keys() - self.catalog.set_aside.keys():
-            self._session.context.log.write("saarthi", f'The tool "{name}" is set aside: {set_aside[name]}.')
-        return {"tools": tools, "set_aside": set_aside}
-
-    def _tool_fault(self, tool: Any) -> str | None:
-        try:
-            schema = Tool.model_validate(tool, by_name=False).input_schema
-        except ValidationError as invalid:
-            error = invalid.errors()[0]
-            return f"{'.'.join(map(str, error['loc'])) or 'its definition'}: {error['msg'].lower()}"
-        if schema.get("type", "object") != "object" or not isinstance(schema.get("properties", {}), dict):
-            return "its inputSchema does not describe an object"
-        return find_invalid_x_mcp_header(schema) if self._session.modern and self._session.link.pid is None else None
-
-
-def _having(key: str, items: list[Any]) -> list[Json]:
-    return list(
-        {item[key]: item for item in items if isinstance(item, dict) and isinstance(item.get(key), str)}.values()
-    )
+            self._timers[kind] = asyncio.get_running_loop().call_later(seconds, self._begin_routine, kind)

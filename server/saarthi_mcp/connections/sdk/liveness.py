@@ -14,12 +14,13 @@ async def check_when_doubted(session: Session, timeout: Callable[[], float]) -> 
     while await session.doubted.wait():
         seconds, heard = max(timeout(), _LEAST_PATIENCE_SECONDS), session.link.incoming.received
         try:
-            await session.request("server/discover" if session.modern else "ping", {}, Call(seconds))
+            # Some servers ignore a ping, but each has answered this before, if only with an error.
+            await session.request("tools/list", {}, Call(seconds))
         except Failure as failure:
             silent = failure.kind == "timeout" and session.link.incoming.received == heard
             if silent and not session.waits_for_a_person:
-                message = f"The server stopped answering, even a ping within {seconds:g} s.{session.link.last_words()}"
-                session.link.end(Failure("handshake", message, passing=True))
+                message = f"The server stopped answering, and was silent for another {seconds:g} s."
+                session.link.end(Failure("handshake", message + session.link.last_words(), passing=True))
             elif failure.code is not None and FORGOTTEN.search(failure.message):
                 message = f"The server no longer knows this session. {failure.message}"
                 session.link.end(Failure("handshake", message, passing=True))

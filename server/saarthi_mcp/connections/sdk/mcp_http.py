@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from collections.abc import Callable
 from contextlib import aclosing
 from typing import Any
@@ -13,12 +14,19 @@ from mcp.shared._httpx_utils import next_request_within_origin
 from mcp.shared._per_request_error import PerRequestError
 
 from saarthi_mcp.config.launch import RemoteLaunch
-from saarthi_mcp.connections.failure import TOO_LARGE, Failure
+from saarthi_mcp.connections.failure import LONGEST_WAIT_SECONDS, TOO_LARGE, Failure
 from saarthi_mcp.connections.sdk.event_streams import BoundedEvents, EndingQuietly
 from saarthi_mcp.connections.sdk.http_client import USER_AGENT, client_options
-from saarthi_mcp.connections.sdk.http_faults import content_fault, network_fault, oauth_fault, retry_after, status_fault
+from saarthi_mcp.connections.sdk.http_faults import (
+    content_fault,
+    is_network_away,
+    network_fault,
+    oauth_fault,
+    retry_after,
+    status_fault,
+)
 from saarthi_mcp.connections.sdk.link import Link, RequestFailed, error_text
-from saarthi_mcp.connections.sdk.lost_session import STATUSES, Refusal, judge_session, session_lost
+from saarthi_mcp.connections.sdk.lost_session import STATUSES, Answer, judge_session, session_lost
 from saarthi_mcp.limits import MESSAGE_BYTES
 
 _ACKNOWLEDGE_SECONDS = 3
@@ -26,6 +34,7 @@ _REQUEST = re.compile(rb'\{"jsonrpc": ?"2.0", ?"id":[^,]+, ?"method"')
 _ERROR_BODY_BYTES = 64 * 1024
 _LONGEST_DETAIL = 1000
 _LONGEST_STREAM_PAUSE = 30
+_NETWORK_PAUSES = (0.25, 0.5, 1, 2, 4)
 _TITLE = re.compile(r"<title>([^<]*)", re.IGNORECASE)
 _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
@@ -44,6 +53,7 @@ class ExplainingClient(httpx2.AsyncClient):
         super().__init__(headers=headers, auth=auth, timeout=None, **client_options(launch.ca_file))
         self._launch, self._link, self._clean = launch, link, clean
         self._had_event_stream = self._missed_events = False
+        self._paused_until = 0.0
         self._unacknowledged: set[asyncio.Task[httpx2.Response]] = set()
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
@@ -66,7 +76,8 @@ class ExplainingClient(httpx2.AsyncClient):
 
     async def _send_explained(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         try:
-            response = await super().send(request, **options)
+            await self._respect_pause(request)
+            response = await self._send_through_outage(request, **options)
             try:
                 return await self._checked(request, response)
             except BaseException:
@@ -74,15 +85,39 @@ class ExplainingClient(httpx2.AsyncClient):
                 raise
         except httpx2.RequestError as error:
             failure = network_fault(error, request.url)
+            if _session_may_live(request, error):
+                failure.never_ran = False
         except OAuthError as error:
             failure = oauth_fault(error)
         except PerRequestError:
             failure = session_lost()
         except Failure as error:
             failure = error
+            if failure.retry_after:
+                self._paused_until = time.monotonic() + failure.retry_after
         if failure.never_ran:
             self._link.end(failure)
         raise RequestFailed(failure)
+
+    async def _respect_pause(self, request: httpx2.Request) -> None:
+        left = self._paused_until - time.monotonic()
+        if left <= 0 or request.method != "POST" or not _REQUEST.match(request.content):
+            return
+        if left > LONGEST_WAIT_SECONDS:
+            message = f"The server asked for a pause, of which {left:.0f} s are left. Nothing was sent; try again then."
+            raise Failure("handshake", message, passing=True, retry_after=left)
+        await asyncio.sleep(left)
+
+    async def _send_through_outage(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        """While the network is away, as after a laptop wakes, the session is kept, and with it the server's state."""
+        for pause in _NETWORK_PAUSES:
+            try:
+                return await super().send(request, **options)
+            except httpx2.RequestError as error:
+                if not _session_may_live(request, error) or request.method == "DELETE":
+                    raise
+            await asyncio.sleep(pause)
+        return await super().send(request, **options)
 
     async def _reopen_events(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         """The SDK gives up on the stream of announcements after two failures, and would never hear of a change."""
@@ -118,7 +153,7 @@ class ExplainingClient(httpx2.AsyncClient):
             return response
         body = await _bounded_body(response, MESSAGE_BYTES if response.is_success else _ERROR_BODY_BYTES)
         if not response.is_success:
-            refusal = Refusal(response.status_code, body or b"")
+            refusal = Answer(response.status_code, body or b"")
             await self._require_session(request, refusal)
             # The SDK hands a JSON-RPC error to its request.
             passed_on = refusal.error and refusal.status in (400, 404) and not sse
@@ -132,22 +167,23 @@ class ExplainingClient(httpx2.AsyncClient):
             raise content_fault(content_type)
         return _decoded(response, content=body or b"")
 
-    async def _require_session(self, request: httpx2.Request, refusal: Refusal) -> None:
+    async def _require_session(self, request: httpx2.Request, refusal: Answer) -> None:
         in_session = MCP_SESSION_ID in request.headers or (self._link.transport == "sse" and request.method == "POST")
         if not in_session or request.method == "DELETE" or refusal.status not in STATUSES:
             return
-        if lost := await judge_session(request, refusal, self._refusal_of):
-            if not lost.never_ran and (detail := self._detail(refusal, "")):
+        if lost := await judge_session(request, refusal, self._answer_to):
+            if detail := self._detail(refusal, ""):
                 lost.message += f" The server answered {refusal.status}: {detail}"
             self._link.end(lost)
             raise lost
 
-    async def _refusal_of(self, request: httpx2.Request) -> Refusal:
+    async def _answer_to(self, request: httpx2.Request) -> Answer:
         async with aclosing(await super().send(request, stream=True)) as response:
             body = None if response.is_success else await _bounded_body(response, _ERROR_BODY_BYTES)
-            return Refusal(response.status_code, body or b"")
+            session = response.headers.get(MCP_SESSION_ID) if response.is_success else None
+            return Answer(response.status_code, body or b"", session)
 
-    def _detail(self, refusal: Refusal, content_type: str) -> str:
+    def _detail(self, refusal: Answer, content_type: str) -> str:
         """What the server says in the body. Of a web page, only its title."""
         said = error_text(error) if (error := refusal.error) else refusal.body.decode(errors="replace")
         if "html" in content_type:
@@ -156,6 +192,10 @@ class ExplainingClient(httpx2.AsyncClient):
 
     def _note_cut(self) -> None:
         self._missed_events = True
+
+
+def _session_may_live(request: httpx2.Request, error: httpx2.RequestError) -> bool:
+    return MCP_SESSION_ID in request.headers and is_network_away(error, request.url)
 
 
 def _decoded(response: httpx2.Response, **body: Any) -> httpx2.Response:

@@ -20,7 +20,7 @@ from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Failure, SignInNeeded, Step
 from saarthi_mcp.connections.loading import load_sdk
 from saarthi_mcp.connections.sdk.handshake import Opening, shake_hands
-from saarthi_mcp.connections.sdk.link import Link, transport_fault
+from saarthi_mcp.connections.sdk.link import Link, transport_fault, unreadable
 from saarthi_mcp.connections.sdk.listing import KINDS, Lister
 from saarthi_mcp.connections.sdk.liveness import check_when_doubted
 from saarthi_mcp.connections.sdk.session import Session
@@ -52,6 +52,9 @@ class Live:
                 failure.never_ran = self._headers(name, arguments) != headers
             raise
         self.session.answered_a_call = True
+        if result.get("error") and not (result.get("content") or result.get("structuredContent")):
+            message = self.session.context.log.clean(unreadable(result))
+            raise Failure("handshake", message, kind="serverError")
         return result
 
     def _headers(self, name: str, arguments: Json) -> dict[str, str] | None:

@@ -1,4 +1,4 @@
-"""Reads every page of one list. A part of a list is never passed off as the whole."""
+"""Reads every page of one list. An error on any page is a failure."""
 
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from saarthi_mcp.connections.failure import Failure, SignInNeeded
 from saarthi_mcp.connections.sdk.session import Session
 from saarthi_mcp.limits import ITEMS_PER_LIST
 
+_MOST_EMPTY_PAGES = 200
 _LONGEST_TTL_SECONDS = 24 * 3600
 
 
@@ -18,15 +19,16 @@ class Listed(NamedTuple):
     ttls: list[float]
 
 
-async def read_pages(session: Session, method: str, key: str, seconds: float) -> Listed:
-    listed, cursors, cursor = Listed([], []), set[str | int](), None
+async def read_pages(session: Session, method: str, key: str, seconds: float, listed: Listed) -> None:
+    """Adds to `listed`, which after a failure has the pages before it."""
+    cursors, cursor, empty_pages = set[str | int](), None, 0
     while True:
         try:
             page = await session.request(method, {} if cursor is None else {"cursor": cursor}, Call(seconds))
         except Failure as failure:
             # Some servers end a list with an empty cursor, and then refuse it.
             if (cursor is None and failure.code == METHOD_NOT_FOUND) or (cursor == "" and failure.code is not None):
-                return listed
+                return
             if cursors and not isinstance(failure, SignInNeeded):
                 failure.message = f"Page {len(cursors) + 1} of its {key} failed. {failure.message}"
                 failure.passing |= failure.code is not None
@@ -40,6 +42,12 @@ async def read_pages(session: Session, method: str, key: str, seconds: float) ->
         if max(len(listed.items), len(cursors)) > ITEMS_PER_LIST:
             message = f"The server lists more than the limit of {ITEMS_PER_LIST:,} {key}. Narrow what it offers."
             raise Failure("tools", message, kind="tooLarge")
-        if not isinstance(cursor, str | int) or isinstance(cursor, bool) or cursor in cursors:
-            return listed
+        # A number is not a legal cursor. Servers that use one count on past the end.
+        if not (isinstance(cursor, str) or (type(cursor) is int and items)) or cursor in cursors:
+            return
+        if (empty_pages := 0 if items else empty_pages + 1) > _MOST_EMPTY_PAGES:
+            message = (
+                f"The server's list of {key} does not end: {empty_pages} pages in a row were empty. Tell its author."
+            )
+            raise Failure("tools", message, kind="serverError")
         cursors.add(cursor)

@@ -6,6 +6,7 @@ content, and fail a whole list for one malformed tool.
 
 import asyncio
 import re
+import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any
@@ -43,6 +44,7 @@ ELICITATION = {"form": {}, "url": {}}
 # An error that may mean that the server has forgotten this client.
 FORGOTTEN = re.compile(r"session|initiali[sz]", re.IGNORECASE)
 _LONGEST_ERROR = 4000
+_SHORTEST_AGENT_TIMEOUT = 25
 _MOST_INPUT_ROUNDS = 20
 
 
@@ -77,6 +79,7 @@ class Session:
         if self.link.ended.done():
             raise Failure("handshake", self.link.ended.result().message, never_ran=True)
         timeout, earlier_stray = asyncio.timeout(None), self.link.incoming.stray_error
+        started = time.monotonic()
         clock, finished = self._in_flight[call] = Clock(timeout, call.seconds), asyncio.Event()
 
         async def on_progress(progress: float, total: float | None, message: str | None) -> None:
@@ -90,13 +93,15 @@ class Session:
                 options: CallOptions = {"on_progress": on_progress, "headers": dict(headers or {})}
                 return await self._until_complete(method, params, options, call, clock)
         except TimeoutError:
-            self.doubted.set()
+            if call.is_callers:
+                self.doubted.set()
             stray = self.link.incoming.stray_error
             said = "" if stray is earlier_stray else f"The server sent an error for no request: {self._said(stray)}\n"
             raise _timed_out(call, clock, said) from None
         except asyncio.CancelledError:
-            # An agent may give up on a hung server before Saarthi does.
-            self.doubted.set()
+            # An agent may give up on a hung server before Saarthi does. A quick cancel says nothing about the server.
+            if call.is_callers and time.monotonic() - started > _SHORTEST_AGENT_TIMEOUT:
+                self.doubted.set()
             raise
         finally:
             clock.stop()
