@@ -143,6 +143,7 @@ def written(layout, rule):
         *((layout, rule) for layout in (*LOST_ENTRIES, *ONE_BRACE_OFF) for rule in COMMON),
         ('{"mcpServers": {"db": {OPEN}, RULE}}', '"permission": "deny"'),
         ('{"settings": {RULE}, "mcpServers": {"db": {OPEN}}}', '"enabled": false'),
+        ('{"settings": {RULE}}', '"enabled": false'),
         ('{"settings": {RULE}, "mcpServers": {"db": {OPEN}}}', '"disabledTools": ["drop"]'),
     ],
 )

@@ -52,7 +52,7 @@ _ABOUT_A_SECRET = frozenset(
 )
 _PLAINLY_NO_SECRET = re.compile(r"(?i:true|false|none|null|(?:en|dis)abled)|\$[A-Z_]+|\S*\.(?:json|pem)|\*+")
 _SHORTEST_MASKED = 4
-_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+=]{16,}|-----BEGIN [A-Z ]*PRIVATE KEY.*", re.DOTALL)
+_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+=]{12,}|-----BEGIN [A-Z ]*PRIVATE KEY.*", re.DOTALL)
 _FLAG = re.compile(r"--[a-z]+(?:-[a-z]+)*")
 
 

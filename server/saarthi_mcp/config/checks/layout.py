@@ -140,7 +140,7 @@ class Layout:
     def _global_only(self, node: Node) -> Problem:
         message = f'"{node.name}" counts only in the global file, so that a repository cannot change your rules.'
         if node.name == "settings" and restricts_all(node.value):
-            advice = "This file's servers do not run until its restrictions are moved there, or into their entries."
+            advice = "Servers are held back until its restrictions are moved there, or into their entries."
             return lost_restriction("global-only", node.label, f"{message} {advice}")
         fix = Fix(f'Remove "{node.name}"', self._editor.change(self._root, remove=[node]))
         return problem("global-only", node.label, message, fix)
