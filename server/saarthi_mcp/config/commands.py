@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 WINDOWS = sys.platform == "win32"
@@ -60,6 +61,7 @@ def _version_order(folder: Path) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", folder.parent.name)]
 
 
+@lru_cache(maxsize=1024)
 def program_name(command: str) -> str:
     return re.sub(r"\.(exe|cmd|bat)$", "", command.replace("\\", "/").rpartition("/")[2].lower())
 

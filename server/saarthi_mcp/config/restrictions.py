@@ -24,10 +24,9 @@ _VERBS: dict[Intent, str] = {
     "ask": "ask|confirm(?:ation)?|approvals?|hitl",
     "permit": "allow|enabled?|active|writ(?:e|able)|exposed?|visible|approve",
 }
-_INTENTS: dict[Intent, re.Pattern[str]] = {
-    intent: re.compile(f"{_FILLER}(?:{verbs}){_FILLER}") for intent, verbs in _VERBS.items()
-}
-_TOOL_LIST = re.compile(f"(?:{_ABOUT_TOOLS})*(?:{_VERBS['refuse']}|{_VERBS['limit']})(?:{_ABOUT_TOOLS})*")
+# Left as text, and so compiled only for a file that has an unknown key.
+_INTENTS: dict[Intent, str] = {intent: f"{_FILLER}(?:{verbs}){_FILLER}" for intent, verbs in _VERBS.items()}
+_TOOL_LIST = f"(?:{_ABOUT_TOOLS})*(?:{_VERBS['refuse']}|{_VERBS['limit']})(?:{_ABOUT_TOOLS})*"
 _OFTEN_MISSPELT = ("disabledtools", "excludedtools", "blockedtools", "deniedtools", "denylist", "blacklist")
 _LONGEST_KEY = 48
 _NOTE_KEY = re.compile(r"//|#|x-|_|\$|comment")
@@ -91,7 +90,7 @@ def is_refusal(value: Any) -> bool:
 
 def meant_list(key: str, value: Any) -> str | None:
     """Saarthi's own name for a list of tools that goes by another."""
-    if not isinstance(value, list) or not _TOOL_LIST.fullmatch(letters := _letters(key)):
+    if not isinstance(value, list) or not re.fullmatch(_TOOL_LIST, letters := _letters(key)):
         return None
     if _intent(key) == "refuse":
         return "disabledTools"
@@ -115,7 +114,7 @@ def _holds_tool_rule(value: Any) -> bool:
 @lru_cache(maxsize=4096)
 def _intent(key: str) -> Intent | None:
     letters = _letters(key)
-    return next((intent for intent, pattern in _INTENTS.items() if pattern.fullmatch(letters)), None)
+    return next((intent for intent, pattern in _INTENTS.items() if re.fullmatch(pattern, letters)), None)
 
 
 @lru_cache(maxsize=4096)

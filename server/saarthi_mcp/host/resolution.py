@@ -64,7 +64,8 @@ class Resolution:
         folder, config = file.location.folder, entry.config
         machine, key = self._machine(folder)
         definition = Definition(file, entry, machine.variables)
-        definition.replaces, definition.held_by = self._replaced(file, entry.name), self._hold(file, entry.name)
+        higher, lower = self._neighbours(file)
+        definition.replaces, definition.held_by = _replaced(lower, entry.name), _hold(higher, file, entry.name)
         complete = config and (config.command if config.transport == "stdio" else config.url)
         usable = complete and not any(each.code in _STOPS_CHECKS for each in entry.problems)
         if config and usable and not config.disabled:
@@ -97,19 +98,6 @@ class Resolution:
             if source.saved.location == file.location:
                 return self.sources[:place], self.sources[place + 1 :]
         return (), ()
-
-    def _replaced(self, file: ConfigFile, name: str) -> Replaced | None:
-        lower = (source.good for source in self._neighbours(file)[1] if source.good and name in source.good.entries)
-        return next((Replaced(each.location, each.entries[name]) for each in lower), None)
-
-    def _hold(self, file: ConfigFile, name: str) -> tuple[ConfigFile, Problem] | None:
-        """An entry must not run where a stricter one, or a restriction on it, was meant to apply."""
-        for source in self._neighbours(file)[0]:
-            if source.saved.fault and source.saved.may_define(name):
-                return source.saved, source.saved.fault
-            if source.good and (found := source.good.holds.of(name)):
-                return source.good, found
-        return (file, found) if (found := file.holds.of(name)) else None
 
     def _machine(self, folder: Path | None) -> tuple[Machine, str]:
         if folder not in self._machines:
@@ -145,6 +133,23 @@ class Resolution:
         if not definition.trust.may_run:
             return Block("untrusted", "untrusted", f"{definition.why_untrusted} Review it and trust it.")
         return fault and Block("failed", fault.code, fault.message)
+
+
+def _replaced(lower: Sequence[Source], name: str) -> Replaced | None:
+    for source in lower:
+        if source.good and name in source.good.entries:
+            return Replaced(source.good.location, source.good.entries[name])
+    return None
+
+
+def _hold(higher: Sequence[Source], file: ConfigFile, name: str) -> tuple[ConfigFile, Problem] | None:
+    """An entry must not run where a stricter one, or a restriction on it, was meant to apply."""
+    for source in higher:
+        if source.saved.fault and source.saved.may_define(name):
+            return source.saved, source.saved.fault
+        if source.good and (found := source.good.holds.of(name)):
+            return source.good, found
+    return (file, found) if (found := file.holds.of(name)) else None
 
 
 def _is_own_gateway(launch: StdioLaunch) -> bool:

@@ -178,8 +178,8 @@ def misspelt_restrictions(
         *(name for name, rule in rules if rule.permission in ("ask", "deny") or rule.arguments),
         *(name for name, rule in in_profile.items() if rule != "allow"),
     }
-    prefix = re.compile(rf"^(?:mcp_+)?(?:saarthi_+)?{re.escape(server)}[_./:-]+")
-    absent = {prefix.sub("", name): name for name in sorted(restricted) if name not in tools}
+    prefix = rf"^(?:mcp_+)?(?:saarthi_+)?{re.escape(server)}[_./:-]+"
+    absent = {re.sub(prefix, "", name): name for name in sorted(restricted) if name not in tools}
     if not absent:
         return {}
     # A tool that the accepted entry allows by its exact name has the rule that the user wants for it.

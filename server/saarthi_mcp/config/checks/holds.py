@@ -56,22 +56,31 @@ def _meant_for(found: Problem, layout: Layout, root: Node, entries: Mapping[str,
     return [*entries, *named] if entries else None
 
 
-def _lost_entries(parent: Node, entries: Mapping[str, Entry], *, in_entry: bool = False) -> Iterator[tuple[str, Node]]:
+def _lost_entries(parent: Node, entries: Mapping[str, Entry]) -> Iterator[tuple[str, Node]]:
     """Entries with restrictions that are misplaced, under a misspelt wrapper, or hidden by a second of their name."""
     for node in parent.children:
-        if in_entry and node.name in ("env", "headers", "tools"):
-            # One closing brace short.
-            yield from _lost_entries(node, entries, in_entry=True)
-        if not node.children or (in_entry and (node.name in _NOT_SERVERS or not looks_like_server(node.value))):
+        if not node.children:
             continue
         name = node.name or (node.value.get("name") if isinstance(node.value, dict) else None)
         loaded = entries.get(name) if isinstance(name, str) else None
         if loaded and (loaded.node is node or loaded.node.value == node.value):
-            yield from _lost_entries(node, entries, in_entry=True)
+            yield from _swallowed_entries(node)
         elif loaded or not (node.name in _NOT_SERVERS or _is_put_away(node)):
             if isinstance(name, str) and not holds_servers(node.value) and states_any(node.value):
                 yield name, node
-            yield from _lost_entries(node, entries, in_entry=looks_like_server(node.value))
+            yield from _swallowed_entries(node) if looks_like_server(node.value) else _lost_entries(node, entries)
+
+
+def _swallowed_entries(parent: Node) -> Iterator[tuple[str, Node]]:
+    """Those that ended up inside another entry, for want of a closing brace."""
+    for node in parent.children:
+        if not isinstance(node.value, dict):
+            continue
+        is_entry = node.name not in _NOT_SERVERS and looks_like_server(node.value)
+        if is_entry and states_any(node.value):
+            yield node.name, node
+        if is_entry or node.name in ("env", "headers", "tools"):
+            yield from _swallowed_entries(node)
 
 
 def _is_put_away(node: Node) -> bool:

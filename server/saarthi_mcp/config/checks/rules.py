@@ -81,7 +81,7 @@ def _misplaced_rules(entry: Entry) -> Iterator[Problem]:
                 message = f'"{node.name}" is inside "{group}", where it restricts nothing. Move it out, into the entry.'
                 yield lost_restriction("misplaced-rule", node.label, message)
     for key in ("disabledTools", "enabledTools", "tools", "roots"):
-        for _, node in entry.sources.get(key, [])[:-1]:
+        for _, node in entry.sources.get(key, ())[:-1]:
             if restricts(key, node.value) and node.value != entry.fields[key]:
                 message = f'The entry has its own "{key}", so this one is ignored. Merge the two.'
                 yield lost_restriction("misplaced-rule", node.label, message)
