@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from saarthi_mcp.cli.invocation import Invocation
-from saarthi_mcp.cli.terminal import ask, confirm, indented, interactive, say, table, warn
+from saarthi_mcp.cli.terminal import ask, confirm, indented, interactive, say, table, unbuffered_line, warn
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host import sign_in
 from saarthi_mcp.host.views import SignInCheck
@@ -86,17 +86,11 @@ async def approvals(run: Invocation) -> bool:
 def read_secret(name: str, *, one_line: bool = False) -> str:
     if interactive():
         return getpass.getpass(f"Value of {name}: ")
-    data = _unbuffered_line() if one_line else sys.stdin.buffer.read()
+    data = unbuffered_line() if one_line else sys.stdin.buffer.read()
     try:
         return data.decode(json.detect_encoding(data)).removesuffix("\n").removesuffix("\r")
     except UnicodeDecodeError as error:
         raise SaarthiError("invalidArguments", "The value is not UTF-8 text. Encode it, as with base64.") from error
-
-
-def _unbuffered_line() -> bytes:
-    """A thread that is left waiting for it holds no lock when Python exits."""
-    with open(0, "rb", buffering=0, closefd=False) as stdin:
-        return stdin.readline()
 
 
 async def secret(run: Invocation) -> bool:

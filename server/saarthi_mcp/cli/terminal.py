@@ -46,6 +46,12 @@ def interactive() -> bool:
     return bool(sys.stdin and sys.stdin.isatty())
 
 
+def unbuffered_line() -> bytes:
+    """A thread that is left waiting for it holds no lock when Python exits."""
+    with open(0, "rb", buffering=0, closefd=False) as stdin:
+        return stdin.readline()
+
+
 async def read_line(read: Callable[[], str]) -> str:
     """In a thread that cannot keep the process alive, as nobody may ever answer."""
     line: Future[str] = Future()
@@ -57,8 +63,7 @@ async def read_line(read: Callable[[], str]) -> str:
 async def ask(question: str) -> str | None:
     """None at the end of input."""
     print(harmless(question), end=" ", file=sys.stderr, flush=True)
-    # Unbuffered, so that a thread left waiting holds no lock when Python exits.
-    line = await read_line(lambda: open(0, "rb", buffering=0, closefd=False).readline().decode(errors="replace"))  # noqa: SIM115
+    line = await read_line(lambda: unbuffered_line().decode(errors="replace"))
     return line.strip() if line else None
 
 

@@ -48,6 +48,10 @@ class OAuth(Model):
     signing_algorithm: str = _field("The JWT algorithm for `privateKey`.", "RS256")
     connection: str | None = _field("Entries for one server share a sign-in by this name, or keep two accounts apart.")
 
+    @property
+    def has_fixed_redirect(self) -> bool:
+        return bool(self.client_id or self.client_metadata_url or self.redirect_uri)
+
 
 class ToolRule(Model):
     permission: Permission | None = _field("Whether an agent's call of this tool is asked about, allowed or refused.")

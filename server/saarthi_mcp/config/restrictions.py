@@ -98,13 +98,13 @@ def meant_list(key: str, value: Any) -> str | None:
     return None if re.search("restrict|filter|sandbox|readonly", letters) else "enabledTools"
 
 
-def meant_permission(key: str, value: Any) -> Permission | None:
+def meant_permission(key: str, value: bool) -> Permission | None:
     """What a restriction among one tool's rules comes to, where that is plain."""
     intent = _intent(key)
-    if value == "ask" or (intent == "ask" and value is True) or (value is False and re.match("always|auto", key)):
+    if (intent == "ask" and value is True) or (value is False and re.match("always|auto", key)):
         return "ask"
     switched_off = value is False and intent in ("permit", "limit")
-    return "deny" if value == "deny" or switched_off or (intent == "refuse" and value is True) else None
+    return "deny" if switched_off or (intent == "refuse" and value is True) else None
 
 
 def _holds_tool_rule(value: Any) -> bool:

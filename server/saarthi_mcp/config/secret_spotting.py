@@ -92,7 +92,7 @@ def may_be_secret(name: str, value: str) -> bool:
         return True
     if (words[-1] in _ABOUT_A_SECRET or _NOT_SECRET_NAME.search(name)) and not _RANDOM.fullmatch(value):
         return False
-    if value.isdigit() and (_COUNTING.intersection(words) or words[0] == "token" != words[-1]):
+    if value.isdigit() and (_COUNTING.intersection(words) or (words[0] == "token" and words[-1] != "token")):
         return False
     if is_secret_name(name):
         return True

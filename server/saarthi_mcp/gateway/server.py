@@ -119,8 +119,7 @@ class Gateway(Server[Any]):
             await self._wait_for(context.method)
             await offers.refresh_lists(self._host, "prompts" if context.method == "prompts/list" else "resources")
         elif not self._options.search:
-            await agents.warm_up(self._host)
-            await offers.refresh_lists(self._host, "tools")
+            await agents.wait_for_tools(self._host)
         return {
             self._lists[context.method][0]: self._current(context.method),
             "resultType": "complete",

@@ -112,8 +112,7 @@ class Tools:
         if name == "use_mcp_tool":
             return await self._call(arguments["server"], arguments["tool"], arguments.get("arguments", {}), caller)
         if name == "search_tools":
-            await agents.warm_up(self._host)
-            await offers.refresh_lists(self._host, "tools")
+            await agents.wait_for_tools(self._host)
             found = agents.search_tools(
                 self._host, arguments["query"], int(arguments.get("limit", 10)), caller.profile, for_agent=True
             )

@@ -22,6 +22,11 @@ async def warm_up(host: Host) -> None:
         connection.waited_for = True
 
 
+async def wait_for_tools(host: Host) -> None:
+    await warm_up(host)
+    await offers.refresh_lists(host, "tools")
+
+
 def usable_tools(host: Host, profile: str | None) -> list[Tool]:
     return _not_denied(host, profile) + creation_tools.offered(host, profile)
 
@@ -35,8 +40,7 @@ def description_for_agents(tool: Tool) -> str:
 
 
 async def agent_context(host: Host, profile: str | None) -> AgentContext:
-    await warm_up(host)
-    await offers.refresh_lists(host, "tools")
+    await wait_for_tools(host)
     return {
         "instructions": instructions(host, profile),
         "tools": [
@@ -96,8 +100,7 @@ def search_tools(
 
 async def resolve_name(host: Host, name: str, pattern: str = AGENT_PATTERN) -> tuple[str, str]:
     if offers.look_up(host, pattern, name) is None:
-        await warm_up(host)
-        await offers.refresh_lists(host, "tools")
+        await wait_for_tools(host)
     if found := offers.look_up(host, pattern, name):
         return found
     raise SaarthiError("unknownTool", f'There is no tool "{name}". {unavailable_note(host) or "List the tools again."}')

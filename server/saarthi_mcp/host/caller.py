@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from saarthi_mcp.connections.calls import OnProgress
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, Origin
@@ -33,7 +33,7 @@ class Caller:
         async def elicit(server: str, request: Json) -> Json:
             return await self.ask_for_input(server, masker.distinctive.definition(request))
 
-        return Caller(self.origin, self.profile, self.approve, elicit, on_progress, self.tell, self.confirms_itself)
+        return replace(self, elicit=elicit, on_progress=on_progress)
 
     async def ask_for_input(self, server: str, request: Json) -> Json:
         return await self.elicit(server, request) if self.elicit else {"action": "decline"}

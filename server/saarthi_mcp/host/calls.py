@@ -73,13 +73,13 @@ class _ToolCall:
         self._approved: _Shown | None = None
 
     async def run(self) -> Json:
-        host = self._host
-        if (
-            host.permissions.rules(host.definition(self._server), self._caller.profile).stated(self._tool).permission
-            != "deny"
-        ):
-            await host.revive(self._server)
+        if self._stated().permission != "deny":
+            await self._host.revive(self._server)
         return await _resending(self._host, self._server, self._caller, self._cleared, self._send)
+
+    def _stated(self) -> Decision:
+        host = self._host
+        return host.permissions.rules(host.definition(self._server), self._caller.profile).stated(self._tool)
 
     async def _send(self, live: "Live", call: Call) -> Json:
         started = time.perf_counter()
@@ -93,9 +93,7 @@ class _ToolCall:
         host = self._host
         while True:
             host.connection(self._server)
-            self._refuse_if_denied(
-                host.permissions.rules(host.definition(self._server), self._caller.profile).stated(self._tool)
-            )
+            self._refuse_if_denied(self._stated())
             connection = await host.connected(self._server)
             if live := connection.live:
                 await live.lister.refresh("tools", for_call=self._tool in live.lister.catalog.tools)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from saarthi_mcp.config.checks.rules import must_keep_its_item
 from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, problem
 from saarthi_mcp.config.restrictions import states_any
@@ -28,12 +29,17 @@ def live_problems(definition: Definition, connection: Connection) -> Iterator[Pr
     if connection.live and connection.live.session.link.noisy:
         message = "The server prints other text on stdout. Saarthi skips it, but it should go to stderr."
         yield problem("stdout-noise", label, message, show_log)
-    for kind, fault in connection.live.lister.faults.items() if connection.live else ():
-        yield problem("list-failed", label, f"{fault.message}\nIts {kind} could not be listed in full.", show_log)
+    for message in list_failures(connection):
+        yield problem("list-failed", label, message, show_log)
     if connection.live and connection.catalog:
         for tool, fault in list(connection.catalog.set_aside.items())[:_MOST_SUGGESTIONS]:
             yield problem("invalid-tool", label, f'The tool "{tool}" is set aside: {fault}. Tell the server\'s author.')
         yield from _tool_problems(definition, connection.catalog)
+
+
+def list_failures(connection: Connection) -> list[str]:
+    faults = connection.live.lister.faults if connection.live else {}
+    return [f"{fault.message}\nIts {kind} could not be listed in full." for kind, fault in faults.items()]
 
 
 def _tool_problems(definition: Definition, catalog: Catalog) -> Iterator[Problem]:
@@ -65,7 +71,6 @@ def unknown_tools(editor: Editor, server: str, holder: Node, catalog: Catalog) -
         rename = remove = None
         if meant and nearest(tool, [meant], cutoff=0.85 if restricted else 0.7) and not holder.find(meant):
             rename = Fix(f'Change to "{meant}"', [editor.replace(node.label, meant)])
-        # An empty "enabledTools" would enable everything.
-        if not (restricted or (holder.name == "enabledTools" and len(holder.children) == 1)):
+        if not (restricted or must_keep_its_item(holder)):
             remove = Fix("Remove it", editor.change(holder, remove=[node]))
         yield problem("unknown-tool", node.label, message, rename, remove)

@@ -7,6 +7,7 @@ from saarthi_mcp.config.launch import RemoteLaunch
 from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.host.definitions import Definition
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.live_checks import list_failures
 from saarthi_mcp.host.offers import catalogs, tool_tokens
 from saarthi_mcp.host.views import Cause, FileFault, Range, Server, ServerList, SettingsView, State, with_optional
 
@@ -48,9 +49,8 @@ def state_of(host: Host, definition: Definition) -> tuple[State, Cause | None]:
         cause: Cause = {"code": block.code, "message": host.masker.text(block.message)}
         return block.state, None if block.code == "disabled" else cause
     if connection.failure is None:
-        for kind, fault in connection.live.lister.faults.items() if connection.live else ():
-            message = host.masker.text(f"{fault.message}\nIts {kind} could not be listed in full.")
-            return connection.state, {"code": "list-failed", "message": message}
+        if failures := list_failures(connection):
+            return connection.state, {"code": "list-failed", "message": host.masker.text(failures[0])}
         return connection.state, None
     code = "needs-sign-in" if isinstance(connection.failure, SignInNeeded) else "start-failed"
     return connection.state, {"code": code, "message": host.masker.text(connection.failure.message)}

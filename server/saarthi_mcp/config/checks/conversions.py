@@ -52,7 +52,7 @@ def _converted(value: Any, source: Verbatim, expected: str, field: str) -> Any:
         case "float_type" | "int_type", str() if duration := _DURATION.fullmatch(value):
             return tidy(float(duration[1]) * {"ms": 0.001, "m": 60, "min": 60}.get(duration[2], 1))
         case "string_type", int() | float() if not isinstance(value, bool):
-            return source[:]
+            return str(source)
         case "string_type", [str() as only]:
             return only
     return None

@@ -50,7 +50,7 @@ def _command_as_list(entry: Entry, found: Problem) -> Problem:
     if not (words and isinstance(words, list) and found.start == entry.at("command").start):
         return found
     rest, items = entry.fields.get("args"), entry.at("command").children
-    words = [entry.editor.source(each)[:] if isinstance(each.value, int | float) else each.value for each in items]
+    words = [str(entry.editor.source(each)) if isinstance(each.value, int | float) else each.value for each in items]
     fix = entry.running('Split into "command" and "args"', words + (rest if isinstance(rest, list) else []))
     return problem("wrong-type", entry.at("command"), '"command" is one string. The rest goes in "args".', fix)
 

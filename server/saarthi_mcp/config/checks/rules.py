@@ -110,8 +110,12 @@ def _conflicts(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
             yield problem("conflicting-rules", entry.at("tools", tool, "permission"), message)
 
 
+def must_keep_its_item(names: Node) -> bool:
+    """An empty "enabledTools" would enable everything."""
+    return names.name == "enabledTools" and len(names.children) == 1
+
+
 def _removal(entry: Entry, names: Node, item: Node) -> Fix | None:
-    # An empty "enabledTools" would enable everything.
-    if names.name == "enabledTools" and len(names.children) == 1:
+    if must_keep_its_item(names):
         return None
     return Fix(f'Remove it from "{names.name}"', entry.editor.change(names, remove=[item]))

@@ -49,9 +49,8 @@ class Login:
         open_url: OpenUrl,
     ) -> Tokens:
         oauth = self._authorizer.launch.oauth
-        is_fixed = bool(oauth.client_id or oauth.client_metadata_url or oauth.redirect_uri)
         address = urlsplit(fixed_redirect_uri(oauth))
-        fixed_port = address.port if is_fixed else oauth.callback_port
+        fixed_port = address.port if oauth.has_fixed_redirect else oauth.callback_port
         async with AsyncExitStack() as listening:
             try:
                 page = callback_page(
@@ -59,7 +58,7 @@ class Login:
                 )
                 self.port = await listening.enter_async_context(page)
                 registered = f"http://127.0.0.1:{self.port}/{{issuer_hash}}/callback"
-                redirect_uri = fixed_redirect_uri(oauth) if is_fixed else registered
+                redirect_uri = fixed_redirect_uri(oauth) if oauth.has_fixed_redirect else registered
                 self._origin = origin(redirect_uri)
                 tokens = await self._authorize(
                     self._authorizer.auth(self._issuer, scopes, redirect_uri), challenge, open_url

@@ -141,7 +141,7 @@ class Authorizer:
                 grant=client_credentials if unattended else None,
                 scopes=scopes,
                 redirect_uri=redirect_uri,
-                allow_fixed_redirect_uri=bool(oauth.client_id or oauth.client_metadata_url or oauth.redirect_uri),
+                allow_fixed_redirect_uri=oauth.has_fixed_redirect,
             )
             app = OAuthApp(
                 _CLIENT_NAME,
