@@ -50,7 +50,7 @@ def test_a_local_server_that_failed_at_first_is_tried_again_on_use(world):
     editor = world.editor()
     editor.server("a", "failed")
     servers = os.path.dirname(entry["args"][1])
-    script.write_text(f"import sys; sys.path.insert(0, {servers!r}); import stdio_mock")
+    world.write(script, f"import sys; sys.path.insert(0, {servers!r}); import stdio_mock")
     assert editor.value("a", "echo") == {}
 
 

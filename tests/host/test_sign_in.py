@@ -272,7 +272,9 @@ def test_a_front_door_gets_the_entrys_headers_and_no_other_origin_does(world, se
 def test_a_damaged_token_store_is_named_and_blocks_nothing(world, server, first):
     editor = world.editor()
     login(editor)
-    (world.state / "tokens-1/oauth.sqlite3").write_bytes(b"not a database" * 100)
+    editor.server("a")
+    # By rename: a running process that saw the file empty would make a sound database of it.
+    world.write(world.state / "tokens-1/oauth.sqlite3", b"not a database" * 100)
     assert "file of saved sign-ins is damaged" in world.cli("call", "a", "echo", status=1).stderr
     if first == "logout":
         assert "could not be revoked" in world.cli("logout", "a").stderr
