@@ -7,12 +7,19 @@ import time
 from collections.abc import AsyncGenerator, Callable, Collection, Iterator
 from contextlib import aclosing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from saarthi_mcp.storage.files import Signature, signature
 
 _QUIET_MILLISECONDS = 50
 _POLL_SECONDS = 2
+
+
+class _Route(NamedTuple):
+    # For each path, the nearest folder above it that exists.
+    folders: set[Path]
+    # The paths, their links' targets, and every folder above those.
+    steps: set[str]
 
 
 class Watcher:
@@ -37,12 +44,15 @@ class Watcher:
         try:
             while True:
                 self._look_again = stop = asyncio.Event()
-                waiting = asyncio.create_task(self._wait_for_files(stop))
+                route = _route_to(self._seen)
+                waiting = asyncio.create_task(_wait_for_files(route, stop))
                 try:
                     # Lets the watch begin before the look, so a change in between is seen by one or the other.
                     await asyncio.sleep(0)
                     self._look()
-                    await stop.wait()
+                    # A folder or link that came before the watch began gives no event, and needs a watch of its own.
+                    if route == _route_to(self._seen):
+                        await stop.wait()
                 finally:
                     stop.set()
                     await asyncio.wait([waiting])
@@ -65,16 +75,6 @@ class Watcher:
                 self._on_change(changed)
         except Exception:
             logging.getLogger(__name__).exception("A file change could not be applied")
-
-    async def _wait_for_files(self, stop: asyncio.Event) -> None:
-        paths = {each for path in self._seen for each in (path, Path(os.path.realpath(path)))}
-        on_the_way = {str(each) for path in paths for each in (path, *path.parents)}
-        folders = {next(filter(os.path.isdir, path.parents), path.parent) for path in paths}
-        async with aclosing(_events(folders, stop, recursive=False)) as batches:
-            async for events in batches:
-                if any(path in on_the_way for _, path in events):
-                    break
-        stop.set()
 
     async def _follow_trees(self, trees: Collection[Path]) -> None:
         """Whenever the watch breaks it is set up again, and what happened meanwhile is found by file times."""
@@ -104,6 +104,20 @@ class Watcher:
             since, seen_until = seen_until, time.time_ns()
             changed = await asyncio.to_thread(_changed_trees, by_real_path, since)
             self._report({by_real_path[tree] for tree in changed})
+
+
+def _route_to(watched: Collection[Path]) -> _Route:
+    paths = {each for path in watched for each in (path, Path(os.path.realpath(path)))}
+    folders = {next(filter(os.path.isdir, path.parents), path.parent) for path in paths}
+    return _Route(folders, {str(each) for path in paths for each in (path, *path.parents)})
+
+
+async def _wait_for_files(route: _Route, stop: asyncio.Event) -> None:
+    async with aclosing(_events(route.folders, stop, recursive=False)) as batches:
+        async for events in batches:
+            if any(path in route.steps for _, path in events):
+                break
+    stop.set()
 
 
 async def _events(
