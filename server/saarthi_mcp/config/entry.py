@@ -46,9 +46,9 @@ class Entry:
         """Every string in use in which variables work."""
         assert self.config
         keys = (*(STDIO_FIELDS if self.config.transport == "stdio" else REMOTE_FIELDS), "roots", "watchPaths")
-        found = [each for key in keys if key in self.fields for each in _strings((key,), self.fields[key])]
+        found = [each for key in keys if key in self.fields for each in strings_in((key,), self.fields[key])]
         for tool, rule in self.config.tools.items():
-            found += _strings(("tools", tool, "arguments"), rule.arguments)
+            found += strings_in(("tools", tool, "arguments"), rule.arguments)
         return found
 
     def replacing(self, title: str, path: JsonPath, value: Any) -> Fix:
@@ -65,9 +65,9 @@ class Entry:
         return Fix(title, self.editor.assign(parent, {**parent.value, "command": words[0], **arguments}))
 
 
-def _strings(path: JsonPath, value: Any) -> Iterator[tuple[JsonPath, str]]:
+def strings_in(path: JsonPath, value: Any) -> Iterator[tuple[JsonPath, str]]:
     if isinstance(value, str):
         yield path, value
     elif isinstance(value, dict | list):
         for step, child in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _strings((*path, step), child)
+            yield from strings_in((*path, step), child)

@@ -91,6 +91,10 @@ class ServerConfig(Model):
         return self.type or ("streamable-http" if self.url else "stdio")
 
     @property
+    def allowed_by_name(self) -> list[str]:
+        return [*self.always_allow, *(name for name, rule in self.tools.items() if rule.permission == "allow")]
+
+    @property
     def connect_seconds(self) -> float:
         return self.connect_timeout or (60 if self.transport == "stdio" else 10)
 

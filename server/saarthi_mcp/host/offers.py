@@ -55,7 +55,8 @@ def expire_lists(host: Host, kind: Kind) -> None:
 
 async def refresh_lists(host: Host, kind: Kind, names: Collection[str] | None = None) -> None:
     """The same, with a short wait."""
-    connections = (each for name, each in host.connections.items() if names is None or name in names)
+    wanted = host.connections if names is None else names
+    connections = (host.connections[name] for name in wanted if name in host.connections)
     await asyncio.gather(*(each.live.lister.refresh(kind) for each in connections if each.live))
 
 

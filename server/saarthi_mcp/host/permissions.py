@@ -81,8 +81,7 @@ class Permissions:
 
     def pin_allowed(self, definition: Definition, tools: Mapping[str, Json]) -> None:
         """Notes how each tool that is allowed by name looks, unless that is known already."""
-        config = definition.config
-        named = {*config.always_allow, *(name for name, rule in config.tools.items() if rule.permission == "allow")}
+        named = set(definition.config.allowed_by_name)
         for profile in self._resolution.profiles.values():
             if isinstance(rules := profile.get(definition.name), dict):
                 named |= {name for name, rule in rules.items() if rule == "allow"}

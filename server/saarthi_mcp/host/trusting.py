@@ -86,8 +86,7 @@ def _summary(definition: Definition, fields: Json) -> list[str]:
     config = definition.config
     secrets = definition.vault_secrets
     variables = [each.name for each in definition.references if each.name not in (*BUILT_IN, *secrets)]
-    own_allows = (tool for tool, rule in config.tools.items() if rule.permission == "allow")
-    allowed = ["*"] if config.permission == "allow" else [*config.always_allow, *own_allows]
+    allowed = ["*"] if config.permission == "allow" else config.allowed_by_name
     local = config.transport == "stdio"
     facts = {
         "Runs": local and " ".join(map(_word, [config.command or "", *config.args])),

@@ -65,7 +65,7 @@ class Editor:
 
         async def report(progress: float, total: float | None, message: str | None) -> None:
             percentage = int(max(0, min(100, 100 * progress / total))) if total else None
-            send(kind="report", percentage=percentage, message=message and self.host.masker.text(message))
+            send(kind="report", percentage=percentage, message=message)
 
         send(kind="begin", title=title)
         try:

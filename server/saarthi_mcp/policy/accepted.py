@@ -1,9 +1,10 @@
 """The trusted version of a project's entry. It is stored without its secrets, and still tells when one changes."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
+from saarthi_mcp.config.entry import strings_in
 from saarthi_mcp.config.secret_spotting import masker_for
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.policy.grants import FolderTrust
@@ -18,7 +19,7 @@ def accepted_fields(folder: FolderTrust | None, name: str, current: Json) -> Jso
     stored = folder.entries.get(name) if folder else None
     if folder is None or stored is None or not (stand_ins := folder.concealed.get(name)):
         return stored
-    texts = set(_texts(current))
+    texts = {text for _, text in strings_in((), current)}
     by_digest = {digest(text): text for text in texts}
 
     def revealed(text: str) -> str:
@@ -67,14 +68,6 @@ def _beside_rules(key: str, value: Any, change: Callable[[str], str]) -> Any:
         rules = {tool: rule for tool, rule in value.items() if isinstance(rule, dict)}
         return {tool: {key: _beside_rules(key, rule[key], change) for key in rule} for tool, rule in rules.items()}
     return value if key in _RULES else _with_texts(value, change)
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
 
 
 def _with_texts(value: Any, change: Callable[[str], str]) -> Any:

@@ -183,6 +183,5 @@ def misspelt_restrictions(
     if not absent:
         return {}
     # A tool that the accepted entry allows by its exact name has the rule that the user wants for it.
-    accepted = versions[-1]
-    allowed = {*accepted.always_allow, *(name for name, rule in accepted.tools.items() if rule.permission == "allow")}
+    allowed = set(versions[-1].allowed_by_name)
     return {tool: absent[name] for name, tool in slips(absent, sorted(set(tools) - allowed)).items()}
