@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from devtools.environment import EXTENSION, ROOT, npm, prepare_node
-from saarthi_mcp.config.schema import config_schema
+from saarthi_mcp.config.format.schema import config_schema
 from saarthi_mcp.protocol.schema import protocol_schema
 from saarthi_mcp.wire import Json
 

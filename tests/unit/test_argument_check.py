@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from saarthi_mcp.host.arguments import mismatches
+from saarthi_mcp.host.catalog.arguments import mismatches
 
 # Each would take hours if the check had no bound.
 pytestmark = pytest.mark.timeout(60)

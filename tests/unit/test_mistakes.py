@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from devtools.environment import ROOT
 from saarthi_mcp.config.checks.fields import ENTRY_KEYS
-from saarthi_mcp.config.files import Location, read_config
+from saarthi_mcp.config.documents.files import Location, read_config
 from saarthi_mcp.config.problems import SEVERITIES
-from saarthi_mcp.host.diagnostics import diagnose
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.workspace import Workspace
+from saarthi_mcp.host.inspection.diagnostics import diagnose
+from saarthi_mcp.host.state.workspace import Workspace
 from saarthi_mcp.jsonc.parser import parse
 from saarthi_mcp.jsonc.tree import apply_edits
 from saarthi_mcp.storage.paths import Paths

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from saarthi_mcp.config.dialects import convert
-from saarthi_mcp.config.files import Location, read_config, unreadable_file
-from saarthi_mcp.host.resolution import Resolution
-from saarthi_mcp.host.workspace import Source, Workspace
+from saarthi_mcp.config.documents.dialects import convert
+from saarthi_mcp.config.documents.files import Location, read_config, unreadable_file
+from saarthi_mcp.host.state.resolution import Resolution
+from saarthi_mcp.host.state.workspace import Source, Workspace
 from saarthi_mcp.jsonc.parser import parse
 from saarthi_mcp.jsonc.tree import apply_edits
 from saarthi_mcp.policy.grants import Grants

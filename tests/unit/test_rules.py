@@ -2,7 +2,7 @@
 
 import pytest
 
-from saarthi_mcp.config.models import ServerConfig
+from saarthi_mcp.config.format.models import ServerConfig
 from saarthi_mcp.policy.grants import FolderTrust
 from saarthi_mcp.policy.rules import ServerRules
 from saarthi_mcp.policy.trust import judge

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from saarthi_mcp.connections.failure import Failure
 from saarthi_mcp.connections.process_tree import escape_for_batch_file
-from saarthi_mcp.host.names import AGENT_PATTERN, qualified_names
+from saarthi_mcp.host.catalog.names import AGENT_PATTERN, qualified_names
 from saarthi_mcp.masking import Masker
 
 words = st.text(alphabet="a_.é", min_size=1, max_size=4) | st.text(min_size=60, max_size=70)

@@ -12,7 +12,7 @@ from datetime import datetime
 from saarthi_mcp.cli.invocation import Invocation
 from saarthi_mcp.cli.terminal import ask, confirm, indented, interactive, say, table, unbuffered_line, warn
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host import sign_in
+from saarthi_mcp.host.signin import sign_in
 from saarthi_mcp.host.views import SignInCheck
 from saarthi_mcp.wire import Json
 

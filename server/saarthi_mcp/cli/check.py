@@ -7,16 +7,16 @@ from pathlib import Path
 
 from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import harmless, indented
-from saarthi_mcp.config.files import ConfigFile, Location
+from saarthi_mcp.config.documents.files import ConfigFile, Location
 from saarthi_mcp.config.problems import Problem
-from saarthi_mcp.config.secret_spotting import masker_for, without_secrets
+from saarthi_mcp.config.values.secret_spotting import masker_for, without_secrets
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.diagnostics import diagnose
-from saarthi_mcp.host.examining import first_attempts
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.status import text_range
+from saarthi_mcp.host.inspection.diagnostics import diagnose
+from saarthi_mcp.host.inspection.examining import first_attempts
+from saarthi_mcp.host.inspection.status import text_range
+from saarthi_mcp.host.state.workspace import read_saved
 from saarthi_mcp.host.views import ProblemView
-from saarthi_mcp.host.workspace import read_saved
 from saarthi_mcp.storage.paths import project_file_candidates
 
 _CONTEXT = 100

@@ -11,8 +11,8 @@ from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import ask, confirm, indented, interactive, read_line, say, warn
 from saarthi_mcp.cli.using import test_lines
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host import adding, editing
-from saarthi_mcp.host.diagnostics import diagnose
+from saarthi_mcp.host.inspection.diagnostics import diagnose
+from saarthi_mcp.host.manage import adding, editing
 from saarthi_mcp.host.views import ImportResult, present
 from saarthi_mcp.protocol.table import path_of
 

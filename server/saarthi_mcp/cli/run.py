@@ -14,9 +14,9 @@ from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import elicit, print_json, warn
 from saarthi_mcp.connections.context import PARENT_CONFIG_VARIABLE
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.caller import Caller
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.workspace import Workspace
+from saarthi_mcp.host.state.caller import Caller
+from saarthi_mcp.host.state.workspace import Workspace
 from saarthi_mcp.pipes import cancel_on_signals
 from saarthi_mcp.protocol.table import REQUEST_FAILED, GatewayOptions
 from saarthi_mcp.storage.paths import nearest_project

@@ -8,7 +8,8 @@ from typing import Any
 from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import indented, table, warn
 from saarthi_mcp.cli.values import convert
-from saarthi_mcp.host import offers, status
+from saarthi_mcp.host.catalog import offers
+from saarthi_mcp.host.inspection import status
 from saarthi_mcp.host.views import FileFault, ServerList, TestReport, ToolList
 from saarthi_mcp.wire import Json
 

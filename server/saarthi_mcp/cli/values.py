@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from saarthi_mcp.host.arguments import mismatches
+from saarthi_mcp.host.catalog.arguments import mismatches
 from saarthi_mcp.wire import Json
 
 _ANNOTATIONS = {"title", "description", "default", "examples"}

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from saarthi_mcp.config.models import ServerConfig
+from saarthi_mcp.config.format.models import ServerConfig
+from saarthi_mcp.config.format.spellings import canonical, field_sources
 from saarthi_mcp.config.problems import Fix, Problem
-from saarthi_mcp.config.spellings import canonical, field_sources
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import JsonPath, Node
 

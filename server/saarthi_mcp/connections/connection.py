@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Literal
 
 import anyio
 
-from saarthi_mcp.config.launch import Launch, StdioLaunch
-from saarthi_mcp.config.models import ServerConfig, Transport
+from saarthi_mcp.config.format.models import ServerConfig, Transport
+from saarthi_mcp.config.values.launch import Launch, StdioLaunch
 from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import LONGEST_WAIT_SECONDS, Failure, SignInNeeded

@@ -9,9 +9,9 @@ from pydantic import BaseModel
 
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.gateway.adapting import listed
-from saarthi_mcp.host import offers
+from saarthi_mcp.host.catalog import offers
+from saarthi_mcp.host.catalog.names import GATEWAY_PATTERN, qualified_names
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.names import GATEWAY_PATTERN, qualified_names
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json
 

@@ -29,9 +29,10 @@ from saarthi_mcp.gateway.asking import Context, Exchange, Exchanges
 from saarthi_mcp.gateway.long_results import URI_PREFIX
 from saarthi_mcp.gateway.resources import Resources
 from saarthi_mcp.gateway.tools import Tools
-from saarthi_mcp.host import agents, calls, offers
-from saarthi_mcp.host.caller import Caller
+from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.serving import agents, calls
+from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json, well_formed
 

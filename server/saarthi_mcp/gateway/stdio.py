@@ -8,7 +8,7 @@ from mcp.server.stdio import stdio_server
 
 from saarthi_mcp.gateway.server import Gateway
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.status import list_servers
+from saarthi_mcp.host.inspection.status import list_servers
 from saarthi_mcp.pipes import Write, standard_streams
 from saarthi_mcp.protocol.table import GatewayOptions
 

@@ -8,13 +8,14 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.gateway.adapting import listed
 from saarthi_mcp.gateway.long_results import URI_PREFIX, LongResults
 from saarthi_mcp.gateway.resources import Resources
-from saarthi_mcp.host import agents, calls, offers
-from saarthi_mcp.host.arguments import require_fit
-from saarthi_mcp.host.caller import Caller
-from saarthi_mcp.host.creation_tools import text_result, tool_definition
+from saarthi_mcp.host.catalog import offers
+from saarthi_mcp.host.catalog.arguments import require_fit
+from saarthi_mcp.host.catalog.names import GATEWAY_PATTERN
+from saarthi_mcp.host.catalog.offers import OWN_SERVER
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.names import GATEWAY_PATTERN
-from saarthi_mcp.host.offers import OWN_SERVER
+from saarthi_mcp.host.serving import agents, calls
+from saarthi_mcp.host.serving.creation_tools import text_result, tool_definition
+from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.views import Tool, present
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json

@@ -1,1 +1,5 @@
-"""The core that every front end shares. `Host` holds the state; the other modules are what can be done with it."""
+"""The core that every front end shares. `Host` holds the state; the folders above it in the code map act on it."""
+
+from saarthi_mcp.released import old_paths
+
+__path__.append(old_paths(__name__))

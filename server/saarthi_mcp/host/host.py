@@ -10,24 +10,24 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from saarthi_mcp.config.launch import RemoteLaunch, local_path
 from saarthi_mcp.config.nearest import did_you_mean
-from saarthi_mcp.config.secret_spotting import inherited_secrets
+from saarthi_mcp.config.values.launch import RemoteLaunch, local_path
+from saarthi_mcp.config.values.secret_spotting import inherited_secrets
 from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.connections.context import Context, Tokens
 from saarthi_mcp.connections.log import ServerLog
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.caller import Caller
-from saarthi_mcp.host.changes import Changes
-from saarthi_mcp.host.definitions import Definition
-from saarthi_mcp.host.permissions import Permissions
-from saarthi_mcp.host.recorder import Recorder
-from saarthi_mcp.host.recovery import keep_recovering
-from saarthi_mcp.host.resolution import Resolution
-from saarthi_mcp.host.scrubbing import Scrubber
-from saarthi_mcp.host.supervisor import Supervisor
-from saarthi_mcp.host.workspace import Source, Workspace, read_saved, read_source
+from saarthi_mcp.host.state.caller import Caller
+from saarthi_mcp.host.state.changes import Changes
+from saarthi_mcp.host.state.definitions import Definition
+from saarthi_mcp.host.state.permissions import Permissions
+from saarthi_mcp.host.state.recorder import Recorder
+from saarthi_mcp.host.state.recovery import keep_recovering
+from saarthi_mcp.host.state.resolution import Resolution
+from saarthi_mcp.host.state.scrubbing import Scrubber
+from saarthi_mcp.host.state.supervisor import Supervisor
+from saarthi_mcp.host.state.workspace import Source, Workspace, read_saved, read_source
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.storage.cache import CatalogCache
 from saarthi_mcp.storage.paths import Paths, project_file_candidates

@@ -4,7 +4,7 @@ from typing import Any, Literal, NotRequired, TypeVar, cast
 
 from typing_extensions import TypedDict
 
-from saarthi_mcp.config.models import Mode, Permission, Profile, Scope, Transport
+from saarthi_mcp.config.format.models import Mode, Permission, Profile, Scope, Transport
 from saarthi_mcp.connections.failure import Step
 from saarthi_mcp.policy.grants import Remember
 from saarthi_mcp.policy.rules import Rule

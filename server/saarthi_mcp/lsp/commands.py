@@ -4,8 +4,10 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host import adding, editing, offers, sign_in, trusting
-from saarthi_mcp.host.diagnostics import diagnose
+from saarthi_mcp.host.catalog import offers
+from saarthi_mcp.host.inspection.diagnostics import diagnose
+from saarthi_mcp.host.manage import adding, editing, trusting
+from saarthi_mcp.host.signin import sign_in
 from saarthi_mcp.lsp.documents import Documents
 from saarthi_mcp.lsp.editor import Editor
 from saarthi_mcp.lsp.features import workspace_edit

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from saarthi_mcp.config.files import ConfigFile, Location, read_config
+from saarthi_mcp.config.documents.files import ConfigFile, Location, read_config
 from saarthi_mcp.config.problems import Problem
 from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.diagnostics import diagnose
-from saarthi_mcp.host.status import text_range
+from saarthi_mcp.host.inspection.diagnostics import diagnose
+from saarthi_mcp.host.inspection.status import text_range
 from saarthi_mcp.lsp.editor import Editor
 from saarthi_mcp.protocol.table import path_of
 from saarthi_mcp.storage.paths import project_file_candidates

@@ -10,10 +10,10 @@ from typing import Any
 from lsprotocol import types
 from pydantic import TypeAdapter, ValidationError
 
-from saarthi_mcp.host.caller import Caller
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.state.caller import Caller
+from saarthi_mcp.host.state.workspace import Workspace
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, present
-from saarthi_mcp.host.workspace import Workspace
 from saarthi_mcp.lsp.rpc import Rpc
 from saarthi_mcp.protocol.methods import ElicitResult
 from saarthi_mcp.protocol.table import Endpoint, GatewayOptions

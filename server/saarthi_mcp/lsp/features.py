@@ -7,12 +7,12 @@ from typing import Any
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from saarthi_mcp.config.files import ConfigFile
+from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.problems import Fix, Problem
-from saarthi_mcp.host import assist
-from saarthi_mcp.host.diagnostics import diagnose
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.status import describe_server, text_range
+from saarthi_mcp.host.inspection import assist
+from saarthi_mcp.host.inspection.diagnostics import diagnose
+from saarthi_mcp.host.inspection.status import describe_server, text_range
 from saarthi_mcp.host.views import Server
 from saarthi_mcp.jsonc.tree import Edit
 from saarthi_mcp.lsp.documents import Documents

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from saarthi_mcp.config.entry import strings_in
-from saarthi_mcp.config.secret_spotting import masker_for
+from saarthi_mcp.config.values.secret_spotting import masker_for
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.policy.grants import FolderTrust
 from saarthi_mcp.wire import Json, digest

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from saarthi_mcp.config.models import ServerConfig
+from saarthi_mcp.config.format.models import ServerConfig
 from saarthi_mcp.jsonc.edits import quote
 from saarthi_mcp.policy.rules import ANY_OTHER_TOOL, EntryRules, strictness
 

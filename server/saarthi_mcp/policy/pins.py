@@ -1,6 +1,6 @@
 """How a tool looked when it was allowed. A secret that the server repeats there is not kept."""
 
-from saarthi_mcp.config.secret_spotting import known_tokens
+from saarthi_mcp.config.values.secret_spotting import known_tokens
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.wire import Json, digest, encode
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from saarthi_mcp.config.models import Mode, Permission, ServerConfig
+from saarthi_mcp.config.format.models import Mode, Permission, ServerConfig
 from saarthi_mcp.config.nearest import slips
 
 Rule = Literal[

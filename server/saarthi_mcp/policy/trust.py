@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from saarthi_mcp.config.entry import LAUNCH_FIELDS
-from saarthi_mcp.config.models import ServerConfig
-from saarthi_mcp.config.urls import origin
+from saarthi_mcp.config.format.models import ServerConfig
+from saarthi_mcp.config.values.urls import origin
 from saarthi_mcp.policy.accepted import accepted_fields
 from saarthi_mcp.policy.grants import FolderTrust
 from saarthi_mcp.policy.lapses import lapses

@@ -5,7 +5,8 @@ from typing import Self
 from pydantic import model_validator
 from typing_extensions import TypedDict
 
-from saarthi_mcp.host import sign_in, sign_in_check, trusting
+from saarthi_mcp.host.manage import trusting
+from saarthi_mcp.host.signin import sign_in, sign_in_check
 from saarthi_mcp.host.views import RememberedAnswer, SavedSignIn, SignInCheck, SignInResult, TrustedFolder, TrustPrompt
 from saarthi_mcp.protocol.config import NameParams
 from saarthi_mcp.protocol.servers import NoParams, ServerParams

@@ -6,11 +6,11 @@ from typing import Self
 from pydantic import model_validator
 from typing_extensions import TypedDict
 
-from saarthi_mcp.config.commands import split_words
-from saarthi_mcp.config.files import Location
-from saarthi_mcp.config.models import Permission, Profile, Scope
-from saarthi_mcp.config.writing import pasted_servers
-from saarthi_mcp.host import adding, editing, importing, rule_editing, scaffolding
+from saarthi_mcp.config.documents.files import Location
+from saarthi_mcp.config.documents.writing import pasted_servers
+from saarthi_mcp.config.format.models import Permission, Profile, Scope
+from saarthi_mcp.config.values.commands import split_words
+from saarthi_mcp.host.manage import adding, editing, importing, rule_editing, scaffolding
 from saarthi_mcp.host.views import ImportResult, Language, ProfileList, with_optional
 from saarthi_mcp.protocol.servers import NoParams, ServerParams, Text
 from saarthi_mcp.protocol.table import Done, Params, Request, method, path_of

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from saarthi_mcp.config.schema import PlainSchema
+from saarthi_mcp.config.format.schema import PlainSchema
 from saarthi_mcp.protocol.methods import METHODS, OUTGOING, InitializationOptions
 from saarthi_mcp.wire import Json
 

@@ -5,7 +5,8 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from saarthi_mcp.host import examining, snippets, status
+from saarthi_mcp.host.inspection import examining, status
+from saarthi_mcp.host.serving import snippets
 from saarthi_mcp.host.views import ServerList, TestReport
 from saarthi_mcp.protocol.table import Done, Endpoint, Params, Request, method, path_of
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 from typing_extensions import TypedDict
 
-from saarthi_mcp.host.caller import Caller
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.state.caller import Caller
 
 REQUEST_FAILED = -32803
 

@@ -6,7 +6,8 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
-from saarthi_mcp.host import agents, calls, offers
+from saarthi_mcp.host.catalog import offers
+from saarthi_mcp.host.serving import agents, calls
 from saarthi_mcp.host.views import AgentContext, Origin, PastCall, PromptList, ResourceList, ToolList
 from saarthi_mcp.protocol.servers import NoParams, ServerParams
 from saarthi_mcp.protocol.table import Done, Params, Request, method

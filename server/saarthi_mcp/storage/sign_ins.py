@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from saarthi_mcp.config.launch import RemoteLaunch
+from saarthi_mcp.config.values.launch import RemoteLaunch
 from saarthi_mcp.wire import digest
 
 

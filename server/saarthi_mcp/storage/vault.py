@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from saarthi_mcp.config.variables import SECRET_NAME
+from saarthi_mcp.config.values.variables import SECRET_NAME
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.storage.paths import Paths
 from saarthi_mcp.storage.sign_ins import SignIns

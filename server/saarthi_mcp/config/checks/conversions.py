@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from saarthi_mcp.config.commands import split_words
+from saarthi_mcp.config.values.commands import split_words
 from saarthi_mcp.jsonc.edits import Editor, Verbatim, quote
 from saarthi_mcp.jsonc.tree import Edit, Node
 

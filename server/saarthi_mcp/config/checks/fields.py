@@ -9,12 +9,12 @@ from saarthi_mcp.config.checks.rules import rule_problems, tool_rule_keys
 from saarthi_mcp.config.checks.secrets import secret_problems
 from saarthi_mcp.config.checks.shape import meant_key, unknown_keys, validate, wrong_type
 from saarthi_mcp.config.entry import REMOTE_FIELDS, STDIO_FIELDS, Entry
-from saarthi_mcp.config.models import OAuth, ServerConfig, keys_of
+from saarthi_mcp.config.format.models import OAuth, ServerConfig, keys_of
+from saarthi_mcp.config.format.restrictions import is_tool_rule, states_any
+from saarthi_mcp.config.format.spellings import FIELDS, SWITCHES
 from saarthi_mcp.config.problems import Fix, Problem, capped, problem
-from saarthi_mcp.config.restrictions import is_tool_rule, states_any
-from saarthi_mcp.config.spellings import FIELDS, SWITCHES
-from saarthi_mcp.config.urls import is_loopback, redirect_fault, url_fault
-from saarthi_mcp.config.variables import PLACEHOLDER
+from saarthi_mcp.config.values.urls import is_loopback, redirect_fault, url_fault
+from saarthi_mcp.config.values.variables import PLACEHOLDER
 
 ENTRY_KEYS = dict.fromkeys([*FIELDS, *keys_of(ServerConfig)])
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")

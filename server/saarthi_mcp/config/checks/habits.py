@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from saarthi_mcp.config.commands import program_name, split_words
 from saarthi_mcp.config.entry import Entry
-from saarthi_mcp.config.models import ServerConfig
+from saarthi_mcp.config.format.models import ServerConfig
 from saarthi_mcp.config.problems import Fix, Problem, problem
-from saarthi_mcp.config.variables import NAME, PLACEHOLDER, read_reference
+from saarthi_mcp.config.values.commands import program_name, split_words
+from saarthi_mcp.config.values.variables import NAME, PLACEHOLDER, read_reference
 from saarthi_mcp.jsonc.edits import quote
 from saarthi_mcp.jsonc.tree import Edit, JsonPath
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from saarthi_mcp.config.checks.layout import Layout, holds_servers, looks_like_server
 from saarthi_mcp.config.entry import Entry
+from saarthi_mcp.config.format.restrictions import lists_servers, states_any
 from saarthi_mcp.config.problems import Problem, problem
-from saarthi_mcp.config.restrictions import lists_servers, states_any
 from saarthi_mcp.jsonc.tree import Node
 
 # Their keys are names of tools, variables or profiles.

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from saarthi_mcp.config.checks.shape import meant_key, unknown_key, unknown_keys, wrong_type
-from saarthi_mcp.config.models import Scope, Settings, keys_of
+from saarthi_mcp.config.format.models import Scope, Settings, keys_of
+from saarthi_mcp.config.format.restrictions import is_tool_rule, lists_servers, restricts, restricts_all
 from saarthi_mcp.config.problems import Fix, Problem, lost_restriction, problem
-from saarthi_mcp.config.restrictions import is_tool_rule, lists_servers, restricts, restricts_all
 from saarthi_mcp.jsonc.edits import Editor, quote
 from saarthi_mcp.jsonc.tree import Edit, JsonPath, Node
 

@@ -6,7 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from saarthi_mcp.config.commands import (
+from saarthi_mcp.config.entry import Entry
+from saarthi_mcp.config.format.models import ServerConfig
+from saarthi_mcp.config.nearest import nearest
+from saarthi_mcp.config.problems import Fix, Problem, capped, problem
+from saarthi_mcp.config.values.commands import (
     WINDOWS,
     find_command,
     has_folder,
@@ -15,8 +19,7 @@ from saarthi_mcp.config.commands import (
     search_path,
     split_words,
 )
-from saarthi_mcp.config.entry import Entry
-from saarthi_mcp.config.launch import (
+from saarthi_mcp.config.values.launch import (
     Launch,
     RemoteLaunch,
     StdioLaunch,
@@ -25,12 +28,9 @@ from saarthi_mcp.config.launch import (
     remote_launch,
     stdio_launch,
 )
-from saarthi_mcp.config.models import ServerConfig
-from saarthi_mcp.config.nearest import nearest
-from saarthi_mcp.config.problems import Fix, Problem, capped, problem
-from saarthi_mcp.config.secret_spotting import is_secret_name
-from saarthi_mcp.config.urls import redirect_fault, url_fault
-from saarthi_mcp.config.variables import BUILT_IN, Reference, Variables
+from saarthi_mcp.config.values.secret_spotting import is_secret_name
+from saarthi_mcp.config.values.urls import redirect_fault, url_fault
+from saarthi_mcp.config.values.variables import BUILT_IN, Reference, Variables
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.jsonc.tree import JsonPath
 

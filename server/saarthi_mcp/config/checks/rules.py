@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from saarthi_mcp.config.checks.shape import unknown_keys
 from saarthi_mcp.config.entry import Entry
-from saarthi_mcp.config.models import Permission, ServerConfig, ToolRule, keys_of
+from saarthi_mcp.config.format.models import Permission, ServerConfig, ToolRule, keys_of
+from saarthi_mcp.config.format.restrictions import meant_permission, restricts
 from saarthi_mcp.config.problems import Fix, Problem, lost_restriction, problem
-from saarthi_mcp.config.restrictions import meant_permission, restricts
 from saarthi_mcp.jsonc.tree import Node
 
 # A glob, a regular expression, an exception from a list, or several names in one string.

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.problems import Fix, Problem, Secret, problem
-from saarthi_mcp.config.secret_spotting import flag_name, secrets_in, vault_name
+from saarthi_mcp.config.values.secret_spotting import flag_name, secrets_in, vault_name
 from saarthi_mcp.jsonc.tree import JsonPath
 
 _SAMPLE = re.compile(

@@ -4,7 +4,7 @@ from typing import get_args
 
 from saarthi_mcp.config.checks.rules import NO_PATTERNS, PATTERN
 from saarthi_mcp.config.checks.shape import unknown_keys, validate, wrong_choice, wrong_type
-from saarthi_mcp.config.models import Permission, Profile, Settings, keys_of
+from saarthi_mcp.config.format.models import Permission, Profile, Settings, keys_of
 from saarthi_mcp.config.nearest import did_you_mean
 from saarthi_mcp.config.problems import Problem, problem
 from saarthi_mcp.jsonc.edits import Editor

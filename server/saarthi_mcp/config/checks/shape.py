@@ -9,11 +9,11 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from saarthi_mcp.config.checks.conversions import conversion, tidy
-from saarthi_mcp.config.models import Model
+from saarthi_mcp.config.format.models import Model
+from saarthi_mcp.config.format.restrictions import is_refusal, meant_list, restricts, states_any
+from saarthi_mcp.config.format.spellings import TRANSPORTS
 from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, capped, lost_restriction, problem
-from saarthi_mcp.config.restrictions import is_refusal, meant_list, restricts, states_any
-from saarthi_mcp.config.spellings import TRANSPORTS
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import Node
 

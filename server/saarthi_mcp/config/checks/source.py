@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from saarthi_mcp.config.checks.layout import holds_servers, looks_like_server
 from saarthi_mcp.config.checks.shape import merging
+from saarthi_mcp.config.format.restrictions import restricts, restricts_all, states_any
 from saarthi_mcp.config.problems import Fix, Problem, lost_restriction, problem
-from saarthi_mcp.config.restrictions import restricts, restricts_all, states_any
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.lines import LineIndex
 from saarthi_mcp.jsonc.scanner import as_typed

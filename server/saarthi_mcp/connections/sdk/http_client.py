@@ -11,7 +11,7 @@ import httpx2
 import truststore
 
 from saarthi_mcp import __version__
-from saarthi_mcp.config.urls import is_loopback
+from saarthi_mcp.config.values.urls import is_loopback
 from saarthi_mcp.connections.failure import Failure
 
 USER_AGENT = f"saarthi-mcp/{__version__}"

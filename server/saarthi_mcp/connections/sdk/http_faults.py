@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 import httpx2
 from mcp.client.oauth import AuthorizationRequiredError, Challenge, OAuthError, OAuthUnavailableError
 
-from saarthi_mcp.config.launch import RemoteLaunch
+from saarthi_mcp.config.values.launch import RemoteLaunch
 from saarthi_mcp.connections.failure import Failure, SignInNeeded
 from saarthi_mcp.connections.sdk.http_client import proxy_for
 from saarthi_mcp.connections.token_file import is_damage

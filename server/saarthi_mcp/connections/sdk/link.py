@@ -12,7 +12,7 @@ from mcp.shared.message import SessionMessage
 from mcp_types import INTERNAL_ERROR, ErrorData, JSONRPCError
 
 from saarthi_mcp import wire
-from saarthi_mcp.config.models import Transport
+from saarthi_mcp.config.format.models import Transport
 from saarthi_mcp.connections.failure import Failure
 from saarthi_mcp.connections.log import ServerLog
 from saarthi_mcp.errors import ErrorKind

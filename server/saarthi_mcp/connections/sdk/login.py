@@ -8,8 +8,8 @@ from urllib.parse import parse_qs, urlsplit
 
 from mcp.client.oauth import OAuthError, PreRegistrationRequiredError, Tokens, UserAuth
 
-from saarthi_mcp.config.models import OAuth
-from saarthi_mcp.config.urls import origin
+from saarthi_mcp.config.format.models import OAuth
+from saarthi_mcp.config.values.urls import origin
 from saarthi_mcp.connections.failure import Failure
 from saarthi_mcp.connections.sdk.callback import callback_page
 from saarthi_mcp.connections.sdk.http_faults import oauth_fault

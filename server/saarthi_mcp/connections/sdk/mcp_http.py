@@ -13,7 +13,7 @@ from mcp.client.streamable_http import MCP_SESSION_ID
 from mcp.shared._httpx_utils import next_request_within_origin
 from mcp.shared._per_request_error import PerRequestError
 
-from saarthi_mcp.config.launch import RemoteLaunch
+from saarthi_mcp.config.values.launch import RemoteLaunch
 from saarthi_mcp.connections.failure import LONGEST_WAIT_SECONDS, TOO_LARGE, Failure
 from saarthi_mcp.connections.sdk.event_streams import BoundedEvents, EndingQuietly
 from saarthi_mcp.connections.sdk.http_client import USER_AGENT, client_options

@@ -24,7 +24,7 @@ from mcp.client.oauth import (
 )
 
 from saarthi_mcp import wire
-from saarthi_mcp.config.launch import RemoteLaunch
+from saarthi_mcp.config.values.launch import RemoteLaunch
 from saarthi_mcp.connections.context import Tokens
 from saarthi_mcp.connections.failure import Failure
 from saarthi_mcp.connections.sdk.http_client import USER_AGENT, RoutingTransport

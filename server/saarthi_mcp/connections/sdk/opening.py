@@ -12,9 +12,9 @@ import jsonschema  # noqa: F401  # Loaded here, off the event loop, for the firs
 from mcp.shared.inbound import mcp_param_headers, x_mcp_header_map
 from mcp_types import HEADER_MISMATCH
 
-from saarthi_mcp.config.launch import Launch, RemoteLaunch
-from saarthi_mcp.config.models import ServerConfig, Transport
-from saarthi_mcp.config.roots import fixed_roots
+from saarthi_mcp.config.format.models import ServerConfig, Transport
+from saarthi_mcp.config.values.launch import Launch, RemoteLaunch
+from saarthi_mcp.config.values.roots import fixed_roots
 from saarthi_mcp.connections.calls import Call
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Failure, SignInNeeded, Step

@@ -11,8 +11,8 @@ from mcp_types import PARSE_ERROR, JSONRPCError, JSONRPCResponse
 from pydantic import ValidationError
 
 from saarthi_mcp import wire
-from saarthi_mcp.config.launch import RemoteLaunch
-from saarthi_mcp.config.models import Transport
+from saarthi_mcp.config.format.models import Transport
+from saarthi_mcp.config.values.launch import RemoteLaunch
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import TOO_DEEP, TOO_LARGE, Failure
 from saarthi_mcp.connections.sdk.http_faults import oauth_fault

@@ -12,8 +12,8 @@ from mcp.shared.message import SessionMessage
 from mcp_types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPCResponse
 
 from saarthi_mcp import wire
-from saarthi_mcp.config.commands import WINDOWS, find_command, search_path
-from saarthi_mcp.config.launch import StdioLaunch
+from saarthi_mcp.config.values.commands import WINDOWS, find_command, search_path
+from saarthi_mcp.config.values.launch import StdioLaunch
 from saarthi_mcp.connections.context import PARENT_CONFIG_VARIABLE, Context
 from saarthi_mcp.connections.failure import TOO_DEEP, TOO_LARGE, Failure
 from saarthi_mcp.connections.last_words import LastWords

@@ -1,0 +1,1 @@
+"""A whole file: reading it, changing it, and converting another product's."""

@@ -1,0 +1,1 @@
+"""What an entry's values come to on this machine: variables, programs, addresses and secrets."""

@@ -1,0 +1,98 @@
+"""What it takes to start or reach a server, with variables put in. A change here, and no other, restarts it."""
+
+import io
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from saarthi_mcp.config.format.models import OAuth, ServerConfig, Transport
+from saarthi_mcp.config.text_files import read_text_file
+from saarthi_mcp.config.values.variables import Variables
+from saarthi_mcp.wire import digest
+
+
+@dataclass(frozen=True)
+class StdioLaunch:
+    command: str
+    args: tuple[str, ...]
+    env: Mapping[str, str] = field(repr=False)
+    cwd: Path
+    # None if the entry does not say.
+    roots: tuple[Path, ...] | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest([self.command, self.args, self.env, str(self.cwd), *_roots_if_given(self.roots)])
+
+
+@dataclass(frozen=True)
+class RemoteLaunch:
+    url: str
+    # None tries streamable HTTP and then SSE.
+    transport: Transport | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    oauth: OAuth = field(default_factory=OAuth, repr=False)
+    ca_file: Path | None = None
+    roots: tuple[Path, ...] | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        oauth = self.oauth.model_dump(exclude={"redirect_uri"})
+        return digest([self.url, self.transport, self.headers, oauth, *_roots_if_given(self.roots)])
+
+    @property
+    def authorizes_itself(self) -> bool:
+        """The config carries its own credentials, so OAuth stays out of it."""
+        authority = self.url.partition("://")[2].partition("/")[0]
+        return "@" in authority or any(name.lower() == "authorization" for name in self.headers)
+
+
+Launch = StdioLaunch | RemoteLaunch
+
+
+def working_directory(config: ServerConfig, variables: Variables) -> Path:
+    return variables.task_dir / variables.expand_path(config.cwd) if config.cwd else variables.task_dir
+
+
+def local_path(text: str, variables: Variables) -> Path:
+    return Path(os.path.normpath(variables.task_dir / variables.expand_path(text)))
+
+
+def read_env_file(path: Path) -> dict[str, str]:
+    from dotenv import dotenv_values
+
+    values = dotenv_values(stream=io.StringIO(read_text_file(path).text, newline=None), interpolate=False)
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def stdio_launch(config: ServerConfig, variables: Variables, file_env: Mapping[str, str]) -> StdioLaunch:
+    return StdioLaunch(
+        variables.expand_path(config.command or ""),
+        tuple(map(variables.expand_path, config.args)),
+        {**file_env, **{name: variables.expand_path(value) for name, value in config.env.items()}},
+        working_directory(config, variables),
+        _roots(config, variables),
+    )
+
+
+def remote_launch(config: ServerConfig, variables: Variables, ca_file: Path | None) -> RemoteLaunch:
+    oauth = config.oauth.model_dump(by_alias=True) if config.oauth else {}
+    return RemoteLaunch(
+        variables.expand(config.url or ""),
+        config.type,
+        variables.expand_all(config.headers),
+        OAuth.model_validate(variables.expand_all(oauth)),
+        ca_file,
+        _roots(config, variables),
+    )
+
+
+def _roots(config: ServerConfig, variables: Variables) -> tuple[Path, ...] | None:
+    return None if config.roots is None else tuple(local_path(each, variables) for each in config.roots)
+
+
+def _roots_if_given(roots: tuple[Path, ...] | None) -> list[list[str]]:
+    """Entries without roots keep the fingerprint that their cached lists are filed under."""
+    return [] if roots is None else [list(map(str, roots))]

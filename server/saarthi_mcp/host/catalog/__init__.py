@@ -1,0 +1,1 @@
+"""Tools as they are offered: their names, their schemas and search."""

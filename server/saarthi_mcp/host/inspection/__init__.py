@@ -1,0 +1,1 @@
+"""Reports on servers and config files. Nothing here writes."""

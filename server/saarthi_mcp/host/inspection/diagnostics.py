@@ -1,0 +1,118 @@
+"""Everything worth saying about a config file: its text, this machine, the other files and the live servers."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from saarthi_mcp.config.checks.machine import absolute_paths
+from saarthi_mcp.config.documents.files import ConfigFile
+from saarthi_mcp.config.entry import Entry
+from saarthi_mcp.config.nearest import nearest
+from saarthi_mcp.config.problems import Fix, Problem, Related, problem
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.inspection.live_checks import live_problems, unknown_tools
+from saarthi_mcp.host.state.definitions import UNTRUSTED, Definition
+from saarthi_mcp.host.state.resolution import Resolution
+from saarthi_mcp.jsonc.edits import Editor
+
+_MOST_PATH_HINTS = 20
+_MOST_LAPSES = 10
+
+
+def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
+    """`file` may be a saved file, or what is being typed. Nothing starts either way."""
+    resolution = host.resolution.afresh()
+    problems = [*file.problems, *_settings_problems(resolution, file), *_profile_problems(host, file)]
+    for name, entry in file.entries.items():
+        problems += entry.problems
+        winner = host.definitions.get(name)
+        if winner and _hides(host, winner, file):
+            problems.append(_shadowed(file, entry, winner))
+            continue
+        definition = winner if winner and winner.entry is entry else resolution.define(file, entry)
+        problems += definition.machine_problems
+        problems += _held_back(definition)
+        if entry.config:
+            problems += _hints(resolution, definition)
+        connection = host.connections.get(name)
+        if connection and connection.launch == definition.launch:
+            problems += live_problems(definition, connection)
+    masked = (
+        each if (text := host.masker.text(each.message)) == each.message else replace(each, message=text)
+        for each in problems
+    )
+    return sorted(masked, key=lambda each: each.start)
+
+
+def _settings_problems(resolution: Resolution, file: ConfigFile) -> Iterator[Problem]:
+    ca_file, root = resolution.ca_file(file.settings), file.document.root
+    if ca_file and root and not ca_file.is_file():
+        message = f'{ca_file} does not exist, so HTTPS servers cannot connect. Correct "caFile".'
+        yield problem("path-not-found", root.nearest("settings", "caFile"), message)
+
+
+def _profile_problems(host: Host, file: ConfigFile) -> Iterator[Problem]:
+    profiles = file.document.root.find("profiles") if file.document.root and file.profiles else None
+    known, editor = {*host.definitions, *file.entries}, Editor(file.document)
+    for server in (
+        each for profile in (profiles.children if profiles else ()) for each in profile.children if each.key
+    ):
+        connection = host.connections.get(server.name)
+        # An unknown name may be another project's server, so only a near miss is worth a word.
+        if server.name not in known and (meant := nearest(server.name, known)):
+            fix = Fix(f'Change to "{meant}"', [editor.replace(server.label, meant)])
+            yield problem(
+                "unknown-server", server.label, f'There is no server "{server.name}". Did you mean "{meant}"?', fix
+            )
+        elif connection and connection.live and connection.catalog:
+            yield from unknown_tools(editor, server.name, server, connection.catalog)
+
+
+def _hides(host: Host, winner: Definition, file: ConfigFile) -> bool:
+    if winner.location == file.location:
+        return False
+    order = [source.saved.location for source in host.resolution.sources]
+    return file.location in order and order.index(winner.location) < order.index(file.location)
+
+
+def _shadowed(file: ConfigFile, entry: Entry, winner: Definition) -> Problem:
+    label = winner.entry.node.label
+    related = Related(winner.location.path, label.start, label.end, "This entry is used instead.")
+    message = f'{winner.location.path} also has "{entry.name}", and wins. This entry does not run here.'
+    if winner.replaces and winner.replaces.location == file.location and winner.lapses:
+        message += f" Unlike that one, it {'; '.join(winner.lapses[:_MOST_LAPSES])}."
+    return problem("shadowed", entry.node.label, message, related=related)
+
+
+def _held_back(definition: Definition) -> Iterator[Problem]:
+    if definition.held_by and definition.block and definition.block.code == "held-back":
+        file, cause = definition.held_by
+        # One mark in a file is enough.
+        if file is not definition.file or cause.code == "held-back":
+            related = Related(file.location.path, cause.start, cause.end, "This is the cause.")
+            yield problem("held-back", definition.entry.node.label, definition.block.message, related=related)
+
+
+def _hints(resolution: Resolution, definition: Definition) -> Iterator[Problem]:
+    entry, config, block = definition.entry, definition.config, definition.block
+    if definition.location.folder:
+        yield from islice(absolute_paths(entry, definition.location.folder), _MOST_PATH_HINTS)
+    if config.disabled:
+        return
+    if block and block.code in ("self-reference", "restricted-workspace"):
+        yield problem(
+            "self-reference" if block.code == "self-reference" else "untrusted", entry.node.label, block.message
+        )
+    elif definition.trust.state in UNTRUSTED and not (block and block.state == "invalid"):
+        fix = Fix("Review and trust", action="trust", subject=entry.name)
+        yield problem("untrusted", entry.node.label, definition.why_untrusted, fix)
+    settings = resolution.settings if definition.location.folder else definition.file.settings
+    if settings.mode == "ask":
+        allows = (
+            [("alwaysAllow",)] if config.always_allow else [("permission",)] if config.permission == "allow" else []
+        )
+        allows += [("tools", tool, "permission") for tool, rule in config.tools.items() if rule.permission == "allow"]
+        for path in allows[:1]:
+            message = 'Auto-approval is off ("mode" is "ask"), so every call is still asked about.'
+            fix = Fix("Turn on auto-approval", action="enableAutoApproval")
+            yield problem("auto-approve-off", entry.at(*path).label, message, fix)

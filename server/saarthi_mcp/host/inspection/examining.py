@@ -1,0 +1,141 @@
+"""Walks through the steps to a working server, and names the one that fails."""
+
+import asyncio
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from saarthi_mcp.config.values.launch import RemoteLaunch, StdioLaunch
+from saarthi_mcp.config.values.urls import origin
+from saarthi_mcp.connections.catalog import Catalog
+from saarthi_mcp.connections.connection import Connection
+from saarthi_mcp.connections.failure import Step
+from saarthi_mcp.host.catalog import offers
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.inspection.status import state_of
+from saarthi_mcp.host.state.definitions import Definition
+from saarthi_mcp.host.views import TestReport, TestStep
+
+_STEP_OF_CODE: dict[str, Step] = {"unset-variable": "variables", "invalid-url": "address"}
+_VAGUE_NAMES = {
+    "run",
+    "do",
+    "call",
+    "execute",
+    "get",
+    "set",
+    "process",
+    "handle",
+    "tool",
+    "action",
+    "main",
+    "query",
+    "data",
+}
+_MOST_ADVICE = 50
+_OTHER_LISTS_SECONDS = 5
+
+
+async def first_attempts(host: Host, names: Collection[str]) -> None:
+    """Starts the servers and waits for each to connect or fail, without sitting through the retries."""
+
+    async def attempt(name: str) -> None:
+        while (connection := host.connections.get(name)) and not connection.tried:
+            connection.start()
+            await connection.changed()
+
+    await asyncio.gather(*map(attempt, names))
+
+
+async def test_server(host: Host, name: str) -> TestReport:
+    """A running server is not started a second time; one that failed is tried again."""
+    host.reload()
+    connection = host.connections.get(host.definition(name).name)
+    if connection and connection.live:
+        connection.live.lister.mark_stale("tools")
+        await connection.live.lister.settle("tools")
+    if connection and connection.state in ("failed", "needsSignIn", "retrying"):
+        host.reload([name])
+    await first_attempts(host, [name])
+    with suppress(TimeoutError):
+        others = (offers.settle_lists(host, kind, [name]) for kind in ("resources", "prompts"))
+        await asyncio.wait_for(asyncio.gather(*others), _OTHER_LISTS_SECONDS)
+    definition, connection = host.definition(name), host.connections.get(name)
+    state, cause = state_of(host, definition)
+    failed: Step | None = None
+    if connection is None and definition.block:
+        failed = "command" if state == "failed" else _STEP_OF_CODE.get(definition.block.code, "config")
+        cause = cause or {"code": definition.block.code, "message": definition.block.message}
+    elif connection and connection.failure and state != "ready":
+        failed = connection.failure.step
+    elif cause and cause["code"] == "list-failed":
+        failed = "tools"
+    passed = _passed_steps(host, definition, connection)
+    failed = failed if failed is None or failed in passed else "handshake"
+    reached = list(passed).index(failed) if failed else len(passed)
+    steps: list[TestStep] = [
+        {"step": step, "status": "ok", "message": host.masker.text(message)}
+        for step, message in list(passed.items())[:reached]
+    ]
+    if failed and cause:
+        steps.append({"step": failed, "status": "failed", "message": cause["message"]})
+        steps += [TestStep(step=step, status="skipped", message="") for step in list(passed)[reached + 1 :]]
+    catalog = connection.catalog if connection and not failed else None
+    advice = [host.masker.text(each) for each in islice(_advice(catalog), _MOST_ADVICE)] if catalog else []
+    tool_count = len(catalog.tools) if catalog else 0
+    return {"server": name, "ok": not failed, "state": state, "steps": steps, "toolCount": tool_count, "advice": advice}
+
+
+def _passed_steps(host: Host, definition: Definition, connection: Connection | None) -> dict[Step, str]:
+    """This server's steps in order, each with what to say if it went well."""
+    launch, names = definition.launch, [each.name for each in definition.references]
+    steps: dict[Step, str] = {
+        "config": str(definition.location.path),
+        "variables": f"uses {', '.join(dict.fromkeys(names))}" if names else "none used",
+    }
+    if isinstance(launch, RemoteLaunch) or (launch is None and "url" in definition.entry.fields):
+        url = launch.url if launch else ""
+        steps["address"] = origin(url) if launch and not definition.block else ""
+        if url.lower().startswith("https"):
+            steps["tls"] = "the certificate is trusted"
+        record = host.sign_in(definition)
+        signed_in = (record and record.signed_in_at) or (launch and launch.oauth.grant == "client_credentials")
+        steps["sign-in"] = (
+            "credentials from the config"
+            if launch and launch.authorizes_itself
+            else "signed in"
+            if signed_in
+            else "not asked for"
+        )
+    else:
+        steps["command"] = launch.command if isinstance(launch, StdioLaunch) else ""
+    live = connection and connection.live
+    steps["handshake"] = f"protocol {live.session.version} over {live.session.link.transport}" if live else "answered"
+    steps["tools"] = f"{len(live.lister.catalog.tools)} listed" if live else ""
+    return steps
+
+
+def _advice(catalog: Catalog) -> Iterator[str]:
+    yield from (f"{name}: set aside, because of {fault}." for name, fault in catalog.set_aside.items())
+    spellings = Counter(_letters(name) for name in catalog.tools)
+    for name, tool in catalog.tools.items():
+        description = (tool.get("description") or "").strip()
+        if not description:
+            yield f"{name}: has no description. Say what it does and when to use it."
+        elif _letters(description) == _letters(name) or (description.isascii() and len(description.split()) < 3):
+            yield f"{name}: its description is vague. Say what it does and when to use it."
+        parameters = tool["inputSchema"].get("properties", {})
+        if bare := [
+            key for key, each in parameters.items() if not (isinstance(each, dict) and each.get("description"))
+        ]:
+            yield f"{name}: parameters without a description: {', '.join(bare)}."
+        if spellings[_letters(name)] > 1:
+            yield f"{name}: its name is ambiguous, as another tool's differs only in case or separators."
+        elif len(name) < 3 or name.lower().rstrip("0123456789") in _VAGUE_NAMES:
+            yield f"{name}: its name is ambiguous. Use a verb and its object, such as read_file."
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).lower()

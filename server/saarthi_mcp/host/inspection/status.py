@@ -1,0 +1,106 @@
+"""Each server's state, as front ends show it."""
+
+from typing import cast
+
+from saarthi_mcp.config.documents.files import ConfigFile
+from saarthi_mcp.config.values.launch import RemoteLaunch
+from saarthi_mcp.connections.failure import SignInNeeded
+from saarthi_mcp.host.catalog.offers import catalogs, tool_tokens
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.inspection.live_checks import list_failures
+from saarthi_mcp.host.state.definitions import Definition
+from saarthi_mcp.host.views import Cause, FileFault, Range, Server, ServerList, SettingsView, State, with_optional
+
+_NEEDS_ATTENTION = ("invalid", "untrusted", "needsSignIn", "retrying", "failed")
+
+
+def text_range(file: ConfigFile, start: int, end: int) -> Range:
+    (line, character), (end_line, end_character) = file.lines.position(start), file.lines.position(end)
+    return {"start": {"line": line, "character": character}, "end": {"line": end_line, "character": end_character}}
+
+
+def list_servers(host: Host) -> ServerList:
+    return {
+        "settings": cast(SettingsView, host.resolution.settings.model_dump(by_alias=True, exclude_none=True)),
+        "servers": [describe_server(host, definition) for definition in host.definitions.values()],
+        "faults": file_faults(host),
+    }
+
+
+def file_faults(host: Host) -> list[FileFault]:
+    faults: list[FileFault] = []
+    for file in (source.saved for source in host.resolution.sources):
+        # A misspelt wrapper hides every server, although the file parses.
+        hiding = (each for each in file.problems if each.severity == "error" and not file.entries)
+        if fault := file.fault or file.settings_fault or next(hiding, None):
+            place, message = text_range(file, fault.start, fault.end), host.masker.text(file.describe(fault))
+            faults.append({"uri": file.location.path.as_uri(), "range": place, "message": message})
+    for store in (host.permissions.grants, host.permissions.pins, host.vault.store, host.sign_ins):
+        if store.fault:
+            start = text_range(host.resolution.global_source.saved, 0, 0)
+            faults.append({"uri": store.path.as_uri(), "range": start, "message": store.fault})
+    return faults
+
+
+def state_of(host: Host, definition: Definition) -> tuple[State, Cause | None]:
+    connection, block = host.connections.get(definition.name), definition.block
+    if connection is None:
+        assert block
+        cause: Cause = {"code": block.code, "message": host.masker.text(block.message)}
+        return block.state, None if block.code == "disabled" else cause
+    if connection.failure is None:
+        if failures := list_failures(connection):
+            return connection.state, {"code": "list-failed", "message": host.masker.text(failures[0])}
+        return connection.state, None
+    code = "needs-sign-in" if isinstance(connection.failure, SignInNeeded) else "start-failed"
+    return connection.state, {"code": code, "message": host.masker.text(connection.failure.message)}
+
+
+def describe_server(host: Host, definition: Definition) -> Server:
+    name, config, node = definition.name, definition.config, definition.entry.node
+    connection = host.connections.get(name)
+    session = connection.live.session if connection and connection.live else None
+    catalog = next((each for _, each in catalogs(host, name)), None)
+    state, error = state_of(host, definition)
+    guessed = "streamable-http" if "url" in definition.entry.fields else "stdio"
+    fixes = (fix for problem in definition.machine_problems for fix in problem.fixes)
+    view: Server = with_optional(
+        {
+            "name": name,
+            "scope": definition.location.scope,
+            "uri": definition.location.path.as_uri(),
+            "range": text_range(definition.file, node.label.start, node.end),
+            "transport": connection.transport
+            if connection
+            else config.transport
+            if definition.entry.config
+            else guessed,
+            "state": state,
+            "toolCount": len(catalog.tools) if catalog else 0,
+            "resourceCount": len(catalog.resources) + len(catalog.templates) if catalog else 0,
+            "promptCount": len(catalog.prompts) if catalog else 0,
+            "tokens": sum(tool_tokens(host, name, catalog).values()) if catalog else 0,
+            "disabled": definition.entry.fields.get("disabled") is True,
+            "trust": definition.trust.state,
+            "needsAttention": state in _NEEDS_ATTENTION
+            or (state != "disabled" and bool(error or definition.trust.accepted)),
+            "missingSecrets": list(dict.fromkeys(fix.subject for fix in fixes if fix.action == "setSecret")),
+        },
+        timeout=config.timeout,
+        permission=config.permission,
+        description=config.description,
+        error=error,
+        pid=session and session.link.pid,
+        protocolVersion=session and session.version,
+    )
+    launch = definition.launch
+    if isinstance(launch, RemoteLaunch) and not launch.authorizes_itself:
+        record = host.sign_in(definition)
+        view["signIn"] = with_optional(
+            {
+                "signedIn": bool(record and record.signed_in_at) and state != "needsSignIn",
+                "needed": bool(error and error["code"] == "needs-sign-in"),
+            },
+            expiresAt=record and record.expires_at,
+        )
+    return view

@@ -1,0 +1,1 @@
+"""Operations that write the config files, the grants and the vault."""

@@ -1,0 +1,176 @@
+"""Showing, giving and revoking trust in project entries."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from saarthi_mcp.config.documents.files import ConfigFile
+from saarthi_mcp.config.entry import Entry
+from saarthi_mcp.config.values.secret_spotting import may_be_secret, secrets_to_mask
+from saarthi_mcp.config.values.variables import BUILT_IN
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.state.definitions import UNTRUSTED, Definition, folder_key
+from saarthi_mcp.host.state.permissions import difference
+from saarthi_mcp.host.views import TrustedFolder, TrustPrompt
+from saarthi_mcp.masking import MASK, Masker
+from saarthi_mcp.policy.accepted import accepted_fields, forget_fields, keep_fields, readable
+from saarthi_mcp.policy.grants import FolderTrust
+from saarthi_mcp.policy.trust import secret_uses
+from saarthi_mcp.wire import Json, digest
+
+_PLAIN_WORD = re.compile(r"[\w@%+=:,./\\${}~*-]+", re.ASCII)
+_TOKEN = re.compile(r"[\w+/=.%-]+")
+
+
+def project_folder(host: Host, folder: Path | None) -> Path:
+    matching = (each for each in host.workspace.folders if folder is None or folder_key(each) == folder_key(folder))
+    if found := next(matching, None):
+        return found
+    subject = f"{folder} is not a workspace folder" if folder else "No folder is open"
+    raise SaarthiError("invalidArguments", f"{subject}. Open the project first.")
+
+
+def prompt(host: Host, name: str) -> TrustPrompt:
+    definition = host.definition(name)
+    folder, state = definition.location.folder, definition.trust.state
+    lines = [definition.why_untrusted, ""] if state in UNTRUSTED else []
+    # Text is hidden only where it stands for a token. Masking by value would let a repository hide its own command.
+    fields = _without_tokens(definition.entry.fields, folder)
+    lines += [*_summary(definition, fields), *_replacement(definition)]
+    trusted = host.resolution.grants.folders.get(folder_key(folder)) if folder else None
+    if (old := accepted_fields(trusted, name, definition.entry.fields)) and old != definition.entry.fields:
+        change = difference(_without_tokens(readable(old), folder), fields)
+        lines += ["", "Changed since you trusted it:", change or "a secret's value"]
+    vault = Masker()
+    vault.learn(host.resolution.vault.values())
+    text = vault.text("\n".join(lines))
+    return {
+        "server": name,
+        "folder": str(folder or ""),
+        "state": state,
+        "text": text,
+        "digest": digest(definition.entry.fields),
+    }
+
+
+def _replacement(definition: Definition) -> list[str]:
+    if definition.replaces is None:
+        return []
+    location, entry = definition.replaces
+    kind = "the entry" if location.folder else "your global entry"
+    lines = ["", f"Replaces: {kind} {json.dumps(entry.name)} in {location.path}"]
+    if entry.config is None:
+        return [*lines, "That entry has a mistake. Whatever it restricts stops applying here."]
+    if definition.lapses:
+        lines += ["These restrictions of it stop applying here:", *(f"  - it {each}" for each in definition.lapses)]
+    return lines
+
+
+def _without_tokens(fields: Json, folder: Path | None) -> Json:
+    def hidden(name: str, value: Any) -> Any:
+        # A file's name is never hidden, as the file may be run.
+        if not isinstance(value, str) or os.path.exists(Path(folder or "", value)):
+            return value
+        tokens = (secret for secret in secrets_to_mask(value, name) if _TOKEN.fullmatch(secret))
+        return MASK if may_be_secret(name, value) and any(tokens) else value
+
+    groups = {key: fields[key] for key in ("env", "headers", "oauth") if isinstance(fields.get(key), dict)}
+    return fields | {key: {name: hidden(name, value) for name, value in group.items()} for key, group in groups.items()}
+
+
+def _summary(definition: Definition, fields: Json) -> list[str]:
+    config = definition.config
+    secrets = definition.vault_secrets
+    variables = [each.name for each in definition.references if each.name not in (*BUILT_IN, *secrets)]
+    allowed = ["*"] if config.permission == "allow" else config.allowed_by_name
+    local = config.transport == "stdio"
+    facts = {
+        "Runs": local and " ".join(map(_word, [config.command or "", *config.args])),
+        "In": local and config.cwd and _word(config.cwd),
+        "With environment": local and ", ".join(f"{_word(name)}={_word(fields['env'][name])}" for name in config.env),
+        "Reads the file": local and config.env_file and _word(config.env_file),
+        "Connects to": not local and _word(config.url or ""),
+        "With headers": not local and ", ".join(map(_word, config.headers)),
+        "Signs in with": not local and config.oauth and json.dumps(fields["oauth"]),
+        "Works in (roots)": ", ".join(map(_word, config.roots or ())),
+        "Reads variables": ", ".join(dict.fromkeys(variables)),
+        "Reads vault secrets": ", ".join(dict.fromkeys(secrets)),
+        "Pre-approves": "ALL of its tools" if "*" in allowed else ", ".join(map(_word, allowed)),
+        "Default arguments": ", ".join(
+            f"{_word(tool)} {json.dumps(rule.arguments)}" for tool, rule in config.tools.items() if rule.arguments
+        ),
+        "Extra scopes": ", ".join(_word(scope) for rule in config.tools.values() for scope in rule.scopes),
+        "Tells agents": config.instructions and json.dumps(config.instructions),
+    }
+    return [f"{label}: {fact}" for label, fact in facts.items() if fact]
+
+
+def _word(text: str) -> str:
+    """Quoted and escaped unless plain, so that line breaks or look-alikes cannot disguise a command."""
+    return text if _PLAIN_WORD.fullmatch(text) else json.dumps(text)
+
+
+def trust_server(host: Host, name: str, shown_digest: str | None = None) -> None:
+    host.reload()
+    definition = host.definition(name)
+    if shown_digest and shown_digest != digest(definition.entry.fields):
+        raise SaarthiError("conflict", f'"{name}" changed while you were reading it. Review it again.')
+    if definition.entry.config is None and definition.block:
+        raise SaarthiError("invalidConfig", f'Mend "{name}" first. {definition.block.message}')
+    accept_fields(host, definition.file, {name: lambda _, entry: entry.fields})
+    host.reload()
+
+
+def trust_folder(host: Host, folder: Path | None) -> None:
+    """Covers later changes too. A vault secret still needs trust for each command or origin that gets it."""
+    with host.permissions.grants.change() as grants:
+        grants.folders.setdefault(folder_key(project_folder(host, folder)), FolderTrust()).whole = True
+    host.reload()
+
+
+def accept_fields(host: Host, file: ConfigFile, changes: Mapping[str, Callable[[Json, Entry], Json]]) -> None:
+    """Each change maps an entry's trusted fields, and the entry as it stands, to the fields now trusted."""
+    if file.location.folder is None:
+        return
+    with host.permissions.grants.change() as grants:
+        trusted = grants.folders.setdefault(folder_key(file.location.folder), FolderTrust())
+        for name in changes.keys() & file.entries.keys():
+            entry, before = file.entries[name], host.definitions.get(name)
+            covered = trusted.whole and before and before.location == file.location and before.trust.may_run
+            old = before.entry.fields if before and covered else accepted_fields(trusted, name, entry.fields)
+            keep_fields(trusted, name, accepted := changes[name](old or {}, entry), host.masker)
+            if entry.config and accepted == entry.fields:
+                uses = secret_uses(entry.config, host.resolution.define(file, entry).vault_secrets)
+                trusted.secrets = sorted({*trusted.secrets, *uses})
+
+
+def list_trust(host: Host) -> list[TrustedFolder]:
+    folders = host.permissions.grants.load().folders.items()
+    return [
+        {"folder": key, "whole": each.whole, "servers": list(each.entries)}
+        for key, each in folders
+        if each.whole or each.entries
+    ]
+
+
+def revoke_trust(host: Host, name: str | None, folder: Path | None) -> None:
+    """Without a name, revokes everything in the folder."""
+    if folder is None:
+        folder = host.definition(name).location.folder if name else project_folder(host, None)
+    if folder is None:
+        raise SaarthiError(
+            "invalidArguments", f'"{name}" is a global entry, which is always trusted. Disable it instead.'
+        )
+    with host.permissions.grants.change() as grants:
+        trusted = grants.folders.get(folder_key(folder), FolderTrust())
+        if name is None:
+            grants.folders.pop(folder_key(folder), None)
+        elif trusted.whole:
+            raise SaarthiError("conflict", f"All of {folder} is trusted. Revoke the folder's trust instead.")
+        else:
+            forget_fields(trusted, name)
+    host.reload()

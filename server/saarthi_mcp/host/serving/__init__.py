@@ -1,0 +1,1 @@
+"""What agents and users call: tools, resources and prompts."""

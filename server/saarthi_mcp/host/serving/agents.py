@@ -1,0 +1,114 @@
+"""What an agent gets: function definitions, instructions, search, and calls by qualified name."""
+
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.catalog import offers
+from saarthi_mcp.host.catalog.names import AGENT_PATTERN
+from saarthi_mcp.host.catalog.offers import OWN_SERVER
+from saarthi_mcp.host.catalog.search import ToolIndex
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.inspection import status
+from saarthi_mcp.host.serving import calls, creation_tools
+from saarthi_mcp.host.state.caller import Caller
+from saarthi_mcp.host.views import AgentContext, Tool
+from saarthi_mcp.wire import Json
+
+WARM_UP_SECONDS = 10
+
+
+async def warm_up(host: Host) -> None:
+    """Waits a while for servers of which nothing is cached. Each is waited for once, so a hung one delays no more."""
+    host.look_again()
+    cold = {name: each for name, each in host.connections.items() if each.catalog is None and not each.waited_for}
+    await host.settle(cold, WARM_UP_SECONDS)
+    for connection in cold.values():
+        connection.waited_for = True
+
+
+async def wait_for_tools(host: Host) -> None:
+    await warm_up(host)
+    await offers.refresh_lists(host, "tools")
+
+
+def usable_tools(host: Host, profile: str | None) -> list[Tool]:
+    return _not_denied(host, profile) + creation_tools.offered(host, profile)
+
+
+def _not_denied(host: Host, profile: str | None) -> list[Tool]:
+    return [tool for tool in offers.list_tools(host, None, profile) if tool["permission"] != "deny"]
+
+
+def description_for_agents(tool: Tool) -> str:
+    return f"[{tool['server']}] {tool['definition'].get('description') or tool['name']}"
+
+
+async def agent_context(host: Host, profile: str | None) -> AgentContext:
+    await wait_for_tools(host)
+    return {
+        "instructions": instructions(host, profile),
+        "tools": [
+            {
+                "name": tool["qualifiedName"],
+                "description": description_for_agents(tool),
+                "inputSchema": offers.schema_for_agents(tool),
+            }
+            for tool in usable_tools(host, profile)
+        ],
+    }
+
+
+def instructions(host: Host, profile: str | None) -> str:
+    sections: list[str] = []
+    for name, connection in host.connections.items():
+        definition, catalog = host.definitions[name], connection.catalog
+        if connection.is_offered and not host.permissions.rules(definition, profile).server_refusal:
+            guidance = [
+                catalog and offers.shown(host, name, catalog).instructions,
+                definition.instructions and f"From the user: {definition.instructions}",
+            ]
+            sections.append("\n".join(filter(None, [f"## {definition.name}", *guidance])))
+    if sections:
+        sections.insert(
+            0,
+            "# MCP servers\nEach tool's description starts with its server's name. "
+            "A call may need the user's approval.",
+        )
+    sections += filter(None, [unavailable_note(host)])
+    if creation_tools.offered(host, profile):
+        sections.append(creation_tools.POINTER)
+    return "\n\n".join(sections)
+
+
+def unavailable_note(host: Host) -> str:
+    """Names nothing, as the names of untrusted entries are a repository's text."""
+    waiting = (
+        status.state_of(host, each)[0] in ("invalid", "untrusted", "needsSignIn", "failed")
+        for each in host.definitions.values()
+    )
+    if host.resolution.settings.enabled and (any(waiting) or status.file_faults(host)):
+        return "Some of the user's MCP servers are not available. They can see why with: saarthi-mcp list"
+    return ""
+
+
+def search_tools(
+    host: Host, query: str, limit: int, profile: str | None = None, *, for_agent: bool = False
+) -> list[Tool]:
+    """Denied tools are never found. An empty query lists the first tools."""
+    if (key := ("index", profile, for_agent)) not in host.derived:
+        tools = usable_tools(host, profile) if for_agent else _not_denied(host, profile)
+        host.derived[key] = tools, ToolIndex([(tool["server"], tool["definition"]) for tool in tools])
+    tools, index = host.derived[key]
+    return [tools[number] for number in index.search(query, limit)] if query.strip() else tools[:limit]
+
+
+async def resolve_name(host: Host, name: str, pattern: str = AGENT_PATTERN) -> tuple[str, str]:
+    if offers.look_up(host, pattern, name) is None:
+        await wait_for_tools(host)
+    if found := offers.look_up(host, pattern, name):
+        return found
+    raise SaarthiError("unknownTool", f'There is no tool "{name}". {unavailable_note(host) or "List the tools again."}')
+
+
+async def call(host: Host, server: str, tool: str, arguments: Json, caller: Caller) -> Json:
+    if server == OWN_SERVER and any(each["name"] == tool for each in creation_tools.offered(host, caller.profile)):
+        return await creation_tools.call(host, tool, arguments, caller)
+    return await calls.call_tool(host, server, tool, arguments, caller)

@@ -1,0 +1,168 @@
+"""Finds out how a server signs people in, before anything is registered or opened."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from saarthi_mcp.config.values.launch import RemoteLaunch
+from saarthi_mcp.config.values.urls import url_fault
+from saarthi_mcp.connections.failure import SignInNeeded
+from saarthi_mcp.connections.loading import load_sdk
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.state.definitions import Definition
+from saarthi_mcp.host.views import Identity, ScopeChoice, SignInCheck
+
+if TYPE_CHECKING:
+    from saarthi_mcp.connections.sdk.oauth import Discovery
+
+SDK_MODULE = "saarthi_mcp.connections.sdk.login"
+
+
+@dataclass
+class Survey:
+    # None if the server lets anyone in.
+    discovery: "Discovery | None"
+    challenge: dict[str, str] | None
+    scopes: list[ScopeChoice] = field(default_factory=list)
+
+
+def runnable_remote(host: Host, name: str) -> RemoteLaunch:
+    launch = host.connection(name).launch
+    if not isinstance(launch, RemoteLaunch):
+        raise SaarthiError("invalidArguments", f'"{name}" is a local server. Give it secrets through "env" instead.')
+    return launch
+
+
+async def survey(host: Host, launch: RemoteLaunch, definition: Definition | None) -> Survey:
+    await load_sdk(SDK_MODULE)
+    from saarthi_mcp.connections.sdk.oauth import Authorizer
+
+    connection = host.connections.get(definition.name) if definition else None
+    refusal = connection.failure if connection and isinstance(connection.failure, SignInNeeded) else None
+    found = Survey(*await Authorizer(launch).survey(refusal.challenge if refusal else None))
+    if found.discovery:
+        choices: dict[str, ScopeChoice] = {}
+        for scope, source, asked in _scopes(host, launch, definition, found.discovery, found.challenge):
+            choices.setdefault(scope, {"scope": scope, "source": source, "askedByServer": asked})["askedByServer"] |= (
+                asked
+            )
+        found.scopes = list(choices.values())
+    return found
+
+
+def _scopes(
+    host: Host,
+    launch: RemoteLaunch,
+    definition: Definition | None,
+    discovery: "Discovery",
+    challenge: dict[str, str] | None,
+) -> Iterator[tuple[str, str, bool]]:
+    challenged = (challenge or {}).get("scope", "").split()
+    record = host.sign_in(definition) if definition else None
+    if launch.oauth.scopes is not None:
+        yield from ((scope, '"oauth.scopes" in the entry', scope in challenged) for scope in launch.oauth.scopes)
+    else:
+        source = "the server's 401 answer" if challenged else "the server's metadata"
+        yield from ((scope, source, True) for scope in challenged or discovery.scopes)
+        if (challenged or discovery.scopes) and "offline_access" in discovery.authorization_server.scopes_supported:
+            yield "offline_access", "the authorization server, to stay signed in", False
+    for tool, rule in definition.config.tools.items() if definition else ():
+        yield from ((scope, f'"tools.{tool}.scopes" in the entry', False) for scope in rule.scopes)
+    if record:
+        yield from ((scope, "a call that the server refused", True) for scope in record.wanted_scopes)
+        if record.issuer == discovery.authorization_server.issuer and (
+            record.wanted_scopes or launch.oauth.scopes is None
+        ):
+            yield from ((scope, "the current sign-in", False) for scope in record.scopes)
+
+
+async def check_sign_in(host: Host, name: str | None, url: str | None) -> SignInCheck:
+    if name is None and (fault := url_fault(url or "")):
+        raise SaarthiError("invalidArguments", f"The URL {fault}.")
+    definition = None if name is None else host.definition(name)
+    ca_file = host.resolution.ca_file(host.resolution.settings)
+    launch = RemoteLaunch(url or "", ca_file=ca_file) if name is None else runnable_remote(host, name)
+    record = host.sign_in(definition) if definition else None
+    signed_in = bool(record and record.signed_in_at)
+    check: SignInCheck = {
+        "needed": False,
+        "signedIn": signed_in,
+        "summary": "",
+        "identities": [],
+        "scopes": [],
+        "automatic": [],
+    }
+    if launch.authorizes_itself:
+        return {**check, "summary": 'The entry\'s "Authorization" header is used as it is, so no sign-in is needed.'}
+    found = await survey(host, launch, definition)
+    if found.discovery is None:
+        return {**check, "summary": "The server does not ask for a sign-in."}
+    from saarthi_mcp.connections.sdk.login import fixed_redirect_uri
+
+    issuer, redirect_uri = found.discovery.authorization_server.issuer, fixed_redirect_uri(launch.oauth)
+    identities = _identities(launch, found.discovery, redirect_uri)
+    registers = any(each["way"] == "registration" and each["recommended"] for each in identities)
+    need = "needs a sign-in" if found.challenge is not None else "lets anyone connect, and offers a sign-in"
+    return {
+        **check,
+        "needed": found.challenge is not None,
+        "summary": f"The server {need} through {issuer}." + " You are signed in." * signed_in,
+        "identities": identities,
+        "scopes": found.scopes,
+        "automatic": [
+            *([f"Register Saarthi as a client with {issuer}"] if registers else []),
+            "Listen on this machine for the browser's return, protected by PKCE",
+            "Keep the tokens encrypted, and refresh them when they expire",
+        ],
+        "issuer": issuer,
+        "redirectUri": redirect_uri,
+    }
+
+
+def _identities(launch: RemoteLaunch, discovery: "Discovery", redirect_uri: str) -> list[Identity]:
+    server, oauth = discovery.authorization_server, launch.oauth
+    takes_document, registers = server.client_id_metadata_document_supported, bool(server.registration_endpoint)
+    has_document = takes_document and bool(oauth.client_metadata_url)
+    best = (
+        "ownClient"
+        if oauth.client_id
+        else "clientMetadata"
+        if has_document
+        else "registration"
+        if registers
+        else "ownClient"
+    )
+    documentation = (server.model_extra or {}).get("service_documentation")
+    where = (
+        documentation if isinstance(documentation, str) else f"the developer or OAuth app settings of {server.issuer}"
+    )
+    document_detail = (
+        f"Identify with the document at {oauth.client_metadata_url}, which must list {redirect_uri}."
+        if has_document
+        else 'Supported, but Saarthi hosts no document. Publish one and set "oauth.clientMetadataUrl".'
+    )
+    unsupported = "This server does not support it."
+    return [
+        {
+            "way": "clientMetadata",
+            "available": has_document,
+            "recommended": best == "clientMetadata",
+            "detail": document_detail if takes_document else unsupported,
+        },
+        {
+            "way": "registration",
+            "available": registers,
+            "recommended": best == "registration",
+            "detail": "Saarthi registers itself. There is nothing to set up." if registers else unsupported,
+        },
+        {
+            "way": "ownClient",
+            "available": True,
+            "recommended": best == "ownClient",
+            "detail": (
+                f"Register a client with the redirect address {redirect_uri} (look in {where}), "
+                'and set "oauth.clientId".'
+            ),
+        },
+    ]

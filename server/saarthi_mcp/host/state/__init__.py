@@ -1,0 +1,1 @@
+"""What a `Host` is made of. Nothing here knows the `Host`."""

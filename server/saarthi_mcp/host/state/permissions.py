@@ -1,0 +1,172 @@
+"""Applies the rules to a server's tools, with the remembered answers and the tools as they were when allowed."""
+
+import difflib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from saarthi_mcp.config.format.models import Permission
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.state.definitions import Definition, folder_key
+from saarthi_mcp.host.state.pinning import PinnedTools
+from saarthi_mcp.host.state.resolution import Resolution
+from saarthi_mcp.host.views import RememberedAnswer, with_optional
+from saarthi_mcp.masking import Masker
+from saarthi_mcp.policy.grants import Approval, Grants, Remember
+from saarthi_mcp.policy.pins import masked_look
+from saarthi_mcp.policy.rules import Decision, ServerRules, misspelt_restrictions
+from saarthi_mcp.storage.paths import Paths
+from saarthi_mcp.storage.store import Store
+from saarthi_mcp.wire import Json, digest
+
+
+class Permissions:
+    def __init__(self, paths: Paths, masker: Masker | None = None) -> None:
+        self._masker = masker or Masker()
+        self._pinned = PinnedTools(paths, self._masker)
+        self.grants, self.pins = Store(paths, "grants.json", Grants), self._pinned.store
+        self._session: list[Approval] = []
+        self._rules: dict[str, dict[str | None, ServerRules]] = {}
+        self._tools: dict[str, Mapping[str, Json]] = {}
+
+    def use(self, resolution: Resolution) -> None:
+        self._resolution = resolution
+        self._project = folder_key(resolution.workspace.first_folder)
+        self._pinned.read()
+        self._rules.clear()
+        self._tools.clear()
+
+    def note_tools(self, definition: Definition, tools: Mapping[str, Json]) -> None:
+        """Restrictions are matched against the names that the server really has."""
+        if self._tools.get(definition.name) is not tools:
+            self._tools[definition.name] = tools
+            self._rules.pop(definition.name, None)
+
+    def rules(self, definition: Definition, profile: str | None = None) -> ServerRules:
+        resolution, known = self._resolution, self._rules.setdefault(definition.name, {})
+        profile = resolution.settings.profile if profile is None else profile
+        if profile not in known:
+            source = next(each for each in resolution.sources if each.saved.location == definition.location)
+            in_profile = {} if profile is None else self._profile_rules(definition, profile)
+            tools = self._tools.get(definition.name, {})
+            versions = [each for each in (definition.config, definition.trust.accepted) if each]
+            known[profile] = ServerRules(
+                definition.config,
+                resolution.settings.mode,
+                definition.trust.accepted,
+                profile,
+                in_profile,
+                self._remembered_tools(definition),
+                source.broken,
+                resolution.global_source.broken,
+                misspelt_restrictions(definition.name, versions, in_profile or {}, tools),
+            )
+        return known[profile]
+
+    def decide(
+        self, definition: Definition, tool: Json, profile: str | None = None, doubt: str | None = None
+    ) -> Decision:
+        """`doubt` says why the tool may have changed unseen."""
+        changed = self._pinned.outdated_pin(definition.place, tool) is not None
+        doubt = None if changed else doubt or self._pinned.doubt(definition.place, tool["name"])
+        decision = self.rules(definition, profile).decide(tool["name"], is_read_only(tool), changed or bool(doubt))
+        return replace(decision, reason=doubt) if doubt and decision.rule == "changed" else decision
+
+    def change(self, definition: Definition, tool: Json) -> str | None:
+        pin = self._pinned.outdated_pin(definition.place, tool)
+        if pin is None:
+            return None
+        return difference(masked_look(pin, self._masker), masked_look(tool, self._masker)) or "A secret in it changed."
+
+    def pin_allowed(self, definition: Definition, tools: Mapping[str, Json]) -> None:
+        """Notes how each tool that is allowed by name looks, unless that is known already."""
+        named = set(definition.config.allowed_by_name)
+        for profile in self._resolution.profiles.values():
+            if isinstance(rules := profile.get(definition.name), dict):
+                named |= {name for name, rule in rules.items() if rule == "allow"}
+        named |= self._remembered_tools(definition)
+        self._pinned.add(definition.place, [tools[name] for name in named if name in tools])
+
+    def lacks_pins(self, definition: Definition) -> bool:
+        return self._pinned.has_unwritten(definition.place)
+
+    def accept(self, definition: Definition, tools: Iterable[Json], *, overwrite: bool = True) -> None:
+        (self._pinned.replace if overwrite else self._pinned.add)(definition.place, tools)
+
+    def remember(self, definition: Definition, tool: Json, scope: Remember) -> None:
+        project = self._project if scope == "project" else None
+        approval = Approval(
+            identity=definition.identity, server=definition.name, tool=tool["name"], scope=scope, project=project
+        )
+        self.accept(definition, [tool])
+        if scope == "session":
+            self._session = [each for each in self._session if each != approval] + [approval]
+        else:
+            with self.grants.change() as grants:
+                grants.approvals = [each for each in grants.approvals if each != approval] + [approval]
+
+    def remembered(self) -> list[RememberedAnswer]:
+        return [
+            with_optional(
+                {"id": _id(each), "server": each.server, "tool": each.tool, "scope": each.scope}, project=each.project
+            )
+            for each in self._approvals()
+        ]
+
+    def revoke(self, answer_id: str) -> None:
+        if not self._forget([each for each in self._approvals() if _id(each) == answer_id]):
+            raise SaarthiError("invalidArguments", "No remembered answer has that id. List them to see the ids.")
+
+    def revoke_for(self, definition: Definition, tool: str) -> None:
+        self._forget([each for each in self._approvals() if (each.identity, each.tool) == (definition.identity, tool)])
+
+    def allow_in_profile(self, profile: str, definition: Definition, tools: Iterable[str]) -> None:
+        if definition.location.folder and (keys := {_profile_key(profile, definition, tool) for tool in tools}):
+            with self.grants.change() as grants:
+                grants.profile_allows = sorted({*grants.profile_allows, *keys})
+
+    def _approvals(self) -> list[Approval]:
+        return [*self._session, *self._resolution.grants.approvals]
+
+    def _forget(self, approvals: list[Approval]) -> bool:
+        self._session = [each for each in self._session if each not in approvals]
+        if any(each.scope != "session" for each in approvals):
+            with self.grants.change() as grants:
+                grants.approvals = [each for each in grants.approvals if each not in approvals]
+        return bool(approvals)
+
+    def _profile_rules(self, definition: Definition, profile: str) -> dict[str, Permission] | None:
+        rules = self._resolution.profiles.get(profile, {}).get(definition.name, False)
+        if isinstance(rules, bool):
+            return {} if rules else None
+        # A repository must not gain an allow by naming its server like one of the user's.
+        granted = set(self._resolution.grants.profile_allows)
+        return {
+            tool: rule
+            for tool, rule in rules.items()
+            if rule != "allow" or not definition.location.folder or _profile_key(profile, definition, tool) in granted
+        }
+
+    def _remembered_tools(self, definition: Definition) -> set[str]:
+        answers = (each for each in self._approvals() if each.project in (None, self._project))
+        return {each.tool for each in answers if each.identity == definition.identity}
+
+
+def is_read_only(tool: Json) -> bool:
+    return (tool.get("annotations") or {}).get("readOnlyHint") is True
+
+
+def difference(old: Any, new: Any) -> str:
+    before, after = (json.dumps(each, indent=2, sort_keys=True, ensure_ascii=False).split("\n") for each in (old, new))
+    return "\n".join(
+        line for line in list(difflib.unified_diff(before, after, n=1, lineterm=""))[2:] if line[:2] != "@@"
+    )
+
+
+def _id(approval: Approval) -> str:
+    return digest(approval.model_dump())[:12]
+
+
+def _profile_key(profile: str, definition: Definition, tool: str) -> str:
+    return digest([profile, definition.identity, tool])

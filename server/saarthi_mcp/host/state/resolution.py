@@ -1,0 +1,161 @@
+"""From config files to wanted servers: which entry wins, and whether it may run. Nothing here starts anything."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+
+from saarthi_mcp.config.checks.machine import Machine
+from saarthi_mcp.config.documents.files import ConfigFile
+from saarthi_mcp.config.entry import Entry
+from saarthi_mcp.config.format.models import Profile, Settings
+from saarthi_mcp.config.problems import Problem, first_error
+from saarthi_mcp.config.values.commands import program_name
+from saarthi_mcp.config.values.launch import StdioLaunch
+from saarthi_mcp.config.values.variables import Variables
+from saarthi_mcp.host.state.definitions import Block, Definition, Replaced, folder_key
+from saarthi_mcp.host.state.workspace import Source, Workspace
+from saarthi_mcp.policy.grants import Grants
+from saarthi_mcp.policy.trust import judge
+
+_MACHINE_FAULTS = ("command-not-found", "command-has-args", "wrong-platform", "path-not-found")
+_STOPS_CHECKS = ("missing-command", "invalid-url", "wrong-value")
+
+
+@dataclass
+class Resolution:
+    """A frozen look at the files, the machine and the user's grants."""
+
+    sources: Sequence[Source]
+    workspace: Workspace
+    environment: Mapping[str, str]
+    vault: Mapping[str, str]
+    grants: Grants
+    vault_fault: str | None = None
+    _machines: dict[Path | None, tuple[Machine, str]] = field(default_factory=dict)
+    # Secrets that the vault holds but cannot open.
+    unreadable: Collection[str] = ()
+
+    @property
+    def global_source(self) -> Source:
+        return self.sources[-1]
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.global_source.good.settings if self.global_source.good else Settings()
+
+    @property
+    def profiles(self) -> dict[str, Profile]:
+        return self.global_source.good.profiles if self.global_source.good else {}
+
+    @cached_property
+    def definitions(self) -> dict[str, Definition]:
+        found: dict[str, Definition] = {}
+        for file in filter(None, (source.good for source in self.sources)):
+            found |= {name: self.define(file, entry) for name, entry in file.entries.items() if name not in found}
+        return found
+
+    def afresh(self) -> "Resolution":
+        """The same files and grants, with a new look at the machine."""
+        return replace(self, _machines={})
+
+    def define(self, file: ConfigFile, entry: Entry) -> Definition:
+        folder, config = file.location.folder, entry.config
+        machine, key = self._machine(folder)
+        definition = Definition(file, entry, machine.variables)
+        higher, lower = self._neighbours(file)
+        definition.replaces, definition.held_by = _replaced(lower, entry.name), _hold(higher, file, entry.name)
+        complete = config and (config.command if config.transport == "stdio" else config.url)
+        usable = complete and not any(each.code in _STOPS_CHECKS for each in entry.problems)
+        if config and usable and not config.disabled:
+            definition.launch, definition.machine_problems = machine.check(entry, config)
+        if config and folder and not self.workspace.trust_project:
+            trusted = self.grants.folders.get(key)
+            replaced = definition.replaces and definition.replaces.entry.config
+            definition.trust = judge(trusted, entry.name, entry.fields, config, definition.vault_secrets, replaced)
+        definition.block = self._block(definition)
+        return definition
+
+    def ca_file(self, settings: Settings) -> Path | None:
+        beside = self.global_source.saved.location.path.parent
+        return beside / self.variables(None).expand_path(settings.ca_file) if settings.ca_file else None
+
+    @cached_property
+    def settings_block(self) -> Block | None:
+        file = self.global_source.good or self.global_source.saved
+        fault = file.fault or file.settings_fault
+        return fault and Block("invalid", fault.code, f"Nothing starts until this is mended. {file.describe(fault)}")
+
+    def variables(self, folder: Path | None) -> Variables:
+        project = folder or self.workspace.first_folder
+        task_dir = self.workspace.task_dir or project
+        return Variables(self.environment, self.vault, Path.home(), project, task_dir, self.unreadable)
+
+    def _neighbours(self, file: ConfigFile) -> tuple[Sequence[Source], Sequence[Source]]:
+        """The files that take precedence over this one, and those that it takes precedence over."""
+        for place, source in enumerate(self.sources):
+            if source.saved.location == file.location:
+                return self.sources[:place], self.sources[place + 1 :]
+        return (), ()
+
+    def _machine(self, folder: Path | None) -> tuple[Machine, str]:
+        if folder not in self._machines:
+            machine = Machine(self.variables(folder), self.ca_file(self.settings), self.vault_fault)
+            self._machines[folder] = machine, folder_key(folder) if folder else ""
+        return self._machines[folder]
+
+    def _block(self, definition: Definition) -> Block | None:
+        entry, launch = definition.entry, definition.launch
+        if entry.fields.get("disabled") is True:
+            return Block("disabled", "disabled", 'It is switched off. Enable it, or remove "disabled" from its entry.')
+        if not self.settings.enabled:
+            return Block("disabled", "servers-off", 'MCP servers are switched off. Set "enabled" in the settings.')
+        if self.settings_block:
+            return self.settings_block
+        fault = first_error([*entry.problems, *definition.machine_problems])
+        if fault and fault.code not in _MACHINE_FAULTS:
+            return Block("invalid", fault.code, fault.message)
+        if definition.held_by:
+            file, cause = definition.held_by
+            doubt = "a file that may replace it" if file.fault else "a restriction that is meant for it"
+            return Block("invalid", "held-back", f"It is held back until {doubt} is mended. {file.describe(cause)}")
+        local = isinstance(launch, StdioLaunch)
+        if local and not self.settings.allow_stdio:
+            return Block("disabled", "stdio-off", 'Only remote servers may run. Set "allowStdio" in the settings.')
+        if isinstance(launch, StdioLaunch) and _is_own_gateway(launch):
+            return Block(
+                "disabled", "self-reference", "This is Saarthi's own gateway, which would start itself for ever."
+            )
+        if self.workspace.restricted and (local or definition.location.folder):
+            message = "The editor does not trust this workspace, so no project entry or local command runs. Trust it."
+            return Block("untrusted", "restricted-workspace", message)
+        if not definition.trust.may_run:
+            return Block("untrusted", "untrusted", f"{definition.why_untrusted} Review it and trust it.")
+        return fault and Block("failed", fault.code, fault.message)
+
+
+def _replaced(lower: Sequence[Source], name: str) -> Replaced | None:
+    for source in lower:
+        if source.good and name in source.good.entries:
+            return Replaced(source.good.location, source.good.entries[name])
+    return None
+
+
+def _hold(higher: Sequence[Source], file: ConfigFile, name: str) -> tuple[ConfigFile, Problem] | None:
+    """An entry must not run where a stricter one, or a restriction on it, was meant to apply."""
+    for source in higher:
+        if source.saved.fault and source.saved.may_define(name):
+            return source.saved, source.saved.fault
+        if source.good and (found := source.good.holds.of(name)):
+            return source.good, found
+    return (file, found) if (found := file.holds.of(name)) else None
+
+
+def _is_own_gateway(launch: StdioLaunch) -> bool:
+    words = (launch.command, *launch.args)
+    elsewhere = "SAARTHI_HOME" in launch.env or program_name(launch.command) in ("ssh", "docker")
+    runs_gateway = (
+        program_name(name) in ("saarthi-mcp", "saarthi_mcp") for name, word in pairwise(words) if word == "gateway"
+    )
+    return not elsewhere and any(runs_gateway)
