@@ -7,13 +7,13 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 
 from saarthi_mcp.cli.invocation import Invocation
-from saarthi_mcp.cli.terminal import ask, confirm, indented, interactive, say, table, unbuffered_line, warn
+from saarthi_mcp.cli.terminal import ask, indented, interactive, say, table, unbuffered_line, warn
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.signin import sign_in
-from saarthi_mcp.host.views import SignInCheck
+from saarthi_mcp.host.views import Identity, SignInCheck
 from saarthi_mcp.wire import Json
 
 _IDENTITY_NAMES = {
@@ -39,19 +39,19 @@ async def _give_trust(run: Invocation, folder: str) -> bool:
     options, show = run.options, warn if run.options.json else say
     if (project := run.host.resolution.sources[0].saved).fault:
         raise SaarthiError("invalidConfig", f"Mend the file first: {project.describe(project.fault)}")
-    if options.name and not run.host.definition(options.name).location.folder:
+    if options.name:
+        names = [options.name]
+    else:
+        servers = (await run.request("listServers"))["servers"]
+        names = [each["name"] for each in servers if each["trust"] != "trusted"]
+    prompts = [await run.request("describeTrust", server=name) for name in names]
+    if options.name and not prompts[0]["folder"]:
         run.report({}, f'"{options.name}" is a global entry, which is always trusted.')
         return True
-    names = (
-        [options.name]
-        if options.name
-        else [name for name, each in run.host.definitions.items() if each.trust.state != "trusted"]
-    )
-    prompts = [await run.request("describeTrust", server=name) for name in names]
     for prompt in prompts:
         show(f"{prompt['server']}\n{indented(prompt['text'])}\n")
     subject = f"all of {folder}, later changes included" if options.folder else ", ".join(names)
-    if subject and not options.yes and interactive() and not await confirm(f"Trust {subject}?"):
+    if subject and not await run.confirmed(f"Trust {subject}?"):
         return False
     for prompt in prompts:
         await run.request("trust", server=prompt["server"], digest=prompt["digest"])
@@ -115,11 +115,8 @@ async def login(run: Invocation) -> bool:
     if options.check:
         run.report(check, _check_lines)
         return True
-    scopes = [
-        scope
-        for scope in dict.fromkeys([*(each["scope"] for each in check["scopes"]), *options.scope])
-        if scope not in options.drop_scope
-    ]
+    proposed = [each["scope"] for each in check["scopes"]]
+    scopes = [scope for scope in dict.fromkeys([*proposed, *options.scope]) if scope not in options.drop_scope]
     pasting: list[asyncio.Task[None]] = []
 
     async def open_url(url: str) -> None:
@@ -128,46 +125,48 @@ async def login(run: Invocation) -> bool:
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         pasting.append(asyncio.create_task(_take_pasted_address(run, name)))
 
-    result = await sign_in.login(run.host, name, scopes, open_url)
+    with_browser = replace(run, caller=replace(run.host.user, open_url=open_url))
+    result = await with_browser.request("login", server=name, scopes=scopes)
     for warning in result["warnings"]:
         warn(f"warning: {warning}")
-    expiry = (
-        f" It cannot be refreshed, and expires at {datetime.fromtimestamp(result['expiresAt']):%Y-%m-%d %H:%M}."
-        if "expiresAt" in result
-        else ""
-    )
-    run.report(result, f"Signed in to {name}.{expiry}")
+    summary = f"Signed in to {name}."
+    if "expiresAt" in result:
+        expiry = datetime.fromtimestamp(result["expiresAt"])
+        summary += f" It cannot be refreshed, and expires at {expiry:%Y-%m-%d %H:%M}."
+    run.report(result, summary)
     return True
 
 
 async def _take_pasted_address(run: Invocation, name: str) -> None:
-    while (
-        address := await ask("If the browser cannot reach this machine, paste the address that it ends on:")
-    ) is not None:
+    question = "If the browser cannot reach this machine, paste the address that it ends on:"
+    while (address := await ask(question)) is not None:
         try:
-            await sign_in.finish_login(run.host, name, address)
+            await run.request("finishLogin", server=name, url=address)
             return
         except SaarthiError as error:
-            if name not in run.host.logins:
+            if name not in run.host.sign_in_service.in_progress:
                 return
             warn(error.message)
 
 
 def _check_lines(check: SignInCheck) -> Iterator[str]:
     yield check["summary"]
-    ways = [
-        f"{_IDENTITY_NAMES[each['way']]}{' (recommended)' * each['recommended']}: {each['detail']}"
-        for each in check["identities"]
-    ]
-    scopes = [f"{each['scope']}, from {each['source']}" for each in check["scopes"]]
-    for title, items in {
-        "Ways to identify": ways,
-        "Scopes": scopes,
+    sections = {
+        "Ways to identify": [_identity_line(each) for each in check["identities"]],
+        "Scopes": [f"{each['scope']}, from {each['source']}" for each in check["scopes"]],
         "Saarthi will by itself": check["automatic"],
-    }.items():
+    }
+    for title, items in sections.items():
         if items:
             yield f"\n{title}:"
             yield from (indented(item, "  ") for item in items)
+
+
+def _identity_line(identity: Identity) -> str:
+    name = _IDENTITY_NAMES[identity["way"]]
+    if identity["recommended"]:
+        name += " (recommended)"
+    return f"{name}: {identity['detail']}"
 
 
 async def logout(run: Invocation) -> bool:

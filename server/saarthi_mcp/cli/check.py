@@ -38,11 +38,15 @@ async def check(run: Invocation) -> bool:
     def lines(_: object) -> Iterator[str]:
         for file, problems in found:
             yield from _excerpts(host, file, problems)
-        totals = ", ".join(f"{counts[kind]} {kind}{'s' * (counts[kind] != 1)}" for kind in ("error", "warning"))
+        totals = ", ".join(_counted(counts[kind], kind) for kind in ("error", "warning"))
         yield f"{totals}." if counts["error"] or counts["warning"] else "No problems found."
 
     run.report({"problems": [_view(file, each) for file, problems in found for each in problems]}, lines)
     return not counts["error"]
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def _named_file(host: Host, path: Path) -> ConfigFile:

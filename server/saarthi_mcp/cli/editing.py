@@ -8,7 +8,7 @@ from functools import partial
 
 from saarthi_mcp.cli.access import read_secret
 from saarthi_mcp.cli.invocation import Invocation, UsageError
-from saarthi_mcp.cli.terminal import ask, confirm, indented, interactive, read_line, say, warn
+from saarthi_mcp.cli.terminal import ask, indented, interactive, read_line, say, warn
 from saarthi_mcp.cli.using import test_lines
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.inspection.diagnostics import diagnose
@@ -18,6 +18,7 @@ from saarthi_mcp.protocol.table import path_of
 
 # A script that has no more to say may still keep its input open.
 _SPARE_LINE_SECONDS = 1
+_NOTHING_FOUND = "No other product's servers were found. Name a file: saarthi-mcp import FILE"
 
 
 async def add(run: Invocation) -> bool:
@@ -39,8 +40,10 @@ async def add(run: Invocation) -> bool:
 
 
 async def remove(run: Invocation) -> bool:
-    path = editing.remove_server(run.host, run.options.name, run.options.scope)
-    run.report({}, f'Removed "{run.options.name}" from {path}.')
+    name, scope, before = run.options.name, run.options.scope, run.host.definitions
+    result = await run.request("removeServer", server=name, scope=scope)
+    location = editing.location_for(run.host, scope) if scope else before[name].location
+    run.report(result, f'Removed "{name}" from {location.path}.')
     return True
 
 
@@ -49,16 +52,14 @@ async def import_servers(run: Invocation) -> bool:
     result: ImportResult = await run.request("importServers", file=options.file, scope=options.scope)
     wanted = [entry for source in result["sources"] for entry in source["entries"] if "skipped" not in entry]
     if not options.json:
-        say(
-            "\n".join(_preview(result)) or "No other product's servers were found. Name a file: saarthi-mcp import FILE"
-        )
-    if wanted and not options.dry_run and (options.yes or not interactive() or await confirm(f"Import {len(wanted)}?")):
+        say("\n".join(_preview(result)) or _NOTHING_FOUND)
+    if wanted and not options.dry_run and await run.confirmed(f"Import {len(wanted)}?"):
         only = [entry["id"] for entry in wanted]
         result = await run.request("importServers", file=options.file, scope=options.scope, write=True, only=only)
-    needs_trust = " The project's need trust: saarthi-mcp trust" * any(entry["scope"] == "project" for entry in wanted)
-    run.report(
-        result, f"Imported: {', '.join(result['added'])}.{needs_trust}" if result["added"] else "Nothing was written."
-    )
+    summary = f"Imported: {', '.join(result['added'])}." if result["added"] else "Nothing was written."
+    if result["added"] and any(entry["scope"] == "project" for entry in wanted):
+        summary += " Servers in the project's file start once you trust them: saarthi-mcp trust"
+    run.report(result, summary)
     return not any("error" in source for source in result["sources"])
 
 
@@ -78,11 +79,8 @@ def _preview(result: ImportResult) -> Iterator[str]:
 async def new(run: Invocation) -> bool:
     options, names = run.options, run.options.secret
     if not names and interactive():
-        names = (
-            (await ask("Names of the secrets that it needs, such as API_KEY (Enter for none):") or "")
-            .replace(",", " ")
-            .split()
-        )
+        answer = await ask("Names of the secrets that it needs, such as API_KEY (Enter for none):") or ""
+        names = answer.replace(",", " ").split()
     secrets = await _secret_values(names, run.host.vault.names())
     given = {"name": options.name, "language": options.language, "scope": options.scope, "directory": options.dir}
     result = await run.request("newServer", **given, secrets=secrets)
@@ -102,7 +100,8 @@ async def _secret_values(names: list[str], in_vault: list[str]) -> dict[str, str
     with suppress(TimeoutError):
         for name in names[len(new) :]:
             lines.append(await asyncio.wait_for(read_line(partial(_spare_line, name)), _SPARE_LINE_SECONDS))
-    given = dict(zip(names if any(lines[len(new) :]) else new, lines, strict=False))
+    has_line_for_every_name = any(lines[len(new) :])
+    given = dict(zip(names if has_line_for_every_name else new, lines, strict=False))
     for name in (each for each in names if each in in_vault and not given.get(each)):
         warn(f"note: {name} is in the vault already, and this server gets that value.")
     return {name: given.get(name) or None for name in names}

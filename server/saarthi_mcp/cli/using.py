@@ -8,8 +8,6 @@ from typing import Any
 from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import indented, table, warn
 from saarthi_mcp.cli.values import convert
-from saarthi_mcp.host.catalog import offers
-from saarthi_mcp.host.inspection import status
 from saarthi_mcp.host.views import FileFault, ServerList, TestReport, ToolList
 from saarthi_mcp.wire import Json
 
@@ -54,30 +52,29 @@ async def list_tools(run: Invocation) -> bool:
     if name is not None:
         await run.host.connected(name)
     run.report(await run.request("listTools", server=name, wait=True), lines)
-    others = [] if name else (await run.request("listServers"))["servers"]
-    unavailable = [each for each in others if "error" in each and each["state"] not in ("disabled", "ready")]
+    listed = await run.request("listServers")
+    files_are_sound = _report_faults(listed["faults"])
+    if name is not None:
+        return True
+    unavailable = [each for each in listed["servers"] if "error" in each and each["state"] not in ("disabled", "ready")]
     for server in unavailable:
         warn(f"{server['name']} ({server['state']}): {server['error']['message']}")
-    return (_report_faults(status.file_faults(run.host)) or name is not None) and not unavailable
+    return files_are_sound and not unavailable
 
 
 async def call(run: Invocation) -> bool:
-    options, host = run.options, run.host
+    options = run.options
     try:
         arguments = json.loads(options.args or "{}")
     except (ValueError, RecursionError) as error:
         raise UsageError(f"--args is not JSON: {error}") from error
     if not isinstance(arguments, dict):
         raise UsageError('--args must be a JSON object, such as {"path": "a.txt"}')
-    host.connection(options.server)
-    if (
-        options.pairs
-        and host.permissions.rules(host.definition(options.server)).stated(options.tool).permission != "deny"
-    ):
-        await host.connected(options.server)
-    tool = next((catalog.tools.get(options.tool) for _, catalog in offers.catalogs(host, options.server)), None)
-    for name, _, text in (pair.partition("=") for pair in options.pairs):
-        arguments[name] = convert(tool["inputSchema"] if tool else {}, name, text)
+    if options.pairs:
+        found = await run.request("describeTool", server=options.server, tool=options.tool)
+        schema = found["tool"]["definition"]["inputSchema"] if found else {}
+        for name, _, text in (pair.partition("=") for pair in options.pairs):
+            arguments[name] = convert(schema, name, text)
     result = await run.request("callTool", server=options.server, tool=options.tool, arguments=arguments, origin="user")
     run.report(result, _content_lines)
     return not result.get("isError")

@@ -44,21 +44,24 @@ class Clock:
     def waits_for_a_person(self) -> bool:
         return self._pauses > 0
 
-    def wind(self) -> None:
+    def restart(self) -> None:
         if self._alarm:
             self._alarm.cancel()
         if self.running and not self._pauses:
             due = min(self._now() + self._seconds, self._cap)
             self._alarm = self._loop.call_at(due, self._ring, due)
 
+    # The released name.
+    wind = restart
+
     def stop(self) -> None:
         self.running = False
-        self.wind()
+        self.restart()
 
     def _ring(self, due: float) -> None:
         if (late := self._now() - due) > _OVERSLEPT_SECONDS:
             self._cap += late + self._seconds
-            self.wind()
+            self.restart()
         elif self.running and not self._timeout.expired():
             self.reached_cap = due == self._cap
             self._timeout.reschedule(self._now())
@@ -68,11 +71,11 @@ class Clock:
         if not self._pauses:
             self._paused_at = self._now()
         self._pauses += 1
-        self.wind()
+        self.restart()
         try:
             yield
         finally:
             self._pauses -= 1
             if not self._pauses:
                 self._cap += self._now() - self._paused_at
-            self.wind()
+            self.restart()

@@ -14,6 +14,7 @@ from saarthi_mcp.config.values.launch import Launch, StdioLaunch
 from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import LONGEST_WAIT_SECONDS, Failure, SignInNeeded
+from saarthi_mcp.connections.live_server import LiveServer
 from saarthi_mcp.connections.loading import load_sdk
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ _LEAST_SECONDS_BETWEEN_TRIES = 1
 _STABLE_SECONDS = {"stdio": 10.0, "streamable-http": 1.0, "sse": 1.0}
 
 
-class Connection:
+class Connection(LiveServer):
     def __init__(
         self,
         launch: Launch,
@@ -43,10 +44,10 @@ class Connection:
         self.launch, self.config, self.context, self.catalog = launch, config, context, catalog
         self.state: ConnectionState = "idle"
         self.failure: Failure | None = None
-        self.live: Live | None = None
+        self.live = None
         self.transport: Transport = config.transport
         self.stopped = False
-        # It has connected or failed at least once, in the opening that suits it.
+        # It has connected or failed at least once. A failure does not count while another handshake is left to try.
         self.tried = False
         # Agents have already been kept waiting for its first list.
         self.waited_for = False
@@ -119,7 +120,7 @@ class Connection:
                 await self._keep_connected()
         except Exception as error:
             self.tried = True
-            self._set("failed", Failure("handshake", f"Saarthi failed to run this server: {error!r}. Restart it."))
+            self._set("failed", Failure("connection", f"Saarthi failed to run this server: {error!r}. Restart it."))
 
     async def _keep_connected(self) -> None:
         from saarthi_mcp.connections.sdk.handshake import Opening
@@ -132,7 +133,9 @@ class Connection:
             if self._was_stable():
                 self._failures = 0
             self.live = self._ready_since = None
-            self.tried |= not (failure.passing and opening.old_first and not opened_old)
+            other_handshake_is_next = failure.transient and opening.old_first and not opened_old
+            if not other_handshake_is_next:
+                self.tried = True
             self._asked_to_wait = failure.retry_after > LONGEST_WAIT_SECONDS
             self._set(self._state_after(failure), failure)
 
@@ -156,14 +159,15 @@ class Connection:
         if isinstance(failure, SignInNeeded):
             return "needsSignIn"
         quick_tries_left = self._failures < (_RETRIES_ONCE_READY if self._was_ready else _RETRIES)
-        return "retrying" if failure.passing and quick_tries_left and not self._asked_to_wait else "failed"
+        return "retrying" if failure.transient and quick_tries_left and not self._asked_to_wait else "failed"
 
     async def _pause(self, failure: Failure) -> None:
         doubled = _FIRST_PAUSE_SECONDS * 2 ** min(self._failures, 16)
         if self.state == "retrying":
             await asyncio.sleep(max(doubled, failure.retry_after))
             return
-        await asyncio.sleep(waited := max(failure.retry_after, _LEAST_SECONDS_BETWEEN_TRIES))
+        waited = max(failure.retry_after, _LEAST_SECONDS_BETWEEN_TRIES)
+        await asyncio.sleep(waited)
         self._asked_to_wait = False
         least, most = _OUTAGE_PAUSES if self._is_outage(failure) else _FAULT_PAUSES
         rest = None if self.state == "needsSignIn" else min(max(doubled, least), most) - waited
@@ -172,7 +176,7 @@ class Connection:
 
     def _is_outage(self, failure: Failure) -> bool:
         """Once a remote server has worked, even a 404 or a wrong certificate may be a proxy's or a hotel's."""
-        return not isinstance(self.launch, StdioLaunch) and (failure.passing or self._was_ready)
+        return not isinstance(self.launch, StdioLaunch) and (failure.transient or self._was_ready)
 
     def _was_stable(self) -> bool:
         if self.live is None or self._ready_since is None:

@@ -12,7 +12,7 @@ PARENT_CONFIG_VARIABLE = "SAARTHI_PARENT_CONFIG"
 
 
 @dataclass(frozen=True)
-class Tokens:
+class TokenFolder:
     """Where sign-ins are kept."""
 
     folder: Path
@@ -31,6 +31,10 @@ class Context:
     # Handed to children, so that a gateway can tell that it was started from its own config.
     global_file: Path
     # None while the user has not signed in, so that such servers never touch the keyring.
-    tokens: Tokens | None = None
+    tokens: TokenFolder | None = None
     # If false, the server is not told that Saarthi has roots.
     offers_roots: bool = True
+
+
+# The released name.
+Tokens = TokenFolder

@@ -7,6 +7,8 @@ from saarthi_mcp.errors import ErrorKind, SaarthiError
 from saarthi_mcp.limits import MEGABYTE, MESSAGE_BYTES, MESSAGE_DEPTH
 
 Step = Literal["config", "variables", "command", "address", "tls", "sign-in", "handshake", "tools"]
+# A step on the way to a working server, or what can fail at any time: the connection, or one request on it.
+FailedStep = Step | Literal["connection", "request"]
 
 # Calls wait through a pause up to this long, and are refused at once during a longer one.
 LONGEST_WAIT_SECONDS = 5
@@ -18,25 +20,35 @@ TOO_DEEP = f"A message from the server nests deeper than the limit of {MESSAGE_D
 class Failure(SaarthiError):
     def __init__(
         self,
-        step: Step,
+        step: FailedStep,
         message: str,
         *,
         kind: ErrorKind = "unavailable",
-        passing: bool = False,
+        transient: bool = False,
         never_ran: bool = False,
         status: int | None = None,
         code: int | None = None,
         retry_after: float = 0,
+        passing: bool = False,
     ) -> None:
         super().__init__(kind, message)
-        self.step: Step = step
+        self.step: FailedStep = step
         # Connecting again may help.
-        self.passing = passing
+        self.transient = transient or passing
         self.retry_after = retry_after
         # The server certainly did not act on the request, so it may be sent again.
         self.never_ran = never_ran
         # The HTTP status and the JSON-RPC error code, where there was one.
         self.status, self.code = status, code
+
+    @property
+    def passing(self) -> bool:
+        """The released name of `transient`."""
+        return self.transient
+
+    @passing.setter
+    def passing(self, value: bool) -> None:
+        self.transient = value
 
 
 class SignInNeeded(Failure):

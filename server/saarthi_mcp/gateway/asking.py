@@ -14,7 +14,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
 from saarthi_mcp.wire import Json
 
-Context = ServerRequestContext[Any, Any]
+RequestContext = ServerRequestContext[Any, Any]
 _PARKED_SECONDS = 3600
 _INPUT_KEY = "input"
 
@@ -22,7 +22,7 @@ _INPUT_KEY = "input"
 class Exchange:
     """One call. Since 2026-07-28 it spans several requests, as each question is answered by a new one."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: RequestContext) -> None:
         self.context = context
         self.question: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
         self.answer: asyncio.Future[Any] | None = None
@@ -86,7 +86,7 @@ class Exchanges:
     def __init__(self) -> None:
         self._parked: dict[str, tuple[Exchange, asyncio.Task[Json], asyncio.TimerHandle]] = {}
 
-    async def run(self, context: Context, work: Callable[[Exchange], Coroutine[Any, Any, Json]]) -> Json:
+    async def run(self, context: RequestContext, work: Callable[[Exchange], Coroutine[Any, Any, Json]]) -> Json:
         if state := (context.params or {}).get("requestState"):
             exchange, task = self._resume(str(state), context)
         else:
@@ -109,7 +109,7 @@ class Exchanges:
         question = {"method": "elicitation/create", "params": exchange.question.result()}
         return {"resultType": "input_required", "inputRequests": {_INPUT_KEY: question}, "requestState": state}
 
-    def _resume(self, state: str, context: Context) -> tuple[Exchange, asyncio.Task[Json]]:
+    def _resume(self, state: str, context: RequestContext) -> tuple[Exchange, asyncio.Task[Json]]:
         if state not in self._parked:
             raise MCPError(INVALID_PARAMS, "This question has expired or was answered already. Make the call again.")
         exchange, task, expiry = self._parked.pop(state)
@@ -139,3 +139,7 @@ def _approval_form(request: ApprovalRequest) -> Json:
         title = "Turn on auto-approval, without which a remembered answer has no effect"
         fields["enableAuto"] = {"type": "boolean", "title": title, "default": False}
     return {"message": "\n".join(lines), "requestedSchema": {"type": "object", "properties": fields}}
+
+
+# The released name.
+Context = RequestContext

@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 from mcp_types import Prompt, Resource, ResourceTemplate
 from pydantic import BaseModel
 
+from saarthi_mcp.connections.sdk.templates import matches
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.gateway.adapting import listed
 from saarthi_mcp.host.catalog import offers
@@ -46,10 +47,8 @@ class Resources:
             server, _, own = uri.removeprefix(_PREFIX).partition("/")
             return unquote(server), own
         offered = self._offered()
-        listed = next((each["server"] for each in offered["resources"] if each["uri"] == uri), None)
-        stems = {each["uriTemplate"].partition("{")[0]: each["server"] for each in offered["resourceTemplates"]}
-        stem = max(filter(uri.startswith, stems), key=len, default=None)
-        if server := self._linked_by.get(uri) or listed or (stem is not None and stems[stem]):
+        lister = next((each["server"] for each in offered["resources"] if each["uri"] == uri), None)
+        if server := self._linked_by.get(uri) or lister or _template_owner(offered["resourceTemplates"], uri):
             return server, uri
         raise SaarthiError("invalidArguments", f"No server offers {uri}. List the resources again.")
 
@@ -68,6 +67,19 @@ class Resources:
         prompts = offers.list_prompts(self._host, None, self._options.profile)["prompts"]
         names = qualified_names(((each["server"], each["name"]) for each in prompts), GATEWAY_PATTERN)
         return {names[each["server"], each["name"]]: each for each in prompts}
+
+
+def _template_owner(templates: list[Json], uri: str) -> str | None:
+    """A template that fits wins. Servers also serve URIs that only begin like one, so then the longest start does."""
+
+    def start(template: Json) -> str:
+        return template["uriTemplate"].partition("{")[0]
+
+    def rank(template: Json) -> tuple[bool, int]:
+        return template["uriTemplate"] == uri or matches(template["uriTemplate"], uri), len(start(template))
+
+    candidates = [each for each in reversed(templates) if uri.startswith(start(each))]
+    return max(candidates, key=rank)["server"] if candidates else None
 
 
 def _unique(items: list[Json], key: str, model: type[BaseModel]) -> list[Json]:

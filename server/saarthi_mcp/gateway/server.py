@@ -25,7 +25,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from saarthi_mcp import __version__
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.gateway import adapting
-from saarthi_mcp.gateway.asking import Context, Exchange, Exchanges
+from saarthi_mcp.gateway.asking import Exchange, Exchanges, RequestContext
 from saarthi_mcp.gateway.long_results import URI_PREFIX
 from saarthi_mcp.gateway.resources import Resources
 from saarthi_mcp.gateway.tools import Tools
@@ -115,7 +115,7 @@ class Gateway(Server[Any]):
             with suppress(Exception):  # Its client has gone.
                 await asyncio.wait_for(send(session), _OTHER_LISTS_SECONDS)
 
-    async def _list(self, context: Context, _params: Any) -> Json:
+    async def _list(self, context: RequestContext, _params: Any) -> Json:
         if context.method != "tools/list":
             await self._wait_for(context.method)
             await offers.refresh_lists(self._host, "prompts" if context.method == "prompts/list" else "resources")
@@ -133,7 +133,7 @@ class Gateway(Server[Any]):
             names, kind = list(self._host.connections), "prompts" if method.startswith("prompts") else "resources"
             await asyncio.wait_for(offers.settle_lists(self._host, kind, names), _OTHER_LISTS_SECONDS)
 
-    async def _relay(self, context: Context, call_next: Callable[[Context], Awaitable[Any]]) -> Any:
+    async def _relay(self, context: RequestContext, call_next: Callable[[RequestContext], Awaitable[Any]]) -> Any:
         """Relayed results go out from here, since the SDK's typed handlers would drop unknown fields."""
         relay = self._relays.get(context.method)
         if context.method == "notifications/initialized":
@@ -161,13 +161,7 @@ class Gateway(Server[Any]):
     def _instructions(self) -> str:
         if not self._options.search or not self._host.resolution.settings.enabled:
             return agents.instructions(self._host, self._options.profile)
-        rules = self._host.permissions.rules
-        names = (
-            name
-            for name in self._host.connections
-            if not rules(self._host.definitions[name], self._options.profile).server_refusal
-        )
-        servers = ", ".join(names)[:_LONGEST_SERVER_LIST]
+        servers = ", ".join(agents.allowed_servers(self._host, self._options.profile))[:_LONGEST_SERVER_LIST]
         return (
             "Find a tool with search_tools, then call it with use_mcp_tool. Servers: "
             f"{servers}\n{agents.unavailable_note(self._host)}"

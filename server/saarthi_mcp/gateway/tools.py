@@ -1,6 +1,7 @@
 """The gateway's tools: every allowed one, or in search mode the three that stand for them."""
 
 import json
+from functools import partial
 
 import mcp_types as types
 
@@ -15,8 +16,9 @@ from saarthi_mcp.host.catalog.offers import OWN_SERVER
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.serving import agents, calls
 from saarthi_mcp.host.serving.creation_tools import text_result, tool_definition
+from saarthi_mcp.host.serving.own_calls import OwnTool, call_own_tool
 from saarthi_mcp.host.state.caller import Caller
-from saarthi_mcp.host.views import Tool, present
+from saarthi_mcp.host.views import Tool
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json
 
@@ -84,11 +86,10 @@ class Tools:
         """A refusal or failure is a result, so that the model reads it."""
         try:
             if self._options.search and name in _SEARCH_TOOLS:
-                require_fit(_SEARCH_TOOLS[name], arguments)
-                return await self._call_stand_in(name, present(**arguments), caller)
+                return await self._call_stand_in(name, arguments, caller)
             server, tool = await agents.resolve_name(self._host, name, GATEWAY_PATTERN)
             if (server, tool) == (OWN_SERVER, _READ_RESULT["name"]):
-                return text_result(self.page(str(arguments.get("uri"))))
+                return await call_own_tool(self._host, OwnTool(_READ_RESULT, self._read_result), arguments, caller)
             return await self._call(server, tool, arguments, caller)
         except SaarthiError as error:
             return {**text_result(error.message), "isError": True}
@@ -110,18 +111,28 @@ class Tools:
         }
 
     async def _call_stand_in(self, name: str, arguments: Json, caller: Caller) -> Json:
+        definition = _SEARCH_TOOLS[name]
         if name == "use_mcp_tool":
-            return await self._call(arguments["server"], arguments["tool"], arguments.get("arguments", {}), caller)
-        if name == "search_tools":
-            await agents.wait_for_tools(self._host)
-            found = agents.search_tools(
-                self._host, arguments["query"], int(arguments.get("limit", 10)), caller.profile, for_agent=True
-            )
-            return self._cut(text_result(json.dumps({"tools": list(map(_search_hit, found))}, ensure_ascii=False)))
+            # Only an envelope: the call inside it is the one that is decided and recorded.
+            require_fit(definition, arguments)
+            return await self._call(arguments["server"], arguments["tool"], arguments.get("arguments") or {}, caller)
+        run = self._search if name == "search_tools" else self._read_resource
+        return await call_own_tool(self._host, OwnTool(definition, partial(run, caller)), arguments, caller)
+
+    async def _search(self, caller: Caller, arguments: Json) -> Json:
+        await agents.wait_for_tools(self._host)
+        limit = int(arguments.get("limit", 10))
+        found = agents.search_tools(self._host, arguments["query"], limit, caller.profile, for_agent=True)
+        return self._cut(text_result(json.dumps({"tools": list(map(_search_hit, found))}, ensure_ascii=False)))
+
+    async def _read_resource(self, caller: Caller, arguments: Json) -> Json:
         if arguments["uri"].startswith(URI_PREFIX):
-            return text_result(self.page(arguments["uri"]))
+            return await self._read_result(arguments)
         read = await calls.request(self._host, arguments["server"], "resources/read", {"uri": arguments["uri"]}, caller)
         return self._cut(_as_tool_result(read))
+
+    async def _read_result(self, arguments: Json) -> Json:
+        return text_result(self.page(arguments["uri"]))
 
     async def _call(self, server: str, tool: str, arguments: Json, caller: Caller) -> Json:
         result = await agents.call(self._host, server, tool, arguments, caller)

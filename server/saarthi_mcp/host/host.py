@@ -8,14 +8,13 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from saarthi_mcp.config.nearest import did_you_mean
-from saarthi_mcp.config.values.launch import RemoteLaunch, local_path
+from saarthi_mcp.config.values.launch import local_path
 from saarthi_mcp.config.values.secret_spotting import inherited_secrets
-from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.connection import Connection
-from saarthi_mcp.connections.context import Context, Tokens
+from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.log import ServerLog
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.state.caller import Caller
@@ -26,18 +25,17 @@ from saarthi_mcp.host.state.recorder import Recorder
 from saarthi_mcp.host.state.recovery import keep_recovering
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.host.state.scrubbing import Scrubber
+from saarthi_mcp.host.state.sign_in_service import SignInService
 from saarthi_mcp.host.state.supervisor import Supervisor
+from saarthi_mcp.host.state.tool_catalog import ToolCatalog
 from saarthi_mcp.host.state.workspace import Source, Workspace, read_saved, read_source
 from saarthi_mcp.masking import Masker
+from saarthi_mcp.released.host_attributes import ReleasedHostAttributes
 from saarthi_mcp.storage.cache import CatalogCache
 from saarthi_mcp.storage.paths import Paths, project_file_candidates
-from saarthi_mcp.storage.sign_ins import SignIn, SignIns, sign_in_key
 from saarthi_mcp.storage.store import Store
 from saarthi_mcp.storage.vault import Vault
 from saarthi_mcp.storage.watching import Watcher
-
-if TYPE_CHECKING:
-    from saarthi_mcp.connections.sdk.login import Login
 
 _SECONDS_BETWEEN_UNLOCKS = 60
 # Long enough for all the quick retries of a server that fails at once.
@@ -45,7 +43,7 @@ _LEAST_WAIT_SECONDS = 10
 _NEXT_STEP = {"untrusted": "saarthi-mcp trust", "needsSignIn": "saarthi-mcp login", "failed": "saarthi-mcp test"}
 
 
-class Host:
+class Host(ReleasedHostAttributes):
     def __init__(self, workspace: Workspace, user: Caller | None = None, paths: Paths | None = None) -> None:
         self.workspace, self.paths = workspace, paths or Paths.for_user()
         # Reaches the person at this front end, for questions that belong to no call.
@@ -53,23 +51,14 @@ class Host:
         self.masker, self.changes = Masker(), Changes()
         self.vault, self.permissions = Vault(self.paths), Permissions(self.paths, self.masker)
         self._scrubber = Scrubber(self.permissions.grants, self.permissions.pins, self.masker)
-        self.sign_ins = Store(self.paths, "sign-ins.json", SignIns)
+        self.sign_in_service = SignInService(self.paths, self.vault, self.masker)
+        self.tool_catalog = ToolCatalog(self.masker)
         self.recorder = Recorder(self.paths, self.masker)
-        self.logins: dict[str, Login] = {}
-        # Values worked out from the current state. Any change drops them.
-        self.derived: dict[Any, Any] = {}
-        # By server: the tools that were counted, and the count of each.
-        self.token_counts: dict[str, tuple[object, dict[str, int]]] = {}
-        # By server: its catalog, the masker's revision, and that catalog as people and agents see it.
-        self.shown_catalogs: dict[str, tuple[Catalog, int, Catalog]] = {}
-        # Qualified names once given out, so that a call to a server that has since failed says why.
-        self.names_given: dict[str, tuple[str, str]] = {}
         self._supervisor = Supervisor(CatalogCache(self.paths, self.masker), self._context_for, self._on_server_change)
         self._watcher = Watcher(self._on_files_changed)
         self._logs: dict[str, ServerLog] = {}
         self._sources: dict[Path, Source] = {}
         self._restarted_by: dict[Path, set[str]] = {}
-        self._signed_in_at: dict[str, float | None] = {}
         self._serving = self._closed = False
         self._reloaded_at = 0.0
         self.masker.learn(inherited_secrets(os.environ))
@@ -78,7 +67,7 @@ class Host:
     async def running(self, *, serve: bool) -> AsyncIterator[Self]:
         """With `serve`, starts the servers and follows the files. Without, a server starts only when it is used."""
         self._serving = serve
-        jobs = [self._watcher.run(), keep_recovering(self._after_sleep, self._look_at_machine)] if serve else []
+        jobs = [self._watcher.run(), keep_recovering(self._after_sleep, self._retry_blocked)] if serve else []
         tasks = list(map(asyncio.create_task, jobs))
         try:
             self.reload()
@@ -99,6 +88,10 @@ class Host:
     @property
     def connections(self) -> dict[str, Connection]:
         return self._supervisor.connections
+
+    @property
+    def stores(self) -> list[Store[Any]]:
+        return [self.permissions.grants, self.permissions.pins, self.vault.store, self.sign_in_service.store]
 
     def reload(self, restart: Collection[str] = ()) -> None:
         """Reads everything again, and changes only the servers that differ. It never writes a config file."""
@@ -127,19 +120,25 @@ class Host:
             self._note_watched_paths(name, definition)
         self._watch()
         self._scrubber.run()
-        self._supervisor.apply(self.definitions, {*restart, *self._changed_sign_ins()}, autostart=self._serving)
+        to_reconnect = self.sign_in_service.follow_changes(self.definitions, self.connections)
+        self._supervisor.apply(self.definitions, {*restart, *to_reconnect}, autostart=self._serving)
         self._logs = {name: log for name, log in self._logs.items() if name in self.definitions}
         for name in self.connections:
             self.note_tools(name)
         self._reloaded_at = time.monotonic()
-        self.derived.clear()
+        self.tool_catalog.invalidate()
         self.changes.add([*before, *self.definitions])
 
     def restart(self, name: str | None) -> None:
         """One server, which then starts even if it is lazy, or all."""
         self.reload(list(self.definitions) if name is None else [name])
-        if name is not None and self.definition(name) and name in self.connections:
-            self.connections[name].start()
+        if name is not None and (connection := self.connections.get(self.definition(name).name)):
+            connection.start()
+
+    def note_saved(self, path: Path) -> None:
+        """The editor has saved a config file. That may come sooner than the file's own event."""
+        self.workspace.unsaved.discard(path)
+        self.reload()
 
     def move(self, *, task_dir: Path | None, folders: list[Path] | None = None) -> None:
         """Changes where the work happens, and tells the servers that keep running of their new roots."""
@@ -149,8 +148,7 @@ class Host:
         self.workspace.folders = self.workspace.folders if folders is None else folders
         self.reload()
         for connection in self.connections.values():
-            if connection.live:
-                connection.live.session.roots_changed.set()
+            connection.announce_roots()
 
     def definition(self, name: str) -> Definition:
         if name not in self.definitions:
@@ -174,7 +172,7 @@ class Host:
         while True:
             connection = self.connection(name)
             connection.start()
-            if connection.live and not connection.live.session.link.ended.done():
+            if connection.takes_requests:
                 return connection
             out_of_time = time.monotonic() - started > max(connection.config.timeout, _LEAST_WAIT_SECONDS)
             gave_up = connection.state in ("failed", "needsSignIn") or (out_of_time and connection.tried)
@@ -189,15 +187,15 @@ class Host:
         definition = self.definitions.get(name)
         if self._serving and name not in self.connections:
             waits_for_vault = self.resolution.vault_fault and definition and definition.vault_secrets
-            self.reload() if waits_for_vault else self._look_at_machine()
+            self._retry_blocked(open_vault=bool(waits_for_vault))
         if connection := self.connections.get(name):
             await connection.try_again()
 
     def look_again(self) -> None:
-        """For when an agent lists its tools. Seldom for the vault, as opening a locked keyring asks the user."""
+        """Retries blocked servers when an agent lists its tools. Seldom opens the vault, as that may ask the user."""
         if self._serving:
-            due = self.resolution.vault_fault and time.monotonic() - self._reloaded_at > _SECONDS_BETWEEN_UNLOCKS
-            self.reload() if due else self._look_at_machine()
+            unlock_is_due = time.monotonic() - self._reloaded_at > _SECONDS_BETWEEN_UNLOCKS
+            self._retry_blocked(open_vault=unlock_is_due and bool(self.resolution.vault_fault))
 
     def note_tools(self, name: str) -> None:
         """Lets the rules know what a server's tools are called, and pins those that are allowed."""
@@ -205,7 +203,7 @@ class Host:
         if connection and connection.catalog:
             self.permissions.note_tools(self.definitions[name], connection.catalog.tools)
             try:
-                if connection.live:
+                if connection.is_connected:
                     self.permissions.pin_allowed(self.definitions[name], connection.catalog.tools)
             except SaarthiError as error:
                 logging.getLogger(__name__).warning(error.message)
@@ -223,14 +221,6 @@ class Host:
     def log(self, name: str) -> ServerLog:
         return self._logs.setdefault(name, ServerLog(self.masker))
 
-    def sign_in(self, definition: Definition) -> SignIn | None:
-        launch = definition.launch
-        return self.sign_ins.read().records.get(sign_in_key(launch)) if isinstance(launch, RemoteLaunch) else None
-
-    def tokens(self, record: SignIn | None) -> Tokens:
-        folder = self.paths.private_folder("tokens-1")
-        return Tokens(folder, self.vault.existing_key, self.masker, record and record.issuer)
-
     def _unavailable(self, name: str, state: str, cause: str) -> SaarthiError:
         command = f"\nNext: {_NEXT_STEP[state]} {name}" if state in _NEXT_STEP else ""
         return SaarthiError("unavailable", self.masker.text(f'"{name}" is not available ({state}). {cause}{command}'))
@@ -239,37 +229,27 @@ class Host:
         for connection in self.connections.values():
             connection.try_soon()
 
-    def _look_at_machine(self) -> None:
+    def _retry_blocked(self, *, open_vault: bool = False) -> None:
+        if open_vault or self._machine_has_changed():
+            self.reload()
+
+    def _machine_has_changed(self) -> bool:
         """A program may have been installed, a folder mounted, or a file become readable."""
         fresh = self.resolution.afresh()
         waiting = (each for each in self.definitions.values() if each.block and each.block.state == "failed")
+        if any(fresh.define(each.file, each.entry).block != each.block for each in waiting):
+            return True
         unread = (each.saved for each in self.resolution.sources if each.broken and not each.saved.document.text)
-        if any(fresh.define(each.file, each.entry).block != each.block for each in waiting) or any(
-            read_saved(each.location).fault != each.fault for each in unread
-        ):
-            self.reload()
-
-    def _changed_sign_ins(self) -> set[str]:
-        """Servers to reconnect because some process signed in or out."""
-        records = {name: self.sign_in(definition) for name, definition in self.definitions.items()}
-        now = {name: each and each.signed_in_at for name, each in records.items()}
-        before, self._signed_in_at = self._signed_in_at, now
-        changed = {name for name in self.connections if before.get(name) != now.get(name)}
-        for name in list(changed):
-            # A connection reads its token afresh for each request, so a wider sign-in needs no new one.
-            if before.get(name) and now.get(name) and self.connections[name].live:
-                self.connections[name].signed_in()
-                changed.remove(name)
-        return changed
+        return any(read_saved(each.location).fault != each.fault for each in unread)
 
     def _context_for(self, definition: Definition) -> Context:
-        record = self.sign_in(definition)
+        record = self.sign_in_service.record(definition.launch)
         return Context(
             self.log(definition.name),
             lambda: [*filter(None, [self.workspace.task_dir]), *self.workspace.folders],
             partial(self.user.masked(self.masker).ask_for_input, definition.name),
             self.paths.global_file,
-            self.tokens(record) if record and record.signed_in_at else None,
+            self.sign_in_service.token_folder(record) if record and record.signed_in_at else None,
         )
 
     def _note_watched_paths(self, name: str, definition: Definition) -> None:
@@ -282,9 +262,7 @@ class Host:
 
     def _watch(self) -> None:
         projects = [path for folder in self.workspace.folders for path in project_file_candidates(folder)]
-        stores = [
-            each.path for each in (self.permissions.grants, self.permissions.pins, self.vault.store, self.sign_ins)
-        ]
+        stores = [store.path for store in self.stores]
         self._watcher.watch({self.paths.global_file, self.vault.key_file, *projects, *stores, *self._restarted_by})
 
     def _on_files_changed(self, paths: set[Path]) -> None:
@@ -292,5 +270,5 @@ class Host:
 
     def _on_server_change(self, name: str) -> None:
         self.note_tools(name)
-        self.derived.clear()
+        self.tool_catalog.invalidate()
         self.changes.add([name])

@@ -179,7 +179,9 @@ class TrustedFolder(TypedDict):
 
 
 class PastCall(TypedDict):
-    """`time` is in ISO 8601 and `duration` in seconds. `defaulted` names the arguments that came from the config."""
+    """`time` is in ISO 8601 and `duration` in seconds. `defaulted` names the arguments that came from the config.
+    `own` marks a call to one of Saarthi's own tools, which no server lists.
+    """
 
     time: str
     origin: Origin
@@ -191,6 +193,7 @@ class PastCall(TypedDict):
     decision: Literal["allowed", "approved", "refused", "denied", "none"]
     outcome: str
     duration: float
+    own: NotRequired[bool]
 
 
 class TestStep(TypedDict):

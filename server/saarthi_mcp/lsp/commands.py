@@ -1,67 +1,76 @@
 """The commands behind quick fixes and lenses. They need nothing but plain LSP from the editor."""
 
+from dataclasses import replace
+from functools import partial
+
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.inspection.diagnostics import diagnose
-from saarthi_mcp.host.manage import adding, editing, trusting
-from saarthi_mcp.host.signin import sign_in
+from saarthi_mcp.host.manage import adding
 from saarthi_mcp.lsp.documents import Documents
-from saarthi_mcp.lsp.editor import Editor
+from saarthi_mcp.lsp.editor import LspFrontEnd
 from saarthi_mcp.lsp.features import workspace_edit
+from saarthi_mcp.protocol.methods import invoke
+from saarthi_mcp.protocol.table import Request
 
 _LOG_LINES_SHOWN = 30
-_NOT_NOW, _TRUST_SERVER, _TRUST_FOLDER = "Not now", "Trust this server", "Trust the whole folder"
+_NOT_NOW = {"title": "Not now"}
+_TRUST_SERVER = {"title": "Trust this server"}
+_TRUST_FOLDER = {"title": "Trust the whole folder"}
 
 
-def register_commands(server: LanguageServer, editor: Editor, documents: Documents) -> None:
+def register_commands(server: LanguageServer, editor: LspFrontEnd, documents: Documents) -> None:
     host = editor.host
+
+    # These commands also serve editors that know nothing of saarthi/didStartLogin.
+    request = partial(invoke, Request(host, replace(host.user, open_url=editor.open_url), editor))
 
     @server.command("saarthi.action.trust")
     async def trust(name: str) -> None:
-        prompt = trusting.prompt(host, name)
-        actions = [{"title": title} for title in (_NOT_NOW, _TRUST_SERVER, _TRUST_FOLDER)]
+        prompt = await request("describeTrust", server=name)
+        actions = [_NOT_NOW, _TRUST_SERVER, _TRUST_FOLDER]
         question = {
             "type": types.MessageType.Warning.value,
             "message": f'Trust "{name}"?\n{prompt["text"]}',
             "actions": actions,
         }
         chosen = (await editor.rpc.ask(types.WINDOW_SHOW_MESSAGE_REQUEST, question)).get("result")
-        if chosen in actions[1:]:
-            trusting.trust_server(host, name, prompt["digest"])
-        if chosen == actions[2]:
-            trusting.trust_folder(host, host.definition(name).location.folder)
+        if chosen == _TRUST_SERVER:
+            await request("trust", server=name, digest=prompt["digest"])
+        elif chosen == _TRUST_FOLDER:
+            await request("trust", server=name, digest=prompt["digest"], folder=prompt["folder"] or None)
 
     @server.command("saarthi.action.restart")
-    def restart(name: str) -> None:
-        host.restart(name)
+    async def restart(name: str) -> None:
+        await request("restartServer", server=name)
 
     @server.command("saarthi.action.enable")
-    def enable(name: str) -> None:
-        editing.update_server(host, name, {"disabled": None})
+    async def enable(name: str) -> None:
+        await request("updateServer", server=name, set={"disabled": None})
 
     @server.command("saarthi.action.disable")
-    def disable(name: str) -> None:
-        editing.update_server(host, name, {"disabled": True})
+    async def disable(name: str) -> None:
+        await request("updateServer", server=name, set={"disabled": True})
 
     @server.command("saarthi.action.enableAutoApproval")
-    def enable_auto_approval(*_subject: str) -> None:
-        editing.update_settings(host, {"mode": "auto"})
+    async def enable_auto_approval(*_subject: str) -> None:
+        await request("updateSettings", set={"mode": "auto"})
 
     @server.command("saarthi.action.signIn")
     async def login(name: str) -> None:
-        await sign_in.login(host, name, None, editor.open_url)
+        await request("login", server=name)
 
     @server.command("saarthi.action.showLog")
-    def show_log(name: str) -> None:
-        lines = host.log(host.definition(name).name).text().splitlines()
+    async def show_log(name: str) -> None:
+        lines = (await request("serverLog", server=name))["text"].splitlines()
         editor.tell("\n".join(lines[-_LOG_LINES_SHOWN:]) or "The log is empty.")
 
     @server.command("saarthi.action.showTools")
-    def show_tools(name: str) -> None:
-        editor.tell(", ".join(tool["name"] for tool in offers.list_tools(host, name)) or "It has no tools.")
+    async def show_tools(name: str) -> None:
+        tools = (await request("listTools", server=name))["tools"]
+        editor.tell(", ".join(tool["name"] for tool in tools) or "It has no tools.")
 
     @server.command("saarthi.action.setSecret")
     def set_secret(name: str) -> None:
@@ -75,5 +84,4 @@ def register_commands(server: LanguageServer, editor: Editor, documents: Documen
         if not (file and fix and fix.secret):
             raise SaarthiError("conflict", "The text has changed since this fix was offered. Ask for it again.")
         edit = workspace_edit(uri, file, adding.move_to_vault(host, fix.secret, fix.edits))
-        host.reload()
         await editor.rpc.ask(types.WORKSPACE_APPLY_EDIT, {"label": fix.title, "edit": edit})

@@ -16,7 +16,7 @@ from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.inspection.diagnostics import diagnose
 from saarthi_mcp.host.inspection.status import text_range
-from saarthi_mcp.lsp.editor import Editor
+from saarthi_mcp.lsp.editor import LspFrontEnd
 from saarthi_mcp.protocol.table import path_of
 from saarthi_mcp.storage.paths import project_file_candidates
 from saarthi_mcp.wire import Json
@@ -36,7 +36,7 @@ class _Buffer:
 
 
 class Documents:
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: LspFrontEnd) -> None:
         self._editor, self._host = editor, editor.host
         self._buffers: dict[str, _Buffer] = {}
         self._published: dict[str, list[Json]] = {}
@@ -61,8 +61,7 @@ class Documents:
 
     def saved(self, uri: str) -> None:
         if uri in self._buffers:
-            self._host.workspace.unsaved.discard(self._buffers[uri].location.path)
-            self._host.reload()
+            self._host.note_saved(self._buffers[uri].location.path)
 
     def close(self, uri: str) -> None:
         if buffer := self._buffers.pop(uri, None):

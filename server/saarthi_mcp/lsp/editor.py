@@ -22,7 +22,7 @@ from saarthi_mcp.wire import Json
 GatewayFactory = Callable[[Host, GatewayOptions], Awaitable[AbstractAsyncContextManager[Endpoint]]]
 
 
-class Editor:
+class LspFrontEnd:
     def __init__(self, rpc: Rpc, lifetime: AsyncExitStack, make_gateway: GatewayFactory) -> None:
         self.rpc = rpc
         self.host = Host(Workspace(), Caller(approve=self._approve, elicit=self._elicit, tell=self.tell))
@@ -94,3 +94,7 @@ def _read_answer(shape: Any, response: Json, otherwise: Any) -> Any:
 @cache
 def _adapter(shape: Any) -> TypeAdapter[Any]:
     return TypeAdapter(shape)
+
+
+# The released name.
+Editor = LspFrontEnd

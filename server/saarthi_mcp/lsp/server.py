@@ -13,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 from saarthi_mcp import __version__
 from saarthi_mcp.lsp.commands import register_commands
 from saarthi_mcp.lsp.documents import Documents
-from saarthi_mcp.lsp.editor import Editor, GatewayFactory
+from saarthi_mcp.lsp.editor import GatewayFactory, LspFrontEnd
 from saarthi_mcp.lsp.features import register_features
 from saarthi_mcp.lsp.rpc import Rpc
 from saarthi_mcp.pipes import cancel_on_signals, standard_streams
@@ -32,7 +32,7 @@ async def serve(make_gateway: GatewayFactory) -> int:
     server = _Server("saarthi-mcp", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Rpc)
     rpc = cast(Rpc, server.protocol)
     async with standard_streams() as (reader, rpc.write), AsyncExitStack() as lifetime:
-        editor = Editor(rpc, lifetime, make_gateway)
+        editor = LspFrontEnd(rpc, lifetime, make_gateway)
         documents = Documents(editor)
         rpc.mask = editor.host.masker.text
         rpc.own_request = lambda name, params: _answer(editor, METHODS[name], params) if name in METHODS else None
@@ -46,7 +46,7 @@ async def serve(make_gateway: GatewayFactory) -> int:
             rpc.cancel_requests()
 
 
-async def _answer(editor: Editor, method: Method, given: Any) -> Any:
+async def _answer(editor: LspFrontEnd, method: Method, given: Any) -> Any:
     params = method.params.model_validate({} if given in (None, []) else given)
     token = given.get("workDoneToken") if given else None
     if not isinstance(token, int | str):
@@ -55,7 +55,9 @@ async def _answer(editor: Editor, method: Method, given: Any) -> Any:
         return await method.handler(Request(editor.host, caller, editor), params)
 
 
-def _register_lifecycle(server: LanguageServer, editor: Editor, documents: Documents, lifetime: AsyncExitStack) -> None:
+def _register_lifecycle(
+    server: LanguageServer, editor: LspFrontEnd, documents: Documents, lifetime: AsyncExitStack
+) -> None:
     host, rpc = editor.host, editor.rpc
     refreshing: list[Awaitable[Any]] = []
 

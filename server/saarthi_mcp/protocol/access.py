@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import model_validator
 from typing_extensions import TypedDict
 
-from saarthi_mcp.host.manage import trusting
+from saarthi_mcp.host.manage import answers, secrets, trusting
 from saarthi_mcp.host.signin import sign_in, sign_in_check
 from saarthi_mcp.host.views import RememberedAnswer, SavedSignIn, SignInCheck, SignInResult, TrustedFolder, TrustPrompt
 from saarthi_mcp.protocol.config import NameParams
@@ -16,7 +16,6 @@ from saarthi_mcp.protocol.table import Done, Params, Request, method, path_of
 @method
 async def describe_trust(request: Request, params: ServerParams) -> TrustPrompt:
     """What the user should see before trusting a project entry."""
-    request.host.reload()
     return trusting.prompt(request.host, params.server)
 
 
@@ -77,8 +76,7 @@ class IdParams(Params):
 @method
 async def revoke_approval(request: Request, params: IdParams) -> Done:
     """Forgets a remembered answer."""
-    request.host.permissions.revoke(params.id)
-    request.host.reload()
+    answers.revoke(request.host, params.id)
     return {}
 
 
@@ -99,16 +97,14 @@ class SecretParams(NameParams):
 @method
 async def set_secret(request: Request, params: SecretParams) -> Done:
     """Stores a secret, and starts or restarts the servers that use it."""
-    request.host.vault.set(params.name, params.value)
-    request.host.reload()
+    secrets.set_secret(request.host, params.name, params.value)
     return {}
 
 
 @method
 async def remove_secret(request: Request, params: NameParams) -> Done:
     """Removes a secret, and stops the servers that need it."""
-    request.host.vault.remove(params.name)
-    request.host.reload()
+    secrets.remove_secret(request.host, params.name)
     return {}
 
 
@@ -131,11 +127,11 @@ class LoginParams(ServerParams):
 async def login(request: Request, params: LoginParams) -> SignInResult:
     """Signs in through the browser, and answers when that is done. `scopes` replaces those that `checkSignIn` gave."""
 
-    async def open_url(url: str) -> None:
+    async def open_in_editor(url: str) -> None:
         request.front_end.notify("saarthi/didStartLogin", {"server": params.server, "url": url})
         await request.front_end.open_url(url)
 
-    return await sign_in.login(request.host, params.server, params.scopes, open_url)
+    return await sign_in.login(request.host, params.server, params.scopes, request.caller.open_url or open_in_editor)
 
 
 class FinishLoginParams(ServerParams):

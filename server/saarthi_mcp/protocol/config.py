@@ -115,10 +115,15 @@ async def update_tool(request: Request, params: UpdateToolParams) -> Done:
     return {}
 
 
+class RemoveParams(ServerParams):
+    scope: Scope | None = None
+
+
 @method
-async def remove_server(request: Request, params: ServerParams) -> Done:
-    """Removes the entry from the file that defines it."""
-    editing.remove_server(request.host, params.server)
+async def remove_server(request: Request, params: RemoveParams) -> Done:
+    """Removes the entry from the file that defines it, or from the file of `scope`."""
+    # Released callers pass ServerParams, which has no scope.
+    editing.remove_server(request.host, params.server, getattr(params, "scope", None))
     return {}
 
 

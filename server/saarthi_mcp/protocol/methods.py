@@ -6,10 +6,16 @@ from typing_extensions import TypedDict
 
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
 from saarthi_mcp.protocol import access, config, servers, tools
-from saarthi_mcp.protocol.table import METHODS, Params
+from saarthi_mcp.protocol.table import METHODS, Params, Request
 from saarthi_mcp.wire import Json
 
-__all__ = ["METHODS", "OUTGOING", "InitializationOptions", "access", "config", "servers", "tools"]
+__all__ = ["METHODS", "OUTGOING", "InitializationOptions", "access", "config", "invoke", "servers", "tools"]
+
+
+async def invoke(request: Request, name: str, /, **params: Any) -> Any:
+    """Runs `saarthi/<name>` for a front end in this process."""
+    method = METHODS[f"saarthi/{name}"]
+    return await method.handler(request, method.params.model_validate(params))
 
 
 class InitializationOptions(Params):

@@ -6,6 +6,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from saarthi_mcp.host.inspection import examining, status
+from saarthi_mcp.host.manage import trusting
 from saarthi_mcp.host.serving import snippets
 from saarthi_mcp.host.views import ServerList, TestReport
 from saarthi_mcp.protocol.table import Done, Endpoint, Params, Request, method, path_of
@@ -95,8 +96,7 @@ class WorkspaceTrustParams(Params):
 @method
 async def set_workspace_trust(request: Request, params: WorkspaceTrustParams) -> Done:
     """Says whether the editor trusts the workspace. If not, no project entry and no stdio server runs."""
-    request.host.workspace.restricted = not params.trusted
-    request.host.reload()
+    trusting.set_workspace_trust(request.host, trusted=params.trusted)
     return {}
 
 

@@ -1,14 +1,14 @@
 """Methods about tools, resources and prompts."""
 
 from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated, NotRequired, Self
 
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.serving import agents, calls
-from saarthi_mcp.host.views import AgentContext, Origin, PastCall, PromptList, ResourceList, ToolList
+from saarthi_mcp.host.views import AgentContext, Origin, PastCall, PromptList, ResourceList, Tool, ToolList
 from saarthi_mcp.protocol.servers import NoParams, ServerParams
 from saarthi_mcp.protocol.table import Done, Params, Request, method
 from saarthi_mcp.wire import Json
@@ -34,6 +34,21 @@ async def list_tools(request: Request, params: ListParams) -> ToolList:
         await offers.wait_for_lists(request.host, "tools", params.server)
     offers.expire_lists(request.host, "tools")
     return {"tools": offers.list_tools(request.host, params.server, params.profile)}
+
+
+class ToolParams(ServerParams, ProfileParams):
+    tool: str
+
+
+class FoundTool(TypedDict):
+    tool: NotRequired[Tool]
+
+
+@method
+async def describe_tool(request: Request, params: ToolParams) -> FoundTool:
+    """One tool, if the server has it. Starts the server, unless a call of that tool would be denied."""
+    tool = await calls.describe_tool(request.host, params.server, params.tool, params.profile)
+    return {"tool": tool} if tool else {}
 
 
 class CallParams(ProfileParams):
@@ -85,6 +100,8 @@ async def list_resources(request: Request, params: ListParams) -> ResourceList:
     if params.wait:
         await offers.wait_for_lists(request.host, "resources", params.server)
     offers.expire_lists(request.host, "resources")
+    if any(catalog.templates for _, catalog in offers.catalogs(request.host, params.server)):
+        await offers.load_templates()
     return offers.list_resources(request.host, params.server, params.profile)
 
 
@@ -142,12 +159,12 @@ class HistoryParams(Params):
     limit: Count | None = None
 
 
-class History(TypedDict):
+class CallList(TypedDict):
     calls: list[PastCall]
 
 
 @method
-async def history(request: Request, params: HistoryParams) -> History:
+async def history(request: Request, params: HistoryParams) -> CallList:
     """The latest tool calls of all front ends, newest first, with secrets masked."""
     return {"calls": request.host.recorder.calls(params.server, params.limit)}
 
@@ -157,3 +174,7 @@ async def clear_history(request: Request, params: NoParams) -> Done:
     """Forgets all past calls."""
     request.host.recorder.clear()
     return {}
+
+
+# The released name.
+History = CallList

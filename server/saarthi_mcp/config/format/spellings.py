@@ -23,19 +23,21 @@ FIELDS = {
 SWITCHES = ("enabled", "trust", "hitl")
 
 
-class Source(NamedTuple):
+class FieldPlace(NamedTuple):
     """Where a field stands, and the object that holds it."""
 
     parent: Node
     node: Node
 
 
-def field_sources(entry: Node) -> dict[str, list[Source]]:
+def field_sources(entry: Node) -> dict[str, list[FieldPlace]]:
     """Every place that sets each field, the one that wins last."""
-    sources: dict[str, list[Source]] = {}
+    sources: dict[str, list[FieldPlace]] = {}
     for key, node in entry.members().items():
         nested = key == "transport" and isinstance(node.value, dict)
-        for source in [Source(node, each) for each in node.members().values()] if nested else [Source(entry, node)]:
+        for source in (
+            [FieldPlace(node, each) for each in node.members().values()] if nested else [FieldPlace(entry, node)]
+        ):
             sources.setdefault(FIELDS.get(source.node.name, source.node.name), []).append(source)
     for key, places in sources.items():
         if len(places) > 1:
@@ -43,7 +45,7 @@ def field_sources(entry: Node) -> dict[str, list[Source]]:
     return sources
 
 
-def canonical(sources: dict[str, list[Source]], text: str) -> Json:
+def canonical(sources: dict[str, list[FieldPlace]], text: str) -> Json:
     fields: Json = {}
     for key, places in sources.items():
         for _, node in places:
@@ -77,3 +79,7 @@ def _value(key: str, node: Node, text: str) -> Any:
 def _as_text(node: Node, text: str) -> Any:
     # The source text, because version 3.10 is not 3.1.
     return text[node.start : node.end] if isinstance(node.value, int | float) else node.value
+
+
+# The released name.
+Source = FieldPlace

@@ -11,11 +11,12 @@ import httpx2
 from mcp.client.oauth import AuthorizationRequiredError, Challenge, OAuthError, OAuthUnavailableError
 
 from saarthi_mcp.config.values.launch import RemoteLaunch
-from saarthi_mcp.connections.failure import Failure, SignInNeeded
+from saarthi_mcp.connections.failure import FailedStep, Failure, SignInNeeded
 from saarthi_mcp.connections.sdk.http_client import proxy_for
 from saarthi_mcp.connections.token_file import is_damage
 
 _LONGEST_RETRY_AFTER = 3600
+_STEP_OF_STATUS: dict[int, FailedStep] = {403: "sign-in", 404: "address", 407: "address"}
 _ADVICE = {
     400: 'The server did not understand the request. Check "type" and "headers".',
     403: "The server knows who you are but refuses access. Check the account's rights and the token's scopes.",
@@ -45,12 +46,12 @@ def status_fault(response: httpx2.Response, launch: RemoteLaunch, detail: str = 
         advice = f'It redirects to {target}, where headers must not follow. If you trust it, use it as the "url".'
         return Failure("address", f"{said} {advice}", status=status)
     advice = _ADVICE.get(status, "The fault is on its side. Try again later." if status >= 500 else 'Check the "url".')
-    step = "sign-in" if status == 403 else "address" if status in (404, 407) else "handshake"
-    passing = status >= 500 or status in (408, 429)
-    wait = retry_after(response) if passing else 0
+    step = _STEP_OF_STATUS.get(status, "request")
+    transient = status >= 500 or status in (408, 429)
+    wait = retry_after(response) if transient else 0
     asked = f" It asks for a pause of {wait:.0f} s." if wait else ""
     return Failure(
-        step, f"{said}{asked} {advice}", kind="serverError", passing=passing, status=status, retry_after=wait
+        step, f"{said}{asked} {advice}", kind="serverError", transient=transient, status=status, retry_after=wait
     )
 
 
@@ -84,7 +85,7 @@ def network_fault(error: httpx2.RequestError, url: httpx2.URL) -> Failure:
         return Failure("tls", f"The TLS certificate of {url.host} is not trusted: {cause}. {advice}")
     if not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
         message = f"The connection to {place} was cut before the answer came. The request may have run."
-        return Failure("handshake", message, passing=True)
+        return Failure("connection", message, transient=True)
     if any(type(each) is ssl.SSLError for each in causes):
         return Failure("tls", f"The TLS handshake with {place} failed. If it serves plain HTTP, use http://.")
     if isinstance(error, httpx2.ProxyError):
@@ -95,7 +96,7 @@ def network_fault(error: httpx2.RequestError, url: httpx2.URL) -> Failure:
         message = f"The connection to {place} was refused. Check that the server is running, and on this port."
     else:
         message = f"Could not reach {place}. Check the address and your network."
-    return Failure("address", message, passing=True, never_ran=True)
+    return Failure("address", message, transient=True, never_ran=True)
 
 
 def is_network_away(error: httpx2.RequestError, url: httpx2.URL) -> bool:
@@ -113,7 +114,7 @@ def oauth_fault(error: OAuthError) -> Failure:
         return _store_fault(error)
     if isinstance(error, OAuthUnavailableError):
         message = f"The authorization server is out of reach ({error}). Any sign-in is kept; try again later."
-        return Failure("sign-in", message, passing=True, retry_after=error.retry_after or 0)
+        return Failure("sign-in", message, transient=True, retry_after=error.retry_after or 0)
     # The SDK's later sentences advise programmers.
     cause = str(error).split(". ")[0].rstrip(".") + (f" ({error.description})" if error.description else "")
     return Failure("sign-in", f'Signing in failed: {cause}. Try again, or check the entry\'s "oauth".')
@@ -124,7 +125,7 @@ def _store_fault(error: OAuthError) -> Failure:
     if is_damage(cause):
         return SignInNeeded(f"Saarthi's file of saved sign-ins is damaged ({cause}). Sign in again to replace it.")
     message = f"Saarthi's file of saved sign-ins cannot be used ({cause}). Check the state folder's access and space."
-    return Failure("sign-in", message, passing=True)
+    return Failure("sign-in", message, transient=True)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

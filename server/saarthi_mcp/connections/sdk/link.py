@@ -58,7 +58,7 @@ def transport_fault(error: BaseException) -> Failure:
         error = error.exceptions[0]
     if isinstance(error, Failure | RequestFailed):
         return error if isinstance(error, Failure) else error.failure
-    return Failure("handshake", f"The connection broke ({type(error).__name__}: {error}).", passing=True)
+    return Failure("connection", f"The connection broke ({type(error).__name__}: {error}).", transient=True)
 
 
 def own_error(request_id: int | str, kind: ErrorKind, message: str) -> SessionMessage:

@@ -20,8 +20,8 @@ async def check_when_doubted(session: Session, timeout: Callable[[], float]) -> 
             silent = failure.kind == "timeout" and session.link.incoming.received == heard
             if silent and not session.waits_for_a_person:
                 message = f"The server stopped answering, and was silent for another {seconds:g} s."
-                session.link.end(Failure("handshake", message + session.link.last_words(), passing=True))
+                session.link.end(Failure("connection", message + session.link.last_words(), transient=True))
             elif failure.code is not None and FORGOTTEN.search(failure.message):
                 message = f"The server no longer knows this session. {failure.message}"
-                session.link.end(Failure("handshake", message, passing=True))
+                session.link.end(Failure("connection", message, transient=True))
         session.doubted.clear()

@@ -52,7 +52,9 @@ Send = Callable[[httpx2.Request], Awaitable[Answer]]
 
 def session_lost(*, never_ran: bool = True) -> Failure:
     doubt = "" if never_ran else " The request may have run."
-    return Failure("handshake", f"The server no longer knows this session.{doubt}", passing=True, never_ran=never_ran)
+    return Failure(
+        "connection", f"The server no longer knows this session.{doubt}", transient=True, never_ran=never_ran
+    )
 
 
 async def judge_session(request: httpx2.Request, refusal: Answer, send: Send) -> Failure | None:

@@ -105,7 +105,7 @@ class ExplainingClient(httpx2.AsyncClient):
             return
         if left > LONGEST_WAIT_SECONDS:
             message = f"The server asked for a pause, of which {left:.0f} s are left. Nothing was sent; try again then."
-            raise Failure("handshake", message, passing=True, retry_after=left)
+            raise Failure("request", message, transient=True, retry_after=left)
         await asyncio.sleep(left)
 
     async def _send_through_outage(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
@@ -126,7 +126,7 @@ class ExplainingClient(httpx2.AsyncClient):
             try:
                 response = await self._send_explained(request, **options)
             except RequestFailed as error:
-                if self._link.ended.done() or not error.failure.passing:
+                if self._link.ended.done() or not error.failure.transient:
                     raise
                 wait = error.failure.retry_after
             else:
@@ -160,7 +160,7 @@ class ExplainingClient(httpx2.AsyncClient):
             if (posting or sse) and not passed_on:
                 raise status_fault(response, self._launch, self._detail(refusal, content_type))
         elif body is None:
-            raise Failure("handshake", TOO_LARGE, kind="tooLarge")
+            raise Failure("request", TOO_LARGE, kind="tooLarge")
         elif (sse and not posting) or (
             posting and not sse and response.status_code == 200 and content_type != "application/json"
         ):

@@ -25,7 +25,7 @@ from mcp.client.oauth import (
 
 from saarthi_mcp import wire
 from saarthi_mcp.config.values.launch import RemoteLaunch
-from saarthi_mcp.connections.context import Tokens
+from saarthi_mcp.connections.context import TokenFolder
 from saarthi_mcp.connections.failure import Failure
 from saarthi_mcp.connections.sdk.http_client import USER_AGENT, RoutingTransport
 from saarthi_mcp.connections.sdk.http_faults import network_fault, oauth_fault, status_fault
@@ -38,7 +38,7 @@ _OWN_HEADERS = ("authorization", "accept", "content-type", "content-length")
 class _MaskingStore(FileOAuthStore):
     """Tells the masker each token that is read, as a server may echo one in an error."""
 
-    def __init__(self, tokens: Tokens) -> None:
+    def __init__(self, tokens: TokenFolder) -> None:
         super().__init__(tokens.folder, encryption_key=tokens.key())
         self._masker = tokens.masker
 
@@ -73,7 +73,7 @@ class _ThroughFrontDoor(RoutingTransport):
 @dataclass(frozen=True)
 class Authorizer:
     launch: RemoteLaunch
-    tokens: Tokens | None = None
+    tokens: TokenFolder | None = None
 
     async def discover(self, challenge: Mapping[str, str] | None = None) -> Discovery:
         context = StepContext(
@@ -172,7 +172,7 @@ class Authorizer:
         return jwt.encode(claims, oauth.private_key or "", algorithm=oauth.signing_algorithm)
 
 
-async def background_auth(launch: RemoteLaunch, tokens: Tokens | None) -> httpx2.Auth | None:
+async def background_auth(launch: RemoteLaunch, tokens: TokenFolder | None) -> httpx2.Auth | None:
     """Uses and refreshes a saved sign-in."""
     if launch.authorizes_itself:
         return None

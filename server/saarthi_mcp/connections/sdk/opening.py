@@ -54,7 +54,7 @@ class Live:
         self.session.answered_a_call = True
         if result.get("error") and not (result.get("content") or result.get("structuredContent")):
             message = self.session.context.log.clean(unreadable(result))
-            raise Failure("handshake", message, kind="serverError")
+            raise Failure("request", message, kind="serverError")
         return result
 
     def _headers(self, name: str, arguments: Json) -> dict[str, str] | None:
@@ -134,11 +134,11 @@ class Attempt:
                 outcome = outcome or transport_fault(error)
             finally:
                 if link:
-                    link.end(outcome or Failure("handshake", "The server was stopped or restarted meanwhile."))
+                    link.end(outcome or Failure("connection", "The server was stopped or restarted meanwhile."))
         if outcome is None:
             awaited = "list its tools" if step == "tools" else "answer the handshake"
             advice = 'Raise "connectTimeout" if it needs longer.' + (link.last_words() if link else "")
-            return Failure(step, f"The server did not {awaited} within {seconds:g} s. {advice}", passing=True)
-        if step == "tools" and outcome.step == "handshake":
+            return Failure(step, f"The server did not {awaited} within {seconds:g} s. {advice}", transient=True)
+        if step == "tools" and outcome.step in ("handshake", "connection", "request"):
             outcome.step = step
         return outcome

@@ -31,7 +31,7 @@ async def read_pages(session: Session, method: str, key: str, seconds: float, li
                 return
             if cursors and not isinstance(failure, SignInNeeded):
                 failure.message = f"Page {len(cursors) + 1} of its {key} failed. {failure.message}"
-                failure.passing |= failure.code is not None
+                failure.transient |= failure.code is not None
             raise
         items, cursor, ttl = page.get(key), page.get("nextCursor"), page.get("ttlMs")
         if not isinstance(items, list | None):

@@ -72,24 +72,24 @@ class Session:
 
     async def run(self, *, task_status: Any) -> None:
         await self._dispatcher.run(self._on_request, self._on_notification, task_status=task_status)
-        self.link.end(Failure("handshake", "The server closed the connection.", passing=True))
+        self.link.end(Failure("connection", "The server closed the connection.", transient=True))
 
     async def request(self, method: str, params: Json, call: Call, headers: Mapping[str, str] | None = None) -> Json:
         """Bounded by the call's clock. Cancelling it, or running out of time, is passed on to the server."""
         if self.link.ended.done():
-            raise Failure("handshake", self.link.ended.result().message, never_ran=True)
+            raise Failure("connection", self.link.ended.result().message, never_ran=True)
         timeout, earlier_stray = asyncio.timeout(None), self.link.incoming.stray_error
         started = time.monotonic()
         clock, finished = self._in_flight[call] = Clock(timeout, call.seconds), asyncio.Event()
 
         async def on_progress(progress: float, total: float | None, message: str | None) -> None:
-            clock.wind()
+            clock.restart()
             if call.on_progress and clock.running:
                 await call.on_progress(progress, total, message)
 
         try:
             async with timeout:
-                clock.wind()
+                clock.restart()
                 options: CallOptions = {"on_progress": on_progress, "headers": dict(headers or {})}
                 return await self._until_complete(method, params, options, call, clock)
         except TimeoutError:
@@ -151,7 +151,7 @@ class Session:
             with clock.paused():
                 supplied["inputResponses"] = {key: await self._supply(each, call) for key, each in wanted.items()}
         message = f"The server asked for input more than {_MOST_INPUT_ROUNDS} times in one call. See its log."
-        raise Failure("handshake", message, kind="serverError")
+        raise Failure("request", message, kind="serverError")
 
     def _complete(self, result: Json) -> Json:
         is_task = "task" in result and result.keys() <= {"task", "_meta", "resultType"}
@@ -163,7 +163,7 @@ class Session:
             "which Saarthi does not support. The request may have run, or still be running. It sent: "
             f"{self.context.log.clean(as_text(result), _LONGEST_ERROR)}"
         )
-        raise Failure("handshake", message, kind="serverError")
+        raise Failure("request", message, kind="serverError")
 
     async def _supply(self, request: Any, call: Call | None) -> Json:
         match request:
@@ -173,7 +173,7 @@ class Session:
                 answer = await (call.elicit if call and call.elicit else self.context.elicit)(params)
                 return _with_defaults(answer, params)
         message = "The server asks for something other than a form, a link or the roots, which Saarthi does not offer."
-        raise Failure("handshake", message, kind="serverError")
+        raise Failure("request", message, kind="serverError")
 
     async def _on_request(self, _: Any, method: str, params: Mapping[str, Any] | None) -> Json:
         if method == "ping":
@@ -206,18 +206,18 @@ class Session:
         data = error.data if isinstance(error.data, dict) else {}
         if OWN_ERROR in data:
             message = self.context.log.clean(error.message, _LONGEST_ERROR)
-            return Failure("handshake", message, kind="tooLarge" if data[OWN_ERROR] == "tooLarge" else "serverError")
+            return Failure("request", message, kind="tooLarge" if data[OWN_ERROR] == "tooLarge" else "serverError")
         if isinstance(error, ConnectionClosedError) or (error.code == CONNECTION_CLOSED and "SSE" in error.message):
-            cut = Failure("handshake", "The connection was cut before the answer came. The request may have run.")
+            cut = Failure("connection", "The connection was cut before the answer came. The request may have run.")
             cause = self.link.ended.result() if self.link.ended.done() else cut
-            return Failure(cause.step, cause.message, kind=cause.kind, passing=True)
+            return Failure(cause.step, cause.message, kind=cause.kind, transient=True)
         if FORGOTTEN.search(error.message):
             self.doubted.set()
         message = f"The server answered with error {error.code}: {self._said(error.error)}"
         if error.code == URL_ELICITATION_REQUIRED and isinstance(pages := data.get("elicitations"), list):
             links = " ".join(str(page.get("url")) for page in pages if isinstance(page, dict))
             message += f" Visit {links} and try again."
-        return Failure("handshake", message, kind="serverError", code=error.code)
+        return Failure("request", message, kind="serverError", code=error.code)
 
     def _said(self, error: ErrorData) -> str:
         return self.context.log.clean(error_text(error), _LONGEST_ERROR)
@@ -234,7 +234,7 @@ def _timed_out(call: Call, clock: Clock, said: str) -> Failure:
     else:
         cause = f"The server gave no answer or progress for {call.seconds:g} s"
     message = f'{said}{cause}, so it was cancelled. Raise "timeout" if it needs longer.'
-    return Failure("handshake", message, kind="timeout")
+    return Failure("request", message, kind="timeout")
 
 
 def _with_defaults(answer: Json, request: Json) -> Json:

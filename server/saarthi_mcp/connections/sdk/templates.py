@@ -12,3 +12,18 @@ def expand(template: str, values: dict[str, str]) -> str:
         raise SaarthiError(
             "invalidArguments", f"The template cannot be filled in ({error}). Give a whole URI."
         ) from error
+
+
+def variable_names(template: str) -> list[str]:
+    """Empty for a template that `expand` would refuse."""
+    try:
+        return UriTemplate.parse(template).variable_names
+    except ValueError:
+        return []
+
+
+def matches(template: str, uri: str) -> bool:
+    try:
+        return UriTemplate.parse(template).match(uri) is not None
+    except ValueError:
+        return False

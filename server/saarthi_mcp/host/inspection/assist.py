@@ -8,7 +8,7 @@ from typing import Literal
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.format.schema import schema_at
 from saarthi_mcp.config.values.variables import BUILT_IN, NAME, PLACEHOLDER, read_reference
-from saarthi_mcp.host.catalog.offers import catalogs, shown
+from saarthi_mcp.host.catalog.offers import catalogs
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.jsonc.cursor import Cursor, locate
 from saarthi_mcp.jsonc.edits import quote
@@ -146,7 +146,7 @@ def _tools_named_here(host: Host, path: JsonPath, on_key: bool) -> dict[str, Jso
 
 def _tools_of(host: Host, server: str) -> dict[str, Json]:
     found = catalogs(host, server) if server in host.definitions else ()
-    return next((shown(host, server, catalog).tools for _, catalog in found), {})
+    return next((host.tool_catalog.shown(server, catalog).tools for _, catalog in found), {})
 
 
 def _literal(text: str) -> str:

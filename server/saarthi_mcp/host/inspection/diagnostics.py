@@ -64,7 +64,7 @@ def _profile_problems(host: Host, file: ConfigFile) -> Iterator[Problem]:
             yield problem(
                 "unknown-server", server.label, f'There is no server "{server.name}". Did you mean "{meant}"?', fix
             )
-        elif connection and connection.live and connection.catalog:
+        elif connection and connection.is_connected and connection.catalog:
             yield from unknown_tools(editor, server.name, server, connection.catalog)
 
 

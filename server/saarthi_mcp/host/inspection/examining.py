@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import cast
 
 from saarthi_mcp.config.values.launch import RemoteLaunch, StdioLaunch
 from saarthi_mcp.config.values.urls import origin
@@ -15,6 +16,7 @@ from saarthi_mcp.connections.failure import Step
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection.status import state_of
+from saarthi_mcp.host.reloading import reads_afresh
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.views import TestReport, TestStep
 
@@ -49,31 +51,24 @@ async def first_attempts(host: Host, names: Collection[str]) -> None:
     await asyncio.gather(*map(attempt, names))
 
 
+@reads_afresh
 async def test_server(host: Host, name: str) -> TestReport:
     """A running server is not started a second time; one that failed is tried again."""
-    host.reload()
     connection = host.connections.get(host.definition(name).name)
-    if connection and connection.live:
-        connection.live.lister.mark_stale("tools")
-        await connection.live.lister.settle("tools")
+    if connection:
+        await connection.list_tools_now()
     if connection and connection.state in ("failed", "needsSignIn", "retrying"):
-        host.reload([name])
+        host.restart(name)
     await first_attempts(host, [name])
     with suppress(TimeoutError):
         others = (offers.settle_lists(host, kind, [name]) for kind in ("resources", "prompts"))
         await asyncio.wait_for(asyncio.gather(*others), _OTHER_LISTS_SECONDS)
     definition, connection = host.definition(name), host.connections.get(name)
     state, cause = state_of(host, definition)
-    failed: Step | None = None
     if connection is None and definition.block:
-        failed = "command" if state == "failed" else _STEP_OF_CODE.get(definition.block.code, "config")
         cause = cause or {"code": definition.block.code, "message": definition.block.message}
-    elif connection and connection.failure and state != "ready":
-        failed = connection.failure.step
-    elif cause and cause["code"] == "list-failed":
-        failed = "tools"
     passed = _passed_steps(host, definition, connection)
-    failed = failed if failed is None or failed in passed else "handshake"
+    failed = _failed_step(definition, connection, passed)
     reached = list(passed).index(failed) if failed else len(passed)
     steps: list[TestStep] = [
         {"step": step, "status": "ok", "message": host.masker.text(message)}
@@ -88,6 +83,20 @@ async def test_server(host: Host, name: str) -> TestReport:
     return {"server": name, "ok": not failed, "state": state, "steps": steps, "toolCount": tool_count, "advice": advice}
 
 
+def _failed_step(definition: Definition, connection: Connection | None, steps: Collection[Step]) -> Step | None:
+    block = definition.block
+    if connection is None and block:
+        failed = "command" if block.state == "failed" else _STEP_OF_CODE.get(block.code, "config")
+    elif connection and connection.failure and connection.state != "ready":
+        failed = connection.failure.step
+    elif connection and not connection.failure and connection.list_faults:
+        failed = "tools"
+    else:
+        return None
+    # The report has no step for a lost connection or a failed request.
+    return cast(Step, failed) if failed in steps else "handshake"
+
+
 def _passed_steps(host: Host, definition: Definition, connection: Connection | None) -> dict[Step, str]:
     """This server's steps in order, each with what to say if it went well."""
     launch, names = definition.launch, [each.name for each in definition.references]
@@ -100,21 +109,25 @@ def _passed_steps(host: Host, definition: Definition, connection: Connection | N
         steps["address"] = origin(url) if launch and not definition.block else ""
         if url.lower().startswith("https"):
             steps["tls"] = "the certificate is trusted"
-        record = host.sign_in(definition)
-        signed_in = (record and record.signed_in_at) or (launch and launch.oauth.grant == "client_credentials")
-        steps["sign-in"] = (
-            "credentials from the config"
-            if launch and launch.authorizes_itself
-            else "signed in"
-            if signed_in
-            else "not asked for"
-        )
+        steps["sign-in"] = _how_signed_in(host, definition)
     else:
         steps["command"] = launch.command if isinstance(launch, StdioLaunch) else ""
-    live = connection and connection.live
-    steps["handshake"] = f"protocol {live.session.version} over {live.session.link.transport}" if live else "answered"
-    steps["tools"] = f"{len(live.lister.catalog.tools)} listed" if live else ""
+    steps["handshake"], steps["tools"] = "answered", ""
+    if connection and connection.is_connected and connection.catalog:
+        steps["handshake"] = f"protocol {connection.protocol_version} over {connection.transport}"
+        steps["tools"] = f"{len(connection.catalog.tools)} listed"
     return steps
+
+
+def _how_signed_in(host: Host, definition: Definition) -> str:
+    launch = definition.launch
+    if not isinstance(launch, RemoteLaunch):
+        return "not asked for"
+    if launch.authorizes_itself:
+        return "credentials from the config"
+    record = host.sign_in_service.record(launch)
+    signed_in = (record and record.signed_in_at) or launch.oauth.grant == "client_credentials"
+    return "signed in" if signed_in else "not asked for"
 
 
 def _advice(catalog: Catalog) -> Iterator[str]:

@@ -26,20 +26,21 @@ def live_problems(definition: Definition, connection: Connection) -> Iterator[Pr
     elif failure:
         at = definition.entry.at("command" if definition.config.transport == "stdio" else "url")
         yield problem("start-failed", at, failure.message, Fix("Restart", action="restart", subject=name), show_log)
-    if connection.live and connection.live.session.link.noisy:
+    if connection.prints_noise:
         message = "The server prints other text on stdout. Saarthi skips it, but it should go to stderr."
         yield problem("stdout-noise", label, message, show_log)
     for message in list_failures(connection):
         yield problem("list-failed", label, message, show_log)
-    if connection.live and connection.catalog:
+    if connection.is_connected and connection.catalog:
         for tool, fault in list(connection.catalog.set_aside.items())[:_MOST_SUGGESTIONS]:
             yield problem("invalid-tool", label, f'The tool "{tool}" is set aside: {fault}. Tell the server\'s author.')
         yield from _tool_problems(definition, connection.catalog)
 
 
 def list_failures(connection: Connection) -> list[str]:
-    faults = connection.live.lister.faults if connection.live else {}
-    return [f"{fault.message}\nIts {kind} could not be listed in full." for kind, fault in faults.items()]
+    return [
+        f"{fault.message}\nIts {kind} could not be listed in full." for kind, fault in connection.list_faults.items()
+    ]
 
 
 def _tool_problems(definition: Definition, catalog: Catalog) -> Iterator[Problem]:

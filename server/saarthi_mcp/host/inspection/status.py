@@ -3,6 +3,7 @@
 from typing import cast
 
 from saarthi_mcp.config.documents.files import ConfigFile
+from saarthi_mcp.config.format.models import Transport
 from saarthi_mcp.config.values.launch import RemoteLaunch
 from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.host.catalog.offers import catalogs, tool_tokens
@@ -35,7 +36,7 @@ def file_faults(host: Host) -> list[FileFault]:
         if fault := file.fault or file.settings_fault or next(hiding, None):
             place, message = text_range(file, fault.start, fault.end), host.masker.text(file.describe(fault))
             faults.append({"uri": file.location.path.as_uri(), "range": place, "message": message})
-    for store in (host.permissions.grants, host.permissions.pins, host.vault.store, host.sign_ins):
+    for store in host.stores:
         if store.fault:
             start = text_range(host.resolution.global_source.saved, 0, 0)
             faults.append({"uri": store.path.as_uri(), "range": start, "message": store.fault})
@@ -59,10 +60,9 @@ def state_of(host: Host, definition: Definition) -> tuple[State, Cause | None]:
 def describe_server(host: Host, definition: Definition) -> Server:
     name, config, node = definition.name, definition.config, definition.entry.node
     connection = host.connections.get(name)
-    session = connection.live.session if connection and connection.live else None
     catalog = next((each for _, each in catalogs(host, name)), None)
     state, error = state_of(host, definition)
-    guessed = "streamable-http" if "url" in definition.entry.fields else "stdio"
+    has_warning = bool(error or definition.trust.accepted)
     fixes = (fix for problem in definition.machine_problems for fix in problem.fixes)
     view: Server = with_optional(
         {
@@ -70,11 +70,7 @@ def describe_server(host: Host, definition: Definition) -> Server:
             "scope": definition.location.scope,
             "uri": definition.location.path.as_uri(),
             "range": text_range(definition.file, node.label.start, node.end),
-            "transport": connection.transport
-            if connection
-            else config.transport
-            if definition.entry.config
-            else guessed,
+            "transport": connection.transport if connection else _written_transport(definition),
             "state": state,
             "toolCount": len(catalog.tools) if catalog else 0,
             "resourceCount": len(catalog.resources) + len(catalog.templates) if catalog else 0,
@@ -82,20 +78,19 @@ def describe_server(host: Host, definition: Definition) -> Server:
             "tokens": sum(tool_tokens(host, name, catalog).values()) if catalog else 0,
             "disabled": definition.entry.fields.get("disabled") is True,
             "trust": definition.trust.state,
-            "needsAttention": state in _NEEDS_ATTENTION
-            or (state != "disabled" and bool(error or definition.trust.accepted)),
+            "needsAttention": state in _NEEDS_ATTENTION or (state != "disabled" and has_warning),
             "missingSecrets": list(dict.fromkeys(fix.subject for fix in fixes if fix.action == "setSecret")),
         },
         timeout=config.timeout,
         permission=config.permission,
         description=config.description,
         error=error,
-        pid=session and session.link.pid,
-        protocolVersion=session and session.version,
+        pid=connection and connection.pid,
+        protocolVersion=connection and connection.protocol_version,
     )
     launch = definition.launch
     if isinstance(launch, RemoteLaunch) and not launch.authorizes_itself:
-        record = host.sign_in(definition)
+        record = host.sign_in_service.record(definition.launch)
         view["signIn"] = with_optional(
             {
                 "signedIn": bool(record and record.signed_in_at) and state != "needsSignIn",
@@ -104,3 +99,9 @@ def describe_server(host: Host, definition: Definition) -> Server:
             expiresAt=record and record.expires_at,
         )
     return view
+
+
+def _written_transport(definition: Definition) -> Transport:
+    if definition.entry.config:
+        return definition.entry.config.transport
+    return "streamable-http" if "url" in definition.entry.fields else "stdio"

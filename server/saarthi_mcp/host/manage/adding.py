@@ -8,6 +8,7 @@ from saarthi_mcp.config.problems import Secret
 from saarthi_mcp.config.values.secret_spotting import masker_for
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.reloading import writes
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.parser import parse
@@ -52,8 +53,13 @@ def names_in_use(host: Host) -> set[str]:
     return {each.name for each in references if each.source != "env"}
 
 
+@writes
 def move_to_vault(host: Host, secret: Secret, edits: Sequence[Edit]) -> list[Edit]:
     """Stores the secret, and returns the edits that put its reference in its place."""
+    return _store_and_refer(host, secret, edits)
+
+
+def _store_and_refer(host: Host, secret: Secret, edits: Sequence[Edit]) -> list[Edit]:
     name = store_secret(host, secret)
     return [
         edit._replace(text=edit.text.replace(f"${{secret:{secret.name}}}", f"${{secret:{name}}}")) for edit in edits
@@ -64,7 +70,7 @@ def with_secrets_in_vault(host: Host, location: Location, servers: Json) -> Json
     text = apply_edits("", Editor(parse("")).assign_root({"mcpServers": servers}))
     problems = (each for entry in read_config(location, text).entries.values() for each in entry.problems)
     fixes = [fix for each in problems for fix in each.fixes]
-    edits = [edit for fix in fixes if fix.secret for edit in move_to_vault(host, fix.secret, fix.edits)]
+    edits = [edit for fix in fixes if fix.secret for edit in _store_and_refer(host, fix.secret, fix.edits)]
     return pasted_servers(apply_edits(text, edits), None) if edits else servers
 
 

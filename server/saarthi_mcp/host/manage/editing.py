@@ -15,6 +15,7 @@ from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage.trusting import accept_fields, project_folder
+from saarthi_mcp.host.reloading import reads_afresh, writes
 from saarthi_mcp.host.state.definitions import folder_key
 from saarthi_mcp.jsonc.tree import JsonPath
 from saarthi_mcp.policy.accepted import forget_fields
@@ -22,7 +23,7 @@ from saarthi_mcp.storage.files import locked, replace_file
 from saarthi_mcp.storage.paths import project_file
 from saarthi_mcp.wire import Json
 
-Changes = Mapping[JsonPath, Any]
+NewValues = Mapping[JsonPath, Any]
 _NEW_FILE = '{\n  "mcpServers": {\n  }\n}\n'
 
 
@@ -40,8 +41,8 @@ def ensure_file(host: Host, location: Location) -> Path:
     return location.path
 
 
-def edit_file(host: Host, location: Location, change: Callable[[ConfigFile], Changes]) -> ConfigFile:
-    """Applies a change to the file as it is now. Callers reload afterwards."""
+def edit_file(host: Host, location: Location, change: Callable[[ConfigFile], NewValues]) -> ConfigFile:
+    """Applies a change to the file as it is now. The operation that calls this declares that it `writes`."""
     path = location.path
     if path in host.workspace.unsaved:
         raise SaarthiError("conflict", f"{path} has unsaved changes in the editor. Save or revert them, and try again.")
@@ -63,8 +64,9 @@ def edit_file(host: Host, location: Location, change: Callable[[ConfigFile], Cha
     return new
 
 
+@writes
 def add_servers(host: Host, location: Location, servers: Json, *, trust: bool = True) -> list[str]:
-    def change(file: ConfigFile) -> Changes:
+    def change(file: ConfigFile) -> NewValues:
         holder = file.document.root and file.document.root.find(*file.servers_path)
         if holder and not isinstance(holder.value, dict):
             raise SaarthiError("invalidConfig", f'The file was left alone. Make "{holder.name}" an object first.')
@@ -80,7 +82,6 @@ def add_servers(host: Host, location: Location, servers: Json, *, trust: bool = 
         # One that drops the restrictions of the entry that it replaces waits for the prompt that names them.
         harmless = [name for name in servers if not host.resolution.define(written, written.entries[name]).lapses]
         accept_fields(host, written, {name: lambda _, entry: entry.fields for name in harmless})
-    host.reload()
     return list(servers)
 
 
@@ -88,13 +89,14 @@ def update_server(host: Host, name: str, fields: Json) -> None:
     update_server_with(host, name, lambda _: fields)
 
 
+@writes
 def update_server_with(host: Host, name: str, change: Callable[[Json], Json]) -> None:
     """`change` maps an entry's fields to those to set.
 
     It is applied to the trusted version too, so an edit trusts what it writes and nothing that was waiting.
     """
 
-    def edit(file: ConfigFile) -> Changes:
+    def edit(file: ConfigFile) -> NewValues:
         entry = _entry(file, name)
         return {(*file.servers_path, name): with_fields(entry, change(entry.fields))}
 
@@ -108,9 +110,9 @@ def update_server_with(host: Host, name: str, change: Callable[[Json], Json]) ->
 
     written = edit_file(host, _defining_location(host, name), edit)
     accept_fields(host, written, {name: accepted})
-    host.reload()
 
 
+@writes
 def remove_server(host: Host, name: str, scope: Scope | None = None) -> Path:
     location = location_for(host, scope) if scope else _defining_location(host, name)
     edit_file(host, location, lambda file: {(*file.servers_path, _entry(file, name).name): None})
@@ -119,10 +121,10 @@ def remove_server(host: Host, name: str, scope: Scope | None = None) -> Path:
         with host.permissions.grants.change() as grants:
             if key in grants.folders:
                 forget_fields(grants.folders[key], name)
-    host.reload()
     return location.path
 
 
+@writes
 def update_settings(host: Host, fields: Json) -> None:
     known = keys_of(Settings)
     for key in (key for key, value in fields.items() if key not in known and value is not None):
@@ -130,11 +132,10 @@ def update_settings(host: Host, fields: Json) -> None:
             "invalidConfig", f'There is no setting "{key}".{did_you_mean(key, known)} Nothing was written.'
         )
     edit_file(host, location_for(host, "global"), lambda _: {("settings", key): fields[key] for key in fields})
-    host.reload()
 
 
+@reads_afresh
 def _defining_location(host: Host, name: str) -> Location:
-    host.reload()
     winner = host.definitions.get(name)
     for source in host.resolution.sources:
         if winner and source.saved.location == winner.location:
@@ -162,3 +163,7 @@ def _errors(file: ConfigFile) -> list[Problem]:
 
 def _new_mode(location: Location) -> int:
     return 0o644 if location.folder else 0o600
+
+
+# The released name.
+Changes = NewValues

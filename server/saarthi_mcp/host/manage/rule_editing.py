@@ -7,10 +7,12 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog.offers import catalogs
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage import editing
+from saarthi_mcp.host.reloading import reads_afresh, writes
 from saarthi_mcp.jsonc.edits import with_value
 from saarthi_mcp.wire import Json
 
 
+@writes
 def update_tool(host: Host, server: str, tool: str, fields: Json, always_allow: bool | None) -> None:
     """Allowing a tool also accepts its current description and schema."""
 
@@ -37,12 +39,12 @@ def update_tool(host: Host, server: str, tool: str, fields: Json, always_allow: 
         host.permissions.revoke_for(host.definition(server), tool)
     if always_allow or fields.get("permission") == "allow":
         _accept(host, server, tool)
-    host.reload()
 
 
+@reads_afresh
+@writes
 def save_profile(host: Host, name: str, servers: Profile | None) -> None:
     """None removes it. An allow that this adds reaches the project entry that now has that name."""
-    host.reload()
     before = host.resolution.profiles.get(name, {})
     if servers is None and name == host.resolution.settings.profile:
         raise SaarthiError("conflict", f'"{name}" is the active profile. Switch to another, or to none, first.')
@@ -56,9 +58,9 @@ def save_profile(host: Host, name: str, servers: Profile | None) -> None:
                 if rules[tool] == "allow" and not (isinstance(old, dict) and old.get(tool) == "allow")
             ]
             host.permissions.allow_in_profile(name, host.definitions[server], new)
-    host.reload()
 
 
+@writes
 def set_profile_rule(host: Host, name: str, server: str, tool: str, permission: Permission | None) -> None:
     definition = host.definition(server)
     editing.edit_file(
@@ -67,7 +69,6 @@ def set_profile_rule(host: Host, name: str, server: str, tool: str, permission: 
     if permission == "allow":
         host.permissions.allow_in_profile(name, definition, [tool])
         _accept(host, server, tool)
-    host.reload()
 
 
 def _accept(host: Host, server: str, tool: str) -> None:

@@ -13,6 +13,7 @@ from saarthi_mcp.config.values.secret_spotting import may_be_secret, secrets_to_
 from saarthi_mcp.config.values.variables import BUILT_IN
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.reloading import reads_afresh, writes
 from saarthi_mcp.host.state.definitions import UNTRUSTED, Definition, folder_key
 from saarthi_mcp.host.state.permissions import difference
 from saarthi_mcp.host.views import TrustedFolder, TrustPrompt
@@ -34,6 +35,7 @@ def project_folder(host: Host, folder: Path | None) -> Path:
     raise SaarthiError("invalidArguments", f"{subject}. Open the project first.")
 
 
+@reads_afresh
 def prompt(host: Host, name: str) -> TrustPrompt:
     definition = host.definition(name)
     folder, state = definition.location.folder, definition.trust.state
@@ -114,22 +116,22 @@ def _word(text: str) -> str:
     return text if _PLAIN_WORD.fullmatch(text) else json.dumps(text)
 
 
+@reads_afresh
+@writes
 def trust_server(host: Host, name: str, shown_digest: str | None = None) -> None:
-    host.reload()
     definition = host.definition(name)
     if shown_digest and shown_digest != digest(definition.entry.fields):
         raise SaarthiError("conflict", f'"{name}" changed while you were reading it. Review it again.')
     if definition.entry.config is None and definition.block:
         raise SaarthiError("invalidConfig", f'Mend "{name}" first. {definition.block.message}')
     accept_fields(host, definition.file, {name: lambda _, entry: entry.fields})
-    host.reload()
 
 
+@writes
 def trust_folder(host: Host, folder: Path | None) -> None:
     """Covers later changes too. A vault secret still needs trust for each command or origin that gets it."""
     with host.permissions.grants.change() as grants:
         grants.folders.setdefault(folder_key(project_folder(host, folder)), FolderTrust()).whole = True
-    host.reload()
 
 
 def accept_fields(host: Host, file: ConfigFile, changes: Mapping[str, Callable[[Json, Entry], Json]]) -> None:
@@ -157,6 +159,7 @@ def list_trust(host: Host) -> list[TrustedFolder]:
     ]
 
 
+@writes
 def revoke_trust(host: Host, name: str | None, folder: Path | None) -> None:
     """Without a name, revokes everything in the folder."""
     if folder is None:
@@ -173,4 +176,8 @@ def revoke_trust(host: Host, name: str | None, folder: Path | None) -> None:
             raise SaarthiError("conflict", f"All of {folder} is trusted. Revoke the folder's trust instead.")
         else:
             forget_fields(trusted, name)
-    host.reload()
+
+
+@writes
+def set_workspace_trust(host: Host, *, trusted: bool) -> None:
+    host.workspace.restricted = not trusted

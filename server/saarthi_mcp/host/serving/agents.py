@@ -9,6 +9,7 @@ from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection import status
 from saarthi_mcp.host.serving import calls, creation_tools
 from saarthi_mcp.host.state.caller import Caller
+from saarthi_mcp.host.state.tool_catalog import Search
 from saarthi_mcp.host.views import AgentContext, Tool
 from saarthi_mcp.wire import Json
 
@@ -56,13 +57,18 @@ async def agent_context(host: Host, profile: str | None) -> AgentContext:
     }
 
 
+def allowed_servers(host: Host, profile: str | None) -> list[str]:
+    rules = host.permissions.rules
+    return [name for name in host.connections if not rules(host.definitions[name], profile).server_refusal]
+
+
 def instructions(host: Host, profile: str | None) -> str:
     sections: list[str] = []
-    for name, connection in host.connections.items():
-        definition, catalog = host.definitions[name], connection.catalog
-        if connection.is_offered and not host.permissions.rules(definition, profile).server_refusal:
+    for name in allowed_servers(host, profile):
+        definition, catalog = host.definitions[name], host.connections[name].catalog
+        if host.connections[name].is_offered:
             guidance = [
-                catalog and offers.shown(host, name, catalog).instructions,
+                catalog and host.tool_catalog.shown(name, catalog).instructions,
                 definition.instructions and f"From the user: {definition.instructions}",
             ]
             sections.append("\n".join(filter(None, [f"## {definition.name}", *guidance])))
@@ -93,11 +99,17 @@ def search_tools(
     host: Host, query: str, limit: int, profile: str | None = None, *, for_agent: bool = False
 ) -> list[Tool]:
     """Denied tools are never found. An empty query lists the first tools."""
-    if (key := ("index", profile, for_agent)) not in host.derived:
+
+    def make_search() -> Search:
         tools = usable_tools(host, profile) if for_agent else _not_denied(host, profile)
-        host.derived[key] = tools, ToolIndex([(tool["server"], tool["definition"]) for tool in tools])
-    tools, index = host.derived[key]
-    return [tools[number] for number in index.search(query, limit)] if query.strip() else tools[:limit]
+        index = ToolIndex([(tool["server"], tool["definition"]) for tool in tools])
+
+        def search(query: str, limit: int) -> list[Tool]:
+            return [tools[number] for number in index.search(query, limit)] if query.strip() else tools[:limit]
+
+        return search
+
+    return host.tool_catalog.search(profile, for_agent, make_search)(query, limit)
 
 
 async def resolve_name(host: Host, name: str, pattern: str = AGENT_PATTERN) -> tuple[str, str]:

@@ -1,184 +1,138 @@
-"""Calls to servers. The rules run in here, so no front end can skip them."""
+"""Calls to the user's servers, under the rules."""
 
-import asyncio
-import time
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from saarthi_mcp.config.nearest import did_you_mean
-from saarthi_mcp.config.values.launch import Launch
 from saarthi_mcp.connections.calls import Call
 from saarthi_mcp.connections.connection import Connection
-from saarthi_mcp.connections.failure import Failure, SignInNeeded
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.catalog.arguments import require_fit, require_sendable
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.manage import editing
+from saarthi_mcp.host.manage import answers, editing
+from saarthi_mcp.host.serving.steps import Checked, ToolCall, sending
 from saarthi_mcp.host.signin import sign_in
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.permissions import is_read_only
-from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, PastCall, with_optional
+from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, Tool, with_optional
 from saarthi_mcp.policy.grants import Remember
-from saarthi_mcp.policy.rules import Decision
+from saarthi_mcp.policy.rules import Decision, ServerRules
 from saarthi_mcp.wire import Json
-
-if TYPE_CHECKING:
-    from saarthi_mcp.connections.sdk.opening import Live
-
-_RESENDS = 1
-
-
-@dataclass(frozen=True)
-class _Shown:
-    """What an approval is given for. If any of it changes before the call is sent, the answer is void."""
-
-    identity: str
-    launch: Launch
-    tool: Json
-    arguments: Json
 
 
 async def call_tool(host: Host, server: str, tool: str, arguments: Json, caller: Caller) -> Json:
-    require_sendable(arguments)
-    record: PastCall = {
-        "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
-        "origin": caller.origin,
-        "server": host.definition(server).name,
-        "tool": tool,
-        "arguments": arguments,
-        "defaulted": [],
-        "argumentsCut": False,
-        "decision": "none",
-        "outcome": "cancelled",
-        "duration": 0,
-    }
-    try:
-        result = await _ToolCall(host, record, arguments, caller).run()
-        record["outcome"] = "toolError" if result.get("isError") else "ok"
-        return result
-    except SaarthiError as error:
-        record["outcome"] = error.kind
-        raise SaarthiError(error.kind, host.masker.text(error.message)) from None
-    finally:
-        host.recorder.record(record)
+    return await _ServerCall(host, host.definition(server).name, tool, arguments, caller).run()
 
 
-class _ToolCall:
-    def __init__(self, host: Host, record: PastCall, arguments: Json, caller: Caller) -> None:
-        self._host, self._record, self._given, self._caller = host, record, arguments, caller
-        self._server, self._tool = record["server"], record["tool"]
-        self._approved: _Shown | None = None
+async def describe_tool(host: Host, server: str, tool: str, profile: str | None) -> Tool | None:
+    """Starts the server, as a call would, unless a call would be denied."""
+    host.connection(server)
+    if _rules(host, server, profile).stated(tool).permission != "deny":
+        await host.connected(server)
+    return next((each for each in offers.list_tools(host, server, profile) if each["name"] == tool), None)
 
-    async def run(self) -> Json:
-        if self._stated().permission != "deny":
-            await self._host.revive(self._server)
-        return await _resending(self._host, self._server, self._caller, self._cleared, self._send)
 
-    def _stated(self) -> Decision:
-        host = self._host
-        return host.permissions.rules(host.definition(self._server), self._caller.profile).stated(self._tool)
+class _ServerCall(ToolCall):
+    _revived = False
 
-    async def _send(self, live: "Live", call: Call) -> Json:
-        started = time.perf_counter()
-        try:
-            return await live.call_tool(self._tool, self._record["arguments"], call)
-        finally:
-            self._record["duration"] = round(time.perf_counter() - started, 6)
-
-    async def _cleared(self) -> Connection:
-        """Returns without a pause after the last check, so nothing can change before the call is sent."""
-        host = self._host
-        while True:
-            host.connection(self._server)
-            self._refuse_if_denied(self._stated())
-            connection = await host.connected(self._server)
-            if live := connection.live:
-                await live.lister.refresh("tools", for_call=self._tool in live.lister.catalog.tools)
-                await live.lister.settle("tools")
-            if connection.live is not live:
-                continue
-            shown, decision = self._check(connection)
-            leave_to_caller = (
-                self._caller.confirms_itself and decision.rule != "changed" and not is_read_only(shown.tool)
-            )
-            if shown == self._approved:
-                return connection
-            if decision.permission == "allow" or self._caller.origin == "user" or leave_to_caller:
-                self._record["decision"] = "allowed"
-                return connection
-            await self._ask(shown, decision)
-
-    def _check(self, connection: Connection) -> tuple[_Shown, Decision]:
-        host, definition, catalog = self._host, self._host.definition(self._server), connection.catalog
-        assert catalog
-        if self._tool not in catalog.tools:
-            fault = catalog.set_aside.get(self._tool)
-            hint = did_you_mean(self._tool, catalog.tools) or f" See them with: saarthi-mcp tools {self._server}"
-            hint = f" It was set aside: {fault}." if fault else hint
-            raise SaarthiError("unknownTool", f'"{self._server}" has no tool "{self._tool}".{hint}')
-        tool, rule = catalog.tools[self._tool], definition.config.tools.get(self._tool)
-        if host.permissions.lacks_pins(definition):
-            host.note_tools(self._server)
-        unlisted = connection.live and connection.live.lister.unconfirmed_tools
-        doubt = unlisted and f"the server announced a change to its tools, and failed to list them. {unlisted.message}"
-        decision = host.permissions.decide(definition, tool, self._caller.profile, doubt and doubt.rstrip("."))
-        self._refuse_if_denied(decision)
-        rules = host.permissions.rules(definition, self._caller.profile)
-        defaults = definition.variables.expand_all(rules.default_arguments(self._tool))
-        # Models send null for an argument that they leave out.
-        given = {name: value for name, value in self._given.items() if value is not None or name not in defaults}
-        arguments = self._record["arguments"] = defaults | given
-        self._record["defaulted"] = [name for name in defaults if name not in given]
+    async def check(self) -> tuple[Checked, Decision]:
+        connection = await self._connected()
+        definition, tool = self.host.definition(self.server), self._find_tool(connection)
+        decision = self._decide(definition, connection, tool)
+        # Before the arguments, as correcting those would not help.
+        self.refuse_if_denied(decision)
+        arguments = self._with_defaults(definition)
         require_fit(tool, arguments)
-        if rule and rule.scopes:
-            sign_in.require_scopes(host, definition, rule.scopes)
-        return _Shown(definition.identity, connection.launch, tool, arguments), decision
+        if (rule := definition.config.tools.get(self.tool)) and rule.scopes:
+            sign_in.require_scopes(self.host, definition, rule.scopes)
+        return Checked((definition.identity, connection.launch), tool, arguments), decision
 
-    def _refuse_if_denied(self, decision: Decision) -> None:
-        if decision.permission == "deny":
-            self._record["decision"] = "denied"
-            message = f'"{self._tool}" of "{self._server}" is denied: {decision.reason}. Only the user can change that.'
-            raise SaarthiError("denied", message)
+    def needs_approval(self, checked: Checked, decision: Decision) -> bool:
+        if decision.permission == "allow" or self.caller.origin == "user":
+            return False
+        caller_asks = self.caller.confirms_itself and decision.rule != "changed" and not is_read_only(checked.tool)
+        return not caller_asks
 
-    async def _ask(self, shown: _Shown, decision: Decision) -> None:
-        host, definition = self._host, self._host.definition(self._server)
-        rules = host.permissions.rules(definition, self._caller.profile)
-        scopes: list[Remember] = list(get_args(Remember)) if rules.can_remember(self._tool) else []
+    async def ask(self, checked: Checked, decision: Decision) -> None:
+        host, definition, rules = self.host, self.host.definition(self.server), self._rules()
+        scopes: list[Remember] = list(get_args(Remember)) if rules.can_remember(self.tool) else []
         request: ApprovalRequest = with_optional(
             {
-                "server": self._server,
-                "tool": self._tool,
-                "arguments": host.masker.value(shown.arguments),
+                "server": self.server,
+                "tool": self.tool,
+                "arguments": host.masker.value(checked.arguments),
                 "remember": scopes,
                 "reason": host.masker.text(decision.reason),
                 "offerAuto": rules.mode == "ask" and bool(scopes),
             },
-            change=host.permissions.change(definition, shown.tool) if decision.rule == "changed" else None,
+            change=host.permissions.change(definition, checked.tool) if decision.rule == "changed" else None,
         )
+        answer = await ask_user(self.caller, request, _how_to_allow(self.tool, decision))
         try:
-            answer = await ask_user(self._caller, request, _how_to_allow(self._tool, decision))
-        except SaarthiError:
-            self._record["decision"] = "refused"
-            raise
-        self._approved, self._record["decision"] = shown, "approved"
-        try:
-            self._keep(answer, request, definition, shown.tool)
+            self._keep(answer, request, definition, checked.tool)
         except SaarthiError as error:
             host.user.tell(f"The call goes ahead, but your choice was not fully saved. {error.message}")
 
+    async def send(self, checked: Checked) -> Json:
+        connection = self.host.connection(self.server)
+        call = _call_for(self.host, self.server, self.caller)
+        return await connection.call_tool(self.tool, checked.arguments, call)
+
+    def _rules(self) -> ServerRules:
+        return _rules(self.host, self.server, self.caller.profile)
+
+    async def _connected(self) -> Connection:
+        """A call that the config denies starts no server."""
+        if not self._revived and self._rules().stated(self.tool).permission != "deny":
+            await self.host.revive(self.server)
+        self._revived = True
+        while True:
+            # Raises for a blocked server, whose cause says more than a denial would.
+            self.host.connection(self.server)
+            self.refuse_if_denied(self._rules().stated(self.tool))
+            connection = await self.host.connected(self.server)
+            if await connection.update_tools_for_call(self.tool):
+                return connection
+
+    def _find_tool(self, connection: Connection) -> Json:
+        catalog = connection.catalog
+        assert catalog
+        if self.tool in catalog.tools:
+            return catalog.tools[self.tool]
+        if fault := catalog.set_aside.get(self.tool):
+            hint = f" It was set aside: {fault}."
+        else:
+            hint = did_you_mean(self.tool, catalog.tools) or f" See them with: saarthi-mcp tools {self.server}"
+        raise SaarthiError("unknownTool", f'"{self.server}" has no tool "{self.tool}".{hint}')
+
+    def _decide(self, definition: Definition, connection: Connection, tool: Json) -> Decision:
+        if self.host.permissions.lacks_pins(definition):
+            self.host.note_tools(self.server)
+        doubt = None
+        if failure := connection.unconfirmed_tools:
+            doubt = f"the server announced a change to its tools, and failed to list them. {failure.message}".rstrip(
+                "."
+            )
+        return self.host.permissions.decide(definition, tool, self.caller.profile, doubt)
+
+    def _with_defaults(self, definition: Definition) -> Json:
+        defaults = definition.variables.expand_all(self._rules().default_arguments(self.tool))
+        # Models send null for an argument that they leave out.
+        given = {name: value for name, value in self.arguments.items() if value is not None or name not in defaults}
+        self.record["arguments"] = defaults | given
+        self.record["defaulted"] = [name for name in defaults if name not in given]
+        return self.record["arguments"]
+
     def _keep(self, answer: ApprovalAnswer, request: ApprovalRequest, definition: Definition, tool: Json) -> None:
-        host, scope = self._host, answer.get("remember")
+        host, scope = self.host, answer.get("remember")
         if scope != "once" and scope in request["remember"]:
-            host.permissions.remember(definition, tool, scope)
+            answers.remember(host, definition, tool, scope)
         elif "change" in request or host.permissions.pins.fault:
-            host.permissions.accept(definition, [tool])
+            answers.accept_tool(host, definition, tool)
         else:
             return
-        host.reload()
         if answer.get("enableAuto") and request["offerAuto"]:
             editing.update_settings(host, {"mode": "auto"})
 
@@ -190,10 +144,8 @@ async def ask_user(caller: Caller, request: ApprovalRequest, otherwise: str) -> 
     if answer is None:
         raise SaarthiError("denied", f"{subject} needs the user's approval, and this client cannot ask. {otherwise}")
     if not answer["allow"]:
-        reason = answer.get("reason")
-        raise SaarthiError(
-            "denied", f"The user refused {subject}" + (f": {reason}" if reason else ". Ask them how to go on.")
-        )
+        ending = f": {reason}" if (reason := answer.get("reason")) else ". Ask them how to go on."
+        raise SaarthiError("denied", f"The user refused {subject}{ending}")
     return answer
 
 
@@ -212,49 +164,27 @@ def _how_to_allow(tool: str, decision: Decision) -> str:
 async def request(host: Host, server: str, method: str, params: Json, caller: Caller) -> Json:
     """Resources, prompts and completions need no approval, but a denied server's are refused."""
 
-    async def cleared() -> Connection:
-        refuse_denied_server()
-        connection = await host.connected(server)
-        refuse_denied_server()
-        return connection
-
     def refuse_denied_server() -> None:
         host.connection(server)
-        if refusal := host.permissions.rules(host.definition(server), caller.profile).server_refusal:
+        if refusal := _rules(host, server, caller.profile).server_refusal:
             raise SaarthiError("denied", f'"{server}" is denied: {refusal.reason}. Only the user can change that.')
 
-    async def send(live: "Live", call: Call) -> Json:
-        if method == "completion/complete" and not (live.lister.offers("completions") or live.session.version < "2025"):
-            return {"completion": {"values": []}}
-        return await live.session.request(method, params, call)
+    async def attempt() -> Json:
+        refuse_denied_server()
+        connection = await host.connected(server)
+        # The rules may have changed during the wait.
+        refuse_denied_server()
+        return await connection.request(method, params, _call_for(host, server, caller))
 
     require_sendable(params)
-    try:
-        await host.revive(server)
-        return await _resending(host, server, caller, cleared, send)
-    except SaarthiError as error:
-        raise SaarthiError(error.kind, host.masker.text(error.message)) from None
+    await host.revive(server)
+    return await sending(host, server, attempt)
 
 
-async def _resending(
-    host: Host,
-    server: str,
-    caller: Caller,
-    cleared: Callable[[], Awaitable[Connection]],
-    send: Callable[["Live", Call], Awaitable[Json]],
-) -> Json:
-    """Sends again only what certainly never ran."""
-    caller, resends = caller.masked(host.masker), 0
-    while True:
-        connection = await cleared()
-        assert connection.live
-        call = Call(connection.config.timeout, caller.on_progress, partial(caller.ask_for_input, server))
-        try:
-            return await send(connection.live, call)
-        except SignInNeeded as need:
-            raise sign_in.report_need(host, server, need) from None
-        except Failure as failure:
-            if not failure.never_ran or resends == _RESENDS:
-                raise SaarthiError(failure.kind, f'"{server}": {failure.message}') from None
-            resends += 1
-            await asyncio.sleep(0)
+def _rules(host: Host, server: str, profile: str | None) -> ServerRules:
+    return host.permissions.rules(host.definition(server), profile)
+
+
+def _call_for(host: Host, server: str, caller: Caller) -> Call:
+    caller = caller.masked(host.masker)
+    return Call(host.connection(server).config.timeout, caller.on_progress, partial(caller.ask_for_input, server))

@@ -1,15 +1,19 @@
 """Saarthi's own tools, with which an agent can find, write and register a server."""
 
+from functools import partial
+
 from saarthi_mcp.host.catalog import offers
-from saarthi_mcp.host.catalog.arguments import require_fit, require_sendable
 from saarthi_mcp.host.catalog.names import AGENT_PATTERN
 from saarthi_mcp.host.catalog.offers import OWN_SERVER
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection.examining import test_server
 from saarthi_mcp.host.manage import editing, scaffolding
-from saarthi_mcp.host.serving.calls import ask_user
+from saarthi_mcp.host.serving.own_calls import ONLY_READS, OwnTool, call_own_tool
 from saarthi_mcp.host.state.caller import Caller
-from saarthi_mcp.host.views import ApprovalRequest, Tool, present
+from saarthi_mcp.host.state.permissions import is_read_only
+from saarthi_mcp.host.state.tool_catalog import estimate_tokens
+from saarthi_mcp.host.views import Tool
+from saarthi_mcp.policy.rules import Decision
 from saarthi_mcp.wire import Json
 
 POINTER = "If the user needs a tool that no server has, call Saarthi's server_instructions tool to find or write one."
@@ -64,10 +68,7 @@ DEFINITIONS = [
 
 
 def offered(host: Host, profile: str | None) -> list[Tool]:
-    """A profile exposes only the servers that it lists, so under one these tools are gone too."""
-    settings = host.resolution.settings
-    narrowed = profile is not None or settings.profile is not None
-    if not (settings.enabled and settings.server_creation) or narrowed or host.resolution.settings_block:
+    if not _is_on(host, profile):
         return []
     names = offers.tool_names(host, AGENT_PATTERN)
     return [
@@ -75,11 +76,11 @@ def offered(host: Host, profile: str | None) -> list[Tool]:
             "server": OWN_SERVER,
             "name": tool["name"],
             "qualifiedName": names[OWN_SERVER, tool["name"]],
-            "permission": "allow" if tool["annotations"]["readOnlyHint"] else "ask",
+            "permission": _decide(host, tool, profile).permission,
             "rule": "default",
             "reason": _ALWAYS_ASKED,
             "alwaysAllow": False,
-            "tokens": offers.estimate_tokens(tool),
+            "tokens": estimate_tokens(tool),
             "definition": tool,
         }
         for tool in DEFINITIONS
@@ -87,37 +88,47 @@ def offered(host: Host, profile: str | None) -> list[Tool]:
 
 
 async def call(host: Host, tool: str, arguments: Json, caller: Caller) -> Json:
-    require_sendable(arguments)
-    require_fit(next(each for each in DEFINITIONS if each["name"] == tool), arguments)
-    arguments = present(**arguments)
+    definition = next(each for each in DEFINITIONS if each["name"] == tool)
+    own = OwnTool(
+        definition,
+        partial(_run, host, tool),
+        partial(_decide, host, definition, caller.profile),
+        "The user can run saarthi-mcp add or saarthi-mcp new instead.",
+    )
+    return await call_own_tool(host, own, arguments, caller)
+
+
+def _is_on(host: Host, profile: str | None) -> bool:
+    """A profile exposes only the servers that it lists, so under one these tools are gone too."""
+    settings = host.resolution.settings
+    under_profile = profile is not None or settings.profile is not None
+    return settings.enabled and settings.server_creation and not under_profile and not host.resolution.settings_block
+
+
+def _decide(host: Host, tool: Json, profile: str | None) -> Decision:
+    if is_read_only(tool):
+        return ONLY_READS
+    if not _is_on(host, profile):
+        return Decision("deny", "default", "the settings no longer let agents add servers")
+    return Decision("ask", "default", _ALWAYS_ASKED)
+
+
+async def _run(host: Host, tool: str, arguments: Json) -> Json:
     if tool == "server_instructions":
         return text_result(scaffolding.template("instructions.md"))
-    request: ApprovalRequest = {
-        "server": OWN_SERVER,
-        "tool": tool,
-        "arguments": arguments,
-        "remember": [],
-        "reason": _ALWAYS_ASKED,
-        "offerAuto": False,
-    }
-    await ask_user(caller, request, "The user can run saarthi-mcp add or saarthi-mcp new instead.")
     name, location = arguments["name"], editing.location_for(host, arguments.get("scope", "global"))
     lines = [f'Registered "{name}" in {location.path}.']
     if tool == "create_server":
-        secrets = dict.fromkeys(arguments.get("secrets", ()))
-        source = await scaffolding.create_server(
-            host, name, arguments.get("language", "python"), location, None, secrets, share_secrets=False
-        )
+        language, secrets = arguments.get("language", "python"), dict.fromkeys(arguments.get("secrets", ()))
+        source = await scaffolding.create_server(host, name, language, location, None, secrets, share_secrets=False)
         lines.append(f"Its source is {source}. Saving that file restarts it.")
     else:
-        editing.add_servers(
-            host, location, {name: {key: arguments[key] for key in arguments if key not in _NAME_AND_SCOPE}}
-        )
+        fields = {key: value for key, value in arguments.items() if key not in _NAME_AND_SCOPE}
+        editing.add_servers(host, location, {name: fields})
     report = await test_server(host, name)
     lines += [f"{step['step']}: {step['message']}" for step in report["steps"] if step["status"] == "failed"]
-    return text_result(
-        "\n".join([*lines, f"It is {report['state']}, with {report['toolCount']} tools.", *report["advice"]])
-    )
+    lines += [f"It is {report['state']}, with {report['toolCount']} tools.", *report["advice"]]
+    return text_result("\n".join(lines))
 
 
 def text_result(text: str) -> Json:

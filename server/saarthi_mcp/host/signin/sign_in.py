@@ -1,23 +1,23 @@
 """Signing in to remote servers. A browser opens only from `login`."""
 
 import time
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from saarthi_mcp.config.format.models import OAuth
 from saarthi_mcp.config.problems import Secret
 from saarthi_mcp.config.values.launch import RemoteLaunch, remote_launch
 from saarthi_mcp.config.values.secret_spotting import vault_name
-from saarthi_mcp.config.values.urls import origin, url_fault
+from saarthi_mcp.config.values.urls import url_fault
 from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.connections.loading import load_sdk
 from saarthi_mcp.connections.token_file import set_aside_if_damaged
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage import adding, editing
+from saarthi_mcp.host.reloading import reads_afresh, writes
 from saarthi_mcp.host.signin.sign_in_check import SDK_MODULE, runnable_remote, survey
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.views import SavedSignIn, SignInResult, with_optional
@@ -28,10 +28,12 @@ from saarthi_mcp.wire import Json
 _NOT_REVOKED = "Its tokens could not be revoked: end their access in your account with the provider."
 
 
+@reads_afresh
+@writes
 async def login(
     host: Host, name: str, scopes: Sequence[str] | None, open_url: Callable[[str], Awaitable[None]]
 ) -> SignInResult:
-    host.reload()
+    sign_ins = host.sign_in_service
     launch = runnable_remote(host, name)
     if launch.authorizes_itself or launch.oauth.grant == "client_credentials":
         raise SaarthiError(
@@ -45,27 +47,24 @@ async def login(
     from saarthi_mcp.connections.sdk.oauth import Authorizer
 
     chosen = [each["scope"] for each in found.scopes] if scopes is None else list(scopes)
-    issuer, record = found.discovery.authorization_server.issuer, host.sign_in(host.definition(name))
-    key, store = host.vault.key, host.tokens(record)
-    damaged = set_aside_if_damaged(store.folder)
-    attempt = Login(Authorizer(launch, replace(store, key=lambda: key)), issuer)
-    while (earlier := host.logins.get(name)) and earlier.running:
-        await earlier.abandon()
-    host.logins[name], record = attempt, host.sign_in(host.definition(name))
+    issuer, record = found.discovery.authorization_server.issuer, sign_ins.record(launch)
+    key, token_folder = host.vault.key, sign_ins.token_folder(record)
+    damaged = set_aside_if_damaged(token_folder.folder)
+    attempt = Login(Authorizer(launch, replace(token_folder, key=lambda: key)), issuer)
     try:
-        tokens = await attempt.run(chosen, found.challenge, record and record.port, open_url)
+        async with sign_ins.attempting(name, attempt):
+            # Read again, as the attempt that this one ended may have noted its port.
+            record = sign_ins.record(launch)
+            tokens = await attempt.run(chosen, found.challenge, record and record.port, open_url)
     finally:
-        if host.logins.get(name) is attempt:
-            del host.logins[name]
         if attempt.port:
-            with _record(host, launch) as saved:
+            with sign_ins.changing(launch) as saved:
                 saved.port = attempt.port
     expires_at = None if tokens.refresh_token else tokens.expires_at
-    with _record(host, launch) as saved:
+    with sign_ins.changing(launch) as saved:
         saved.signed_in_at, saved.expires_at, saved.issuer = time.time(), expires_at, issuer
         saved.sealed_url = host.vault.seal(launch.url)
         saved.scopes, saved.wanted_scopes = list(tokens.scopes or chosen), []
-    host.reload()
     dropped = [each["scope"] for each in found.scopes if each["askedByServer"] and each["scope"] not in chosen]
     warnings = [f'The server asked for the scope "{scope}". Without it, some tools may fail.' for scope in dropped]
     if damaged:
@@ -74,9 +73,10 @@ async def login(
 
 
 async def finish_login(host: Host, name: str, address: str) -> None:
-    if name not in host.logins:
+    attempt = host.sign_in_service.in_progress.get(name)
+    if attempt is None:
         raise SaarthiError("invalidArguments", f'No sign-in to "{name}" is in progress. Start one first.')
-    await host.logins[name].finish(address)
+    await attempt.finish(address)
 
 
 async def logout(host: Host, name: str) -> None:
@@ -91,20 +91,17 @@ async def logout_saved(host: Host, url: str, connection: str | None) -> None:
     """By the address that `list_sign_ins` shows, for a sign-in that no entry here uses any more."""
     if fault := url_fault(url):
         raise SaarthiError("invalidArguments", f"The URL {fault}.")
-    saved = [each for each in host.sign_ins.load().records.values() if each.signed_in_at]
-    chosen = [each for each in saved if (each.url, each.connection) == (_shown_url(host, url), connection)]
+    saved = [each for each in host.sign_in_service.store.load().records.values() if each.signed_in_at]
+    chosen = [
+        each for each in saved if (each.url, each.connection) == (host.sign_in_service.shown_url(url), connection)
+    ]
     if not chosen:
         known = [each.url + (f' (connection "{each.connection}")' if each.connection else "") for each in saved]
         raise SaarthiError("invalidArguments", f"No such sign-in is saved. Saved: {', '.join(known) or 'none'}.")
     for record in chosen:
-        try:
-            whole_url = host.vault.unseal(record.sealed_url, host.sign_ins.path)
-        except KeyringAway:
-            raise
-        except SaarthiError:
-            _forget_unreadable(host, record)
-            continue
-        await _sign_out(host, RemoteLaunch(whole_url, oauth=OAuth(connection=connection), ca_file=_ca_file(host)))
+        unseal = partial(host.vault.unseal, record.sealed_url, host.sign_in_service.store.path)
+        if whole_url := _read_or_forget(host, record, unseal):
+            await _sign_out(host, RemoteLaunch(whole_url, oauth=OAuth(connection=connection), ca_file=_ca_file(host)))
 
 
 def _ca_file(host: Host) -> Path | None:
@@ -112,35 +109,36 @@ def _ca_file(host: Host) -> Path | None:
 
 
 async def _sign_out(host: Host, launch: RemoteLaunch) -> None:
-    record = host.sign_ins.load().records.get(sign_in_key(launch))
+    record = host.sign_in_service.store.load().records.get(sign_in_key(launch))
     if not (record and record.signed_in_at):
         return
     await load_sdk(SDK_MODULE)
     from saarthi_mcp.connections.sdk.oauth import Authorizer
 
-    try:
-        host.vault.existing_key()
-    except KeyringAway:
-        raise
-    except SaarthiError:
-        _forget_unreadable(host, record)
+    if not _read_or_forget(host, record, host.vault.existing_key):
         return
-    store = host.tokens(record)
+    store = host.sign_in_service.token_folder(record)
     if damaged := set_aside_if_damaged(store.folder):
         host.user.tell(f"{_moved_aside(damaged)} {_NOT_REVOKED}")
     await Authorizer(launch, store).sign_out()
     _forget(host, record)
 
 
-def _forget_unreadable(host: Host, record: SignIn) -> None:
-    _forget(host, record)
-    host.user.tell(f"The sign-in could not be read without the vault's key. {_NOT_REVOKED}")
+def _read_or_forget(host: Host, record: SignIn, read: Callable[[], str]) -> str | None:
+    """A keyring that is away may come back. Without its key for good, a sign-in can only be forgotten."""
+    try:
+        return read()
+    except KeyringAway:
+        raise
+    except SaarthiError:
+        _forget(host, record)
+        host.user.tell(f"The sign-in could not be read without the vault's key. {_NOT_REVOKED}")
+        return None
 
 
+@writes
 def _forget(host: Host, record: SignIn) -> None:
-    with host.sign_ins.change() as stored:
-        stored.records = {key: each for key, each in stored.records.items() if each.sealed_url != record.sealed_url}
-    host.reload()
+    host.sign_in_service.forget(record)
 
 
 def _moved_aside(damaged: Path) -> str:
@@ -159,7 +157,7 @@ def list_sign_ins(host: Host) -> list[SavedSignIn]:
             connection=record.connection,
             expiresAt=record.expires_at,
         )
-        for key, record in host.sign_ins.read().records.items()
+        for key, record in host.sign_in_service.store.read().records.items()
         if record.signed_in_at
     ]
 
@@ -186,7 +184,7 @@ def _update_oauth(host: Host, name: str, fields: dict[str, str | None]) -> None:
 
 
 def require_scopes(host: Host, definition: Definition, scopes: Sequence[str]) -> None:
-    record = host.sign_in(definition)
+    record = host.sign_in_service.record(definition.launch)
     if record and record.signed_in_at and (missing := [scope for scope in scopes if scope not in record.scopes]):
         need = SignInNeeded(
             "This tool needs more than the sign-in allows.", {"error": "insufficient_scope", "scope": " ".join(missing)}
@@ -200,18 +198,7 @@ def report_need(host: Host, name: str, need: SignInNeeded) -> SaarthiError:
     if wanted and need.for_more_scopes:
         need = SignInNeeded(f"The server needs more scopes: {', '.join(wanted)}. Sign in again.", need.challenge)
     if connection and isinstance(connection.launch, RemoteLaunch):
-        with _record(host, connection.launch) as saved:
+        with host.sign_in_service.changing(connection.launch) as saved:
             saved.wanted_scopes = list(dict.fromkeys([*saved.wanted_scopes, *wanted]))
         connection.want_sign_in(need)
     return SaarthiError("unavailable", f'"{name}": {need.message}\nNext: saarthi-mcp login {name}')
-
-
-@contextmanager
-def _record(host: Host, launch: RemoteLaunch) -> Iterator[SignIn]:
-    fresh = SignIn(url=_shown_url(host, launch.url), connection=launch.oauth.connection)
-    with host.sign_ins.change() as stored:
-        yield stored.records.setdefault(sign_in_key(launch), fresh)
-
-
-def _shown_url(host: Host, url: str) -> str:
-    return host.masker.text(origin(url) + urlsplit(url).path)

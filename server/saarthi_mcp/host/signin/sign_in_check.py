@@ -59,7 +59,7 @@ def _scopes(
     challenge: dict[str, str] | None,
 ) -> Iterator[tuple[str, str, bool]]:
     challenged = (challenge or {}).get("scope", "").split()
-    record = host.sign_in(definition) if definition else None
+    record = host.sign_in_service.record(definition.launch) if definition else None
     if launch.oauth.scopes is not None:
         yield from ((scope, '"oauth.scopes" in the entry', scope in challenged) for scope in launch.oauth.scopes)
     else:
@@ -83,7 +83,7 @@ async def check_sign_in(host: Host, name: str | None, url: str | None) -> SignIn
     definition = None if name is None else host.definition(name)
     ca_file = host.resolution.ca_file(host.resolution.settings)
     launch = RemoteLaunch(url or "", ca_file=ca_file) if name is None else runnable_remote(host, name)
-    record = host.sign_in(definition) if definition else None
+    record = host.sign_in_service.record(definition.launch) if definition else None
     signed_in = bool(record and record.signed_in_at)
     check: SignInCheck = {
         "needed": False,

@@ -22,6 +22,8 @@ class Caller:
     tell: Callable[[str], None] = logging.getLogger(__name__).warning
     # The caller has its own confirmation for tools that do not declare readOnlyHint, as VS Code does.
     confirms_itself: bool = False
+    # Shows a sign-in link. Without it, the editor is asked to.
+    open_url: Callable[[str], Awaitable[None]] | None = None
 
     def masked(self, masker: Masker) -> "Caller":
         """The same, with secrets taken out of a server's progress and questions."""

@@ -1,10 +1,12 @@
 """From config files to wanted servers: which entry wins, and whether it may run. Nothing here starts anything."""
 
 from collections.abc import Collection, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from types import MappingProxyType
 
 from saarthi_mcp.config.checks.machine import Machine
 from saarthi_mcp.config.documents.files import ConfigFile
@@ -23,9 +25,9 @@ _MACHINE_FAULTS = ("command-not-found", "command-has-args", "wrong-platform", "p
 _STOPS_CHECKS = ("missing-command", "invalid-url", "wrong-value")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Resolution:
-    """A frozen look at the files, the machine and the user's grants."""
+    """A snapshot of the files, the machine and the user's grants. Later changes to them do not reach it."""
 
     sources: Sequence[Source]
     workspace: Workspace
@@ -36,6 +38,12 @@ class Resolution:
     _machines: dict[Path | None, tuple[Machine, str]] = field(default_factory=dict)
     # Secrets that the vault holds but cannot open.
     unreadable: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sources", tuple(self.sources))
+        object.__setattr__(self, "workspace", deepcopy(self.workspace))
+        object.__setattr__(self, "environment", _read_only_copy(self.environment))
+        object.__setattr__(self, "vault", _read_only_copy(self.vault))
 
     @property
     def global_source(self) -> Source:
@@ -133,6 +141,11 @@ class Resolution:
         if not definition.trust.may_run:
             return Block("untrusted", "untrusted", f"{definition.why_untrusted} Review it and trust it.")
         return fault and Block("failed", fault.code, fault.message)
+
+
+def _read_only_copy(values: Mapping[str, str]) -> Mapping[str, str]:
+    # Not dict(values): on Windows, os.environ finds a name in any case, and only a copy of its own type does too.
+    return values if isinstance(values, MappingProxyType) else MappingProxyType(deepcopy(values))
 
 
 def _replaced(lower: Sequence[Source], name: str) -> Replaced | None:

@@ -13,7 +13,7 @@ from saarthi_mcp.storage.cache import CatalogCache
 
 
 class Plan(NamedTuple):
-    """A restart is in both."""
+    """A server that restarts is in both lists."""
 
     stop: list[str]
     create: list[str]
@@ -59,8 +59,9 @@ class Supervisor:
             return True
         # A program that vanishes for a moment, as in a rebuild, is no reason to stop the copy that runs.
         running = self.connections.get(definition.name)
-        unchanged = running and running.live and running.launch == definition.launch and definition.name not in restart
-        return definition.block.state == "failed" and bool(unchanged)
+        if running is None or not running.is_connected or definition.name in restart:
+            return False
+        return definition.block.state == "failed" and running.launch == definition.launch
 
     def _create(self, definition: Definition, launch: Launch) -> Connection:
         name, saved = definition.name, self._cached(launch)

@@ -1,0 +1,97 @@
+"""What the host may ask of a connection. Each question has an answer while the server is not connected, too."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from saarthi_mcp.connections.calls import Call
+from saarthi_mcp.connections.catalog import Kind
+from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.wire import Json
+
+if TYPE_CHECKING:
+    from saarthi_mcp.connections.sdk.opening import Live
+
+
+class LiveServer:
+    # Set from the end of the handshake until the server goes away.
+    live: "Live | None"
+
+    @property
+    def is_connected(self) -> bool:
+        return self.live is not None
+
+    @property
+    def takes_requests(self) -> bool:
+        """Unlike `is_connected`, false from the very moment that the link breaks."""
+        return self.live is not None and not self.live.session.link.ended.done()
+
+    @property
+    def pid(self) -> int | None:
+        return self.live.session.link.pid if self.live else None
+
+    @property
+    def protocol_version(self) -> str | None:
+        return self.live.session.version if self.live else None
+
+    @property
+    def prints_noise(self) -> bool:
+        """It writes other text than MCP messages to stdout."""
+        return self.live is not None and self.live.session.link.noisy
+
+    @property
+    def list_faults(self) -> Mapping[Kind, Failure]:
+        return self.live.lister.faults if self.live else {}
+
+    @property
+    def unconfirmed_tools(self) -> Failure | None:
+        """Why the tools could not be listed after the server announced a change to them."""
+        return self.live.lister.unconfirmed_tools if self.live else None
+
+    def announce_roots(self) -> None:
+        if self.live:
+            self.live.session.roots_changed.set()
+
+    def expire_list(self, kind: Kind) -> None:
+        """Begins to fetch a list again if it is past its time."""
+        if self.live:
+            self.live.lister.expire(kind)
+
+    async def refresh_list(self, kind: Kind) -> None:
+        """Fetches a list again if it is past its time, and waits a moment for it."""
+        if self.live:
+            await self.live.lister.refresh(kind)
+
+    async def settle_list(self, kind: Kind) -> None:
+        """Waits until a change that the server has announced is listed."""
+        if self.live:
+            await self.live.lister.settle(kind)
+
+    async def list_tools_now(self) -> None:
+        if self.live:
+            self.live.lister.mark_stale("tools")
+        await self.settle_list("tools")
+
+    async def update_tools_for_call(self, tool: str) -> bool:
+        """False if the server went away or was replaced meanwhile, so that its tools may be out of date again."""
+        live = self.live
+        if live is None:
+            return False
+        await live.lister.refresh("tools", for_call=tool in live.lister.catalog.tools)
+        await live.lister.settle("tools")
+        return self.live is live
+
+    async def call_tool(self, tool: str, arguments: Json, call: Call) -> Json:
+        return await self._connected().call_tool(tool, arguments, call)
+
+    async def request(self, method: str, params: Json, call: Call) -> Json:
+        live = self._connected()
+        # Before 2025 a server had no way to declare that it completes.
+        may_complete = live.lister.offers("completions") or live.session.version < "2025"
+        if method == "completion/complete" and not may_complete:
+            return {"completion": {"values": []}}
+        return await live.session.request(method, params, call)
+
+    def _connected(self) -> "Live":
+        if self.live is None:
+            raise Failure("connection", "The server is not connected. Try again.", never_ran=True)
+        return self.live

@@ -1,0 +1,130 @@
+"""The one way of every tool call: check, decide, ask, send and record. No front end can skip a step."""
+
+import asyncio
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from saarthi_mcp.connections.failure import Failure, SignInNeeded
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.catalog.arguments import require_sendable
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.signin import sign_in
+from saarthi_mcp.host.state.caller import Caller
+from saarthi_mcp.host.views import PastCall
+from saarthi_mcp.policy.rules import Decision
+from saarthi_mcp.wire import Json
+
+_RESENDS = 1
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What an approval is given for. If any of it changes before the call is sent, the answer is void."""
+
+    # Whatever tells this receiver of the call from another of the same name.
+    receiver: object
+    tool: Json
+    arguments: Json
+
+
+class ToolCall(ABC):
+    """A subclass says how each step is done for its kind of tool. Their order is fixed here."""
+
+    def __init__(self, host: Host, server: str, tool: str, arguments: Json, caller: Caller) -> None:
+        self.host, self.server, self.tool, self.arguments, self.caller = host, server, tool, arguments, caller
+        self.record: PastCall = {
+            "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+            "origin": caller.origin,
+            "server": server,
+            "tool": tool,
+            "arguments": arguments,
+            "defaulted": [],
+            "argumentsCut": False,
+            "decision": "none",
+            "outcome": "cancelled",
+            "duration": 0,
+        }
+        self._approved: Checked | None = None
+
+    @abstractmethod
+    async def check(self) -> tuple[Checked, Decision]:
+        """Finds the tool, applies the rules and fits the arguments. It must not pause after it has read the rules."""
+
+    @abstractmethod
+    def needs_approval(self, checked: Checked, decision: Decision) -> bool: ...
+
+    @abstractmethod
+    async def ask(self, checked: Checked, decision: Decision) -> None:
+        """Returns only if the user allows the call."""
+
+    @abstractmethod
+    async def send(self, checked: Checked) -> Json: ...
+
+    async def run(self) -> Json:
+        require_sendable(self.arguments)
+        try:
+            result = await sending(self.host, self.server, self._attempt)
+            self.record["outcome"] = "toolError" if result.get("isError") else "ok"
+            return result
+        except SaarthiError as error:
+            self.record["outcome"] = error.kind
+            raise
+        finally:
+            self.host.recorder.record(self.record)
+
+    def refuse_if_denied(self, decision: Decision) -> None:
+        if decision.permission == "deny":
+            self.record["decision"] = "denied"
+            message = f'"{self.tool}" of "{self.server}" is denied: {decision.reason}. Only the user can change that.'
+            raise SaarthiError("denied", message)
+
+    async def _attempt(self) -> Json:
+        checked = await self._cleared()
+        started = time.perf_counter()
+        try:
+            return await self.send(checked)
+        finally:
+            self.record["duration"] = round(time.perf_counter() - started, 6)
+
+    async def _cleared(self) -> Checked:
+        """Checks again after every answer, so that nothing can change between the last check and sending."""
+        while True:
+            checked, decision = await self.check()
+            self.refuse_if_denied(decision)
+            if checked == self._approved:
+                return checked
+            if not self.needs_approval(checked, decision):
+                self.record["decision"] = "allowed"
+                return checked
+            try:
+                await self.ask(checked, decision)
+            except SaarthiError:
+                self.record["decision"] = "refused"
+                raise
+            self._approved, self.record["decision"] = checked, "approved"
+
+
+async def sending(host: Host, server: str, attempt: Callable[[], Awaitable[Json]]) -> Json:
+    """Any error that it raises is fit to show: it names the server, and holds no secret."""
+    try:
+        return await _resending(host, server, attempt)
+    except SaarthiError as error:
+        raise SaarthiError(error.kind, host.masker.text(error.message)) from None
+
+
+async def _resending(host: Host, server: str, attempt: Callable[[], Awaitable[Json]]) -> Json:
+    """Sends again only what certainly never ran."""
+    resends = 0
+    while True:
+        try:
+            return await attempt()
+        except SignInNeeded as need:
+            raise sign_in.report_need(host, server, need) from None
+        except Failure as failure:
+            if not failure.never_ran or resends == _RESENDS:
+                raise SaarthiError(failure.kind, f'"{server}": {failure.message}') from None
+            resends += 1
+            await asyncio.sleep(0)

@@ -1,0 +1,96 @@
+"""What is worked out from the servers' catalogs, kept for as long as it holds."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from saarthi_mcp import wire
+from saarthi_mcp.connections.catalog import Catalog
+from saarthi_mcp.host.views import Tool
+from saarthi_mcp.masking import Masker
+
+_BYTES_PER_TOKEN = 4
+
+# Each (server, tool) with its qualified name.
+Names = dict[tuple[str, str], str]
+# From a query and a limit to the best tools.
+Search = Callable[[str, int], list[Tool]]
+
+
+class _Masked(NamedTuple):
+    original: Catalog
+    masker_revision: int
+    masked: Catalog
+
+
+class _Counted(NamedTuple):
+    tools: object
+    tokens: dict[str, int]
+
+
+class ToolCatalog:
+    def __init__(self, masker: Masker) -> None:
+        self.revision = 0
+        self._masker = masker
+        self._masked: dict[str, _Masked] = {}
+        self._names: dict[str, Names] = {}
+        self._searches: dict[tuple[str | None, bool], Search] = {}
+        self.token_counts: dict[str, _Counted] = {}
+        # Every qualified name once given out, so that a call to a server that has since failed says why.
+        self.names_given: dict[str, tuple[str, str]] = {}
+
+    def invalidate(self) -> None:
+        """Names and search results depend on all servers and all rules, so any change drops them."""
+        self.revision += 1
+        self._names.clear()
+        self._searches.clear()
+
+    def names(self, pattern: str, make: Callable[[], Names]) -> Names:
+        if pattern not in self._names:
+            self._names[pattern] = make()
+            self.names_given |= {name: pair for pair, name in self._names[pattern].items()}
+        return self._names[pattern]
+
+    def search(self, profile: str | None, for_agent: bool, make: Callable[[], Search]) -> Search:
+        if (profile, for_agent) not in self._searches:
+            self._searches[profile, for_agent] = make()
+        return self._searches[profile, for_agent]
+
+    def shown(self, server: str, catalog: Catalog) -> Catalog:
+        """The catalog without any secret that the server repeats in it. Calls and pins use the original."""
+        masker, known = self._masker.distinctive, self._masked.get(server)
+        if known is None or known.original is not catalog or known.masker_revision != masker.revision:
+            known = self._masked[server] = _Masked(catalog, masker.revision, _without_secrets(catalog, masker))
+        return known.masked
+
+    def tokens(self, server: str, catalog: Catalog) -> dict[str, int]:
+        """What each tool's name, description and schema cost in a model's context."""
+        known = self.token_counts.get(server)
+        if known is None or known.tools is not catalog.tools:
+            tokens = {
+                name: estimate_tokens((name, tool.get("description"), tool["inputSchema"]))
+                for name, tool in catalog.tools.items()
+            }
+            known = self.token_counts[server] = _Counted(catalog.tools, tokens)
+        return known.tokens
+
+
+def estimate_tokens(value: object) -> int:
+    return len(wire.encode(value)) // _BYTES_PER_TOKEN
+
+
+def _without_secrets(catalog: Catalog, masker: Masker) -> Catalog:
+    if not masker.revision:
+        return catalog
+    text = wire.encode(vars(catalog)).decode()
+    if masker.text(text) == text:
+        return catalog
+    return replace(
+        catalog,
+        tools={name: masker.definition(tool) for name, tool in catalog.tools.items()},
+        resources=masker.definition(catalog.resources),
+        templates=masker.definition(catalog.templates),
+        prompts=masker.definition(catalog.prompts),
+        instructions=masker.value(catalog.instructions),
+        set_aside=masker.value(catalog.set_aside),
+    )
