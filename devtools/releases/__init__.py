@@ -1,0 +1,1 @@
+"""Records what a release offers, and finds what later code has broken. See docs/compatibility.md."""
