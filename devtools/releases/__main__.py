@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from devtools.releases import python_record, shapes
-from devtools.releases.records import PYTHON_NAMES, RECORDS, describe
+from devtools.releases.records import FIRST_RELEASE, PYTHON_NAMES, RECORDS, describe
 
 
 def main() -> None:
@@ -16,10 +16,12 @@ def main() -> None:
         parser.error(f"{checkout} is not a checkout of Saarthi: it has no server/saarthi_mcp.")
     described = describe(checkout)
     folder = RECORDS / described["version"]
-    if (folder / PYTHON_NAMES).exists():
+    if any(folder.glob("*.txt")):
         sys.exit(f"Version {described['version']} is recorded already, in {folder}. Raise __version__ first.")
     files = {f"{name}.txt": shapes.to_lines(each) for name, each in described["interfaces"].items()}
-    files[PYTHON_NAMES] = python_record.record("saarthi_mcp", checkout / "server")
+    # Python names that were added after the first release are internal.
+    if described["version"] == FIRST_RELEASE:
+        files[PYTHON_NAMES] = python_record.record("saarthi_mcp", checkout / "server")
     folder.mkdir(exist_ok=True)
     for name, lines in files.items():
         (folder / name).write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")

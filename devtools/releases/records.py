@@ -10,6 +10,7 @@ from typing import Any
 from devtools.environment import ROOT
 
 RECORDS = ROOT / "tests/released"
+FIRST_RELEASE = "0.1.0"
 PYTHON_NAMES = "python.txt"
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from devtools.releases.records import RECORDS
+from devtools.releases.records import FIRST_RELEASE, RECORDS
 from tests.released.restoring import restore
 from tests.released.surroundings import OTHER_SECRET, PROJECT_TOKEN, VAULT_TOKEN, surround, use_keyring
 from tests.support.world import refused, text_of
@@ -62,7 +62,7 @@ def assert_includes(today, released):
 
 
 def test_the_first_release_is_stored():
-    assert "0.1.0" in RELEASES
+    assert FIRST_RELEASE in RELEASES
 
 
 def test_secrets_trust_answers_sign_ins_and_history_are_listed_as_the_release_listed_them(world, remote):
