@@ -94,10 +94,10 @@ export interface Protocol {
       result: Done;
     };
     /**
-     * Removes the entry from the file that defines it.
+     * Removes the entry from the file that defines it, or from the file of `scope`.
      */
     "saarthi/removeServer": {
-      params: ServerParams;
+      params: RemoveParams;
       result: Done;
     };
     /**
@@ -269,6 +269,13 @@ export interface Protocol {
       result: ToolList;
     };
     /**
+     * One tool, if the server has it. Starts the server, unless a call of that tool would be denied.
+     */
+    "saarthi/describeTool": {
+      params: ToolParams;
+      result: FoundTool;
+    };
+    /**
      * Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not an error.
      */
     "saarthi/callTool": {
@@ -337,7 +344,7 @@ export interface Protocol {
      */
     "saarthi/history": {
       params: HistoryParams;
-      result: History;
+      result: CallList;
     };
     /**
      * Forgets all past calls.
@@ -547,6 +554,10 @@ export interface UpdateToolParams {
   set?: {
     [k: string]: unknown;
   };
+}
+export interface RemoveParams {
+  server: string;
+  scope?: "global" | "project";
 }
 export interface SettingsParams {
   set: {
@@ -776,6 +787,14 @@ export interface ToolRuleView {
   };
   scopes?: string[];
 }
+export interface ToolParams {
+  profile?: string;
+  server: string;
+  tool: string;
+}
+export interface FoundTool {
+  tool?: Tool;
+}
 export interface CallParams {
   profile?: string;
   server?: string;
@@ -850,11 +869,12 @@ export interface HistoryParams {
   server?: string;
   limit?: number;
 }
-export interface History {
+export interface CallList {
   calls: PastCall[];
 }
 /**
  * `time` is in ISO 8601 and `duration` in seconds. `defaulted` names the arguments that came from the config.
+ * `own` marks a call to one of Saarthi's own tools, which no server lists.
  */
 export interface PastCall {
   time: string;
@@ -869,6 +889,7 @@ export interface PastCall {
   decision: "allowed" | "approved" | "refused" | "denied" | "none";
   outcome: string;
   duration: number;
+  own?: boolean;
 }
 /**
  * `change` is a diff of a changed tool. With `offerAuto`, a remembered answer has no effect in the current mode.

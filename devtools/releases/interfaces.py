@@ -13,6 +13,7 @@ from unittest.mock import patch
 from mcp import Client
 from mcp.client.stdio import StdioServerParameters
 from pydantic import TypeAdapter
+from saarthi_mcp.config.schema import config_schema
 
 from devtools.environment import ROOT
 from devtools.lsp_client import LspClient
@@ -20,7 +21,6 @@ from devtools.releases.command_line import commands_and_flags
 from devtools.releases.shapes import Interface, flatten
 from saarthi_mcp import __version__
 from saarthi_mcp.cli.arguments import parse_arguments
-from saarthi_mcp.config.schema import config_schema
 from saarthi_mcp.errors import ErrorKind
 from saarthi_mcp.limits import AGENT_RESULT_CHARACTERS
 from saarthi_mcp.protocol.methods import METHODS, OUTGOING, InitializationOptions

@@ -153,7 +153,8 @@ def soak(world, calls, seed=1):
     assert run.editor.strays == [], "a request got two replies"
     assert max(Counter(run.ledger.read_text().split()).values()) == 1, "a call ran twice"
     comment, _, config = world.global_file.read_text().partition("\n")
-    assert (comment, list(json.loads(config)["mcpServers"])) == ("// keep me", ["stdio", "http", "sse"])
+    assert comment == "// keep me"
+    assert list(json.loads(config)["mcpServers"]) == ["stdio", "http", "sse"]
     run.editor.__exit__()
     assert_gone(run.processes.values())
     return run.outcomes, run.faults, (memory_before, memory_after)

@@ -45,7 +45,8 @@ def test_a_file_that_does_not_parse_is_not_taken_for_an_empty_one(world):
     world.write(world.global_file, '{"mcpServers": {"a": {"command": sh}}}')
     fault = f"{world.global_file}, line 1: Text needs double quotes.\n"
     listed = world.cli("list", status=1)
-    assert (listed.stdout.strip(), listed.stderr) == ("", f"error: {fault}")
+    assert listed.stdout.strip() == ""
+    assert listed.stderr == f"error: {fault}"
     assert world.cli("call", "a", "echo", status=1).stderr == f'error: There is no server "a". {fault}'
 
 

@@ -41,6 +41,8 @@ def test_scenario(scenario, tmp_path):
     said, errors = (next(tmp_path.rglob(name)).read_text() for name in ("stdout.txt", "stderr.txt"))
     assert [each for each in checks if each["status"] in ("FAILURE", "WARNING")] == [], said + errors
     assert any(each["status"] == "SUCCESS" for each in checks)
-    assert (done.returncode, said.splitlines()[-1], errors) == (0, "finished", "")
+    assert done.returncode == 0
+    assert said.splitlines()[-1] == "finished"
+    assert errors == ""
     if scenario.removeprefix("auth/") in MUST_REFUSE:
         assert said.count("refused:") >= 2

@@ -49,7 +49,8 @@ async def test_tools_resources_and_prompts_of_all_servers(world, mode):
         assert client.protocol_version == {"legacy": "2025-11-25", "auto": "2026-07-28"}[mode]
         assert all(part in client.instructions for part in ("Prefer echo.", "A modern server."))
         listed = await names(client)
-        assert ({"all_echo", "m_add", "b_big"} <= set(listed), "a_big" in listed) == (True, False)
+        assert {"all_echo", "m_add", "b_big"} <= set(listed)
+        assert "a_big" not in listed
         assert await said(client, "all_echo", message="hi") == "Echo: hi"
         assert (await client.call_tool("m_add", {"a": 1, "b": 2})).structured_content == {"result": 3}
         assert (await client.call_tool("a_big", {"size": 1})).is_error
@@ -64,8 +65,10 @@ def test_the_typescript_client(world):
     world.configure(all={"command": "node", "args": [node_script("server-everything")]})
     world.cli("tools")
     seen = json.loads(world.cli(FOLDER / "gateway_client.mjs", SAARTHI, "gateway", program="node").stdout)
-    assert ("all_echo" in seen["tools"], seen["echo"]["content"][0]["text"]) == (True, "Echo: hi")
-    assert (seen["progress"][:2], len(seen["questions"])) == ([1, 2], 2)
+    assert "all_echo" in seen["tools"]
+    assert seen["echo"]["content"][0]["text"] == "Echo: hi"
+    assert seen["progress"][:2] == [1, 2]
+    assert len(seen["questions"]) == 2
     assert seen["resource"]["contents"]
     assert seen["prompt"]["messages"]
 
@@ -87,18 +90,18 @@ async def test_approvals_and_servers_questions_go_through_elicitation(world, mod
         assert len(json.loads(await said(client, "a_wait_for", method="tools/call"))) == 2
         await names(client)
         assert json.loads(await said(client, "m_ask"))["content"] == {"colour": "red", "size": 3}
-    assert ('"method": "tools/call"' in questions[0], questions[-1], answers) == (True, "[m] Which?", [])
+    assert '"method": "tools/call"' in questions[0]
+    assert questions[-1] == "[m] Which?"
+    assert answers == []
 
 
 async def test_a_client_that_cannot_ask_is_told_how_to_allow_the_tool(world):
     world.configure(a=mock())
     async with gateway(world) as client:
         result = await client.call_tool("a_echo", {})
-    assert (result.is_error, "auto-approval" in result.content[0].text, "alwaysAllow" in result.content[0].text) == (
-        True,
-        True,
-        True,
-    )
+    assert result.is_error is True
+    assert "auto-approval" in result.content[0].text
+    assert "alwaysAllow" in result.content[0].text
 
 
 @both_generations
@@ -172,7 +175,8 @@ async def test_a_long_result_is_cut_and_read_in_pages(world, search):
                 read + page[: note.start()],
                 await said(client, note[1], uri=note[2], **({"server": "saarthi"} if search else {})),
             )
-    assert (read + page, len(read) > 30_000) == (whole, True)
+    assert read + page == whole
+    assert len(read) > 30_000
 
 
 async def test_structured_content_that_the_text_does_not_repeat_is_kept_for_reading(world):
@@ -197,12 +201,10 @@ async def test_search_mode_stays_small_whatever_the_number_of_tools(world):
         assert [tool.name for tool in listed.tools] == ["search_tools", "use_mcp_tool", "access_mcp_resource"]
         assert len(listed.model_dump_json(exclude_none=True) + client.instructions) / 3 < 1500
         found = json.loads(await said(client, "search_tools", query="record kind 1234", limit=2))["tools"]
-        assert (len(found), found[0]["server"], found[0]["name"], "path" in found[0]["inputSchema"]["properties"]) == (
-            2,
-            "many",
-            "t1234",
-            True,
-        )
+        assert len(found) == 2
+        assert found[0]["server"] == "many"
+        assert found[0]["name"] == "t1234"
+        assert "path" in found[0]["inputSchema"]["properties"]
         assert json.loads(await said(client, "search_tools", query="echo"))["tools"] == []
         assert (
             await said(client, "use_mcp_tool", server="many", tool="t1234", arguments={"path": "x"}) == '{"path": "x"}'
@@ -269,3 +271,32 @@ async def test_the_copied_snippet_starts_the_gateway(world):
     entry = json.loads(editor.rpc("gatewaySnippet", client="cursor")["text"])["mcpServers"]["saarthi"]
     async with Client(StdioServerParameters(**entry, cwd=world.root)) as client:
         assert "a_t0" in await names(client)
+
+
+async def test_search_mode_records_its_own_tools_and_each_real_call_once(world):
+    world.configure(FULL, a=mock())
+    async with gateway(world, "--search") as client:
+        await said(client, "search_tools", query="echo")
+        await said(client, "use_mcp_tool", server="a", tool="echo")
+        await said(client, "access_mcp_resource", server="a", uri="mock://note")
+    calls = world.cli_json("history")["calls"][::-1]
+    assert [f"{each['server']} {each['tool']} {each['outcome']}" for each in calls] == [
+        "saarthi search_tools ok",
+        "a echo ok",
+        "saarthi access_mcp_resource ok",
+    ]
+
+
+async def test_a_uri_goes_to_the_server_whose_template_it_fits(world):
+    def serving(part):
+        source = (
+            "from mcp.server.mcpserver import MCPServer; server = MCPServer('x');"
+            f"server.resource('repo://{{name}}/{part}', name='{part}')(lambda name: '{part} of ' + name); server.run()"
+        )
+        return {"command": MODERN["command"], "args": ["-c", source]}
+
+    world.configure(FULL, a=serving("issues"), b=serving("commits"))
+    world.cli("tools")
+    async with gateway(world) as client:
+        for part in ("issues", "commits"):
+            assert (await client.read_resource(f"repo://saarthi/{part}")).contents[0].text == f"{part} of saarthi"

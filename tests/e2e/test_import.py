@@ -139,7 +139,8 @@ def test_the_preview_says_what_is_lost_and_nothing_is_overwritten(world):
         "mine": {"command": "kept"},
         "new": {**X, "env": {"API_KEY": "q8w7e6r5t4"}},
     }
-    assert (source.read_bytes(), world.project_file.exists()) == (before, False)
+    assert source.read_bytes() == before
+    assert world.project_file.exists() is False
 
 
 def test_a_client_of_claude_code_keeps_the_address_that_it_is_registered_with(world):

@@ -104,3 +104,46 @@ def test_new_reads_secrets_and_overwrites_nothing(world):
     assert "not empty" in world.cli("new", "again", "--dir", "mine", status=1).stderr
     assert "letters" in world.cli("new", "../escape", status=1).stderr
     assert (world.project / "mine/server.py").exists()
+
+
+def test_saarthis_own_tools_are_in_the_history_without_the_secrets_that_they_carry(world):
+    editor, answers, key = world.editor(), [False, True], "sk-live-4f9c2b7e1a8d6035"
+    editor.handlers["saarthi/approve"] = lambda _: {"allow": answers.pop(0)}
+    editor.call("saarthi", "server_instructions", origin="agent")
+    with refused("invalidArguments"):
+        editor.call("saarthi", "register_server", {"env": {"API_KEY": key}}, origin="agent")
+    with refused("denied"):
+        editor.call("saarthi", "register_server", {"name": "a", **mock(env={"API_KEY": key})}, origin="agent")
+    editor.call("saarthi", "register_server", {"name": "a", **mock()}, origin="agent")
+    calls = editor.rpc("history")["calls"][::-1]
+    assert [(each["tool"], each["decision"], each["outcome"]) for each in calls] == [
+        ("server_instructions", "allowed", "ok"),
+        ("register_server", "none", "invalidArguments"),
+        ("register_server", "refused", "denied"),
+        ("register_server", "approved", "ok"),
+    ]
+    assert all(each["own"] for each in calls)
+    assert key.encode() not in world.stored_bytes()
+
+
+def test_an_approval_registers_nothing_once_server_creation_is_switched_off(world):
+    editor = world.editor()
+
+    def approve(_request):
+        world.configure({"serverCreation": False})
+        editor.until(lambda: not editor.rpc("listServers")["settings"]["serverCreation"])
+        return {"allow": True}
+
+    editor.handlers["saarthi/approve"] = approve
+    with refused("denied", "no longer let agents add servers"):
+        editor.call("saarthi", "register_server", {"name": "a", **mock()}, origin="agent")
+    assert editor.servers() == {}
+
+
+def test_describing_a_tool_starts_its_server_unless_the_tool_is_denied(world):
+    world.configure(a=mock(lazy=True, disabledTools=["big"]))
+    editor = world.editor()
+    assert editor.rpc("describeTool", server="a", tool="big") == {}
+    assert editor.servers()["a"]["state"] == "idle"
+    assert editor.rpc("describeTool", server="a", tool="echo")["tool"]["qualifiedName"] == "mcp__a__echo"
+    assert editor.rpc("describeTool", server="a", tool="nothing") == {}

@@ -93,7 +93,8 @@ def test_pages_are_followed_until_they_end_or_stop_advancing(world):
         a=mock(options={"many": 3, "page": 1}), b=mock(options={"many": 3, "page": 1, "repeat_cursor": True})
     )
     editor = world.editor()
-    assert (list(editor.tools("a")), list(editor.tools("b"))) == (["t0", "t1", "t2"], ["t0", "t1"])
+    assert list(editor.tools("a")) == ["t0", "t1", "t2"]
+    assert list(editor.tools("b")) == ["t0", "t1"]
 
 
 def test_a_tool_added_later_can_be_called_at_once(editor):

@@ -34,7 +34,9 @@ def test_typing_is_checked_but_starts_nothing(world):
     editor.type(world.global_file, '{"mcpServers": {"🙂\u2028": {"comand": "x"}}}')
     found = editor.problem(world.global_file, "unknown-key")
     span = {"start": {"line": 0, "character": 24}, "end": {"line": 0, "character": 32}}
-    assert (found["range"], found["source"], found["severity"]) == (span, "saarthi", 1)
+    assert found["range"] == span
+    assert found["source"] == "saarthi"
+    assert found["severity"] == 1
     manual, section = urldefrag(found["codeDescription"]["href"])
     assert f"### {section}\n" in path_of(manual).read_text(encoding="utf-8")
     fix = actions_for(editor, world.global_file, found)['Change to "command"']
@@ -86,7 +88,9 @@ def test_completion(world):
         return {each["label"]: each["textEdit"]["newText"] for each in items}
 
     keys = offered('{"mcpServers": {"a": {"command": "x", "ar|"}}}')
-    assert (keys["args"], "command" in keys, "autoApprove" in keys) == ('"args": []', False, False)
+    assert keys["args"] == '"args": []'
+    assert "command" not in keys
+    assert "autoApprove" not in keys
     assert list(offered('{"settings": {"mode": |')) == ["ask", "auto", "read-only", "full"]
     assert list(offered('{"servers": {"a": {"type": "|"}}}')) == ["stdio", "streamable-http", "sse"]
     assert list(offered('{"mcpServers": {|}}')) == ["stdio server", "streamable-http server", "sse server"]

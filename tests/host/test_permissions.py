@@ -24,7 +24,8 @@ def test_an_agents_call_is_asked_about_and_a_refusal_carries_its_reason(world):
     with refused("denied", "disabledTools"):
         editor.call("a", "big", origin="user")
     assert len(editor.value("a", "wait_for", {"method": "tools/call"})) == 1
-    assert (len(asked(editor)), editor.rpc("listApprovals")) == (1, {"approvals": []})
+    assert len(asked(editor)) == 1
+    assert editor.rpc("listApprovals") == {"approvals": []}
 
 
 @pytest.mark.parametrize(
@@ -42,11 +43,9 @@ def test_anything_but_a_clear_yes_refuses(world, response):
 def test_auto_approval_needs_both_the_switch_and_the_tick(world):
     world.configure(a=mock(alwaysAllow=["echo"]))
     editor = world.editor()
-    assert (
-        editor.tools()["echo"]["permission"],
-        editor.tools()["echo"]["rule"],
-        editor.tools()["echo"]["alwaysAllow"],
-    ) == ("ask", "mode", True)
+    assert editor.tools()["echo"]["permission"] == "ask"
+    assert editor.tools()["echo"]["rule"] == "mode"
+    assert editor.tools()["echo"]["alwaysAllow"] is True
     editor.rpc("updateSettings", set={"mode": "auto"})
     assert [editor.tools()[name]["permission"] for name in ("echo", "where")] == ["allow", "ask"]
     editor.rpc("updateTool", server="a", tool="echo", alwaysAllow=False)
@@ -70,7 +69,8 @@ def test_answers_are_remembered_for_their_scope_and_can_be_revoked(world):
     def allowed(window):
         return [tool for tool in scopes if window.tools()[tool]["permission"] == "allow"]
 
-    assert (allowed(world.editor()), allowed(world.editor([world.home]))) == (["where", "roots"], ["roots"])
+    assert allowed(world.editor()) == ["where", "roots"]
+    assert allowed(world.editor([world.home])) == ["roots"]
     for answer in editor.rpc("listApprovals")["approvals"][:2]:
         editor.rpc("revokeApproval", id=answer["id"])
     assert allowed(editor) == ["roots"]
@@ -162,7 +162,5 @@ def test_unreadable_pins_allow_nothing_but_an_approved_call_still_runs(world):
     editor = world.editor()
     editor.handlers["saarthi/approve"] = lambda _: {"allow": True}
     assert editor.value("a", "echo", origin="agent") == {}
-    assert (
-        len(asked(editor)),
-        "pins.json is damaged" in editor.received("window/showMessage")["params"]["message"],
-    ) == (1, True)
+    assert len(asked(editor)) == 1
+    assert "pins.json is damaged" in editor.received("window/showMessage")["params"]["message"]

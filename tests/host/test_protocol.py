@@ -40,8 +40,11 @@ def test_numbers_that_json_cannot_hold_become_null(editor):
 
 def test_a_server_is_described_as_the_contract_says(world, editor):
     server = editor.server("a")
-    assert (server["scope"], server["transport"], server["protocolVersion"]) == ("global", "stdio", "2025-11-25")
-    assert (server["uri"], server["range"]["start"]) == (world.global_file.as_uri(), {"line": 2, "character": 4})
+    assert server["scope"] == "global"
+    assert server["transport"] == "stdio"
+    assert server["protocolVersion"] == "2025-11-25"
+    assert server["uri"] == world.global_file.as_uri()
+    assert server["range"]["start"] == {"line": 2, "character": 4}
     assert server["pid"] == editor.value("a", "where")["pid"]
     assert server["toolCount"] == len(editor.tools())
     assert editor.tools()["echo"]["qualifiedName"] == "mcp__a__echo"

@@ -13,7 +13,8 @@ def test_the_project_entry_replaces_the_global_one_whole(world):
     world.configure_project(a=mock("project"))
     editor = world.editor(trustProject=True)
     seen = editor.value("a", "where", {"env": ["ONLY_GLOBAL"]})
-    assert (seen["args"], seen["env"]) == (["project"], {"ONLY_GLOBAL": None})
+    assert seen["args"] == ["project"]
+    assert seen["env"] == {"ONLY_GLOBAL": None}
     hidden = editor.problem(world.global_file, "shadowed")
     assert hidden["relatedInformation"][0]["location"]["uri"] == world.project_file.as_uri()
 
@@ -38,7 +39,8 @@ def test_each_folder_resolves_against_itself_and_the_earlier_one_wins(world):
     editor = world.editor([world.project, second], trustProject=True)
     assert editor.value("a", "where")["args"] == ["first"]
     seen = editor.value("b", "where")
-    assert (seen["cwd"], seen["args"]) == (str(second), [str(second)])
+    assert seen["cwd"] == str(second)
+    assert seen["args"] == [str(second)]
     removed = [{"uri": world.project.as_uri(), "name": "project"}]
     editor.notify("workspace/didChangeWorkspaceFolders", {"event": {"added": [], "removed": removed}})
     assert editor.value("a", "where")["args"] == ["second"]
@@ -129,12 +131,14 @@ def test_a_file_that_stops_parsing_keeps_its_servers_but_not_its_allows(world):
     pid = editor.server("a")["pid"]
     world.write(world.global_file, good.replace('"auto"', '"auto" "oops"'))
     editor.problem(world.global_file, "syntax")
-    assert (editor.servers()["a"]["pid"], editor.tools()["echo"]["permission"]) == (pid, "ask")
+    assert editor.servers()["a"]["pid"] == pid
+    assert editor.tools()["echo"]["permission"] == "ask"
     with refused("invalidConfig", "left alone"):
         editor.rpc("updateServer", server="a", set={"timeout": 5})
     world.write(world.global_file, good)
     editor.no_problem(world.global_file, "syntax")
-    assert (editor.servers()["a"]["pid"], editor.tools()["echo"]["permission"]) == (pid, "allow")
+    assert editor.servers()["a"]["pid"] == pid
+    assert editor.tools()["echo"]["permission"] == "allow"
 
 
 @pytest.mark.parametrize(
@@ -218,7 +222,8 @@ def test_a_lazy_server_is_listed_from_the_cache_and_starts_on_first_use(world):
     marker.unlink()
     editor = world.editor()
     assert "echo" in editor.tools()
-    assert (editor.servers()["a"]["state"], marker.exists()) == ("idle", False)
+    assert editor.servers()["a"]["state"] == "idle"
+    assert marker.exists() is False
     assert editor.value("a", "echo", {"n": 1}) == {"n": 1}
 
 

@@ -27,7 +27,8 @@ def test_a_url_without_a_type_tries_streamable_http_and_then_sse(world, remote):
     world.env["TOKEN"] = "t0ken"
     world.configure(new={"url": remote.url, "headers": {"X-Key": "${env:TOKEN}"}}, old={"url": remote.sse_url})
     editor = world.editor()
-    assert (editor.server("new")["transport"], editor.server("old")["transport"]) == ("streamable-http", "sse")
+    assert editor.server("new")["transport"] == "streamable-http"
+    assert editor.server("old")["transport"] == "sse"
     assert {each.headers["x-key"] for each in remote.requests if each.route == "/mcp"} == {"t0ken"}
 
 
@@ -38,7 +39,8 @@ def test_after_a_lost_session_each_refused_call_is_sent_once_more(world, remote)
     remote.sessions.clear()
     replies = [editor.begin_call("a", "echo", {"n": number})[1] for number in range(5)]
     assert [text_of(reply.result(30)) for reply in replies] == [f'{{"n": {number}}}' for number in range(5)]
-    assert (calls_received(remote), len(remote.sessions)) == (["echo"] * 5, 1)
+    assert calls_received(remote) == ["echo"] * 5
+    assert len(remote.sessions) == 1
 
 
 @pytest.mark.parametrize("path", ["/mcp", "/sse"])
@@ -88,7 +90,8 @@ def test_a_server_that_restarts_is_reconnected(world):
     second = world.enter_context(HttpMock(port=first.server_port, many=1))
     with refused("unknownTool"):
         editor.call("a", "echo")
-    assert (list(editor.tools()), len(second.sessions)) == (["t0"], 1)
+    assert list(editor.tools()) == ["t0"]
+    assert len(second.sessions) == 1
 
 
 @pytest.mark.parametrize(
@@ -111,7 +114,8 @@ def test_each_failure_reads_differently(world, remote, reply, fields, step, caus
     remote.intercept = lambda request: request.reply(*reply)
     world.configure(a={"url": remote.url, **fields})
     found = failed_step(world)
-    assert (found["step"], cause in found["message"]) == (step, True), found
+    assert found["step"] == step, found
+    assert cause in found["message"], found
 
 
 def test_a_refused_connection_says_so(world):
@@ -119,7 +123,8 @@ def test_a_refused_connection_says_so(world):
         unused.bind(("127.0.0.1", 0))
         world.configure(a={"url": f"http://127.0.0.1:{unused.getsockname()[1]}/mcp"})
         found = failed_step(world)
-    assert (found["step"], "was refused" in found["message"]) == ("address", True)
+    assert found["step"] == "address"
+    assert "was refused" in found["message"]
 
 
 def test_headers_follow_a_redirect_only_within_the_origin(world, remote):
@@ -139,7 +144,8 @@ def test_a_private_authority_is_trusted_through_ca_file_or_the_system(world):
     entry = {"url": world.enter_context(HttpMock(tls)).url}
     world.configure(a=entry)
     found = failed_step(world)
-    assert (found["step"], "certificate of 127.0.0.1 is not trusted" in found["message"]) == ("tls", True)
+    assert found["step"] == "tls"
+    assert "certificate of 127.0.0.1 is not trusted" in found["message"]
     world.configure({"caFile": pem}, a=entry)
     assert world.cli_json("test", "a")["ok"]
     world.configure(a=entry)

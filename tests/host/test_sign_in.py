@@ -45,7 +45,8 @@ def test_one_sign_in_on_request_serves_every_front_end(world, server):
     editor.problem(world.global_file, "needs-sign-in")
     with refused("unavailable", "saarthi-mcp login a"):
         editor.call("a", "echo")
-    assert ("window/showDocument" in [each["method"] for each in editor.inbox], server.clients) == (False, {})
+    assert "window/showDocument" not in [each["method"] for each in editor.inbox]
+    assert server.clients == {}
     assert login(editor) == {"scopes": ["read"], "warnings": []}
     assert editor.value("a", "echo") == {}
     assert world.cli("call", "a", "echo").stdout == "{}\n"
@@ -67,7 +68,8 @@ def test_a_sign_in_can_be_ended_after_its_entry_is_gone(world, server):
         editor.rpc("logout", url=server.url)
     assert len(server.refreshes) == 1
     world.cli("logout", server.url, "--connection", "work")
-    assert (editor.rpc("listSignIns"), server.refreshes) == ({"signIns": []}, {})
+    assert editor.rpc("listSignIns") == {"signIns": []}
+    assert server.refreshes == {}
 
 
 def test_check_sign_in(world, server):
@@ -75,7 +77,8 @@ def test_check_sign_in(world, server):
     world.configure(a={"url": server.url, "tools": {"where": {"scopes": ["admin"]}}})
     editor = world.editor()
     check = editor.rpc("checkSignIn", server="a")
-    assert (check["needed"], check["issuer"]) == (True, server.issuer)
+    assert check["needed"] is True
+    assert check["issuer"] == server.issuer
     assert [(each["way"], each["available"], each["recommended"]) for each in check["identities"]] == [
         ("clientMetadata", False, False),
         ("registration", True, True),
@@ -111,7 +114,9 @@ def test_the_address_can_be_pasted_where_the_browser_cannot_return(world, server
     output, errors = process.communicate(
         f"http://wrong\n{browse(link, follow=False).headers['location']}\n", timeout=60
     )
-    assert (process.returncode, output, "not the address" in errors) == (0, "Signed in to a.\n", True)
+    assert process.returncode == 0
+    assert output == "Signed in to a.\n"
+    assert "not the address" in errors
 
 
 def test_a_denied_or_abandoned_sign_in_can_be_retried_on_the_registered_port(world, server):
@@ -154,7 +159,8 @@ def test_an_outage_keeps_the_sign_in_and_only_a_refusal_ends_it(world, server):
     server.token_outages = 1
     editor.rpc("restartServer", server="a")
     assert editor.value("a", "echo") == {}
-    assert (server.token_outages, len(server.authorizations)) == (0, 1)
+    assert server.token_outages == 0
+    assert len(server.authorizations) == 1
     server.expire_access_tokens()
     server.refreshes.clear()
     with refused("unavailable", "Sign in again"):
@@ -176,7 +182,8 @@ def test_insufficient_scope_leads_to_a_sign_in_with_the_union(world, server):
     login(editor)
     with refused("unavailable", "needs more scopes: admin"):
         editor.call("a", "where")
-    assert (editor.value("a", "echo"), editor.servers()["a"]["signIn"]["needed"]) == ({}, True)
+    assert editor.value("a", "echo") == {}
+    assert editor.servers()["a"]["signIn"]["needed"] is True
     assert login(editor)["scopes"] == ["read", "admin"]
     assert "pid" in editor.value("a", "where")
     assert editor.servers()["a"]["signIn"]["needed"] is False
@@ -226,7 +233,8 @@ def test_client_credentials_need_no_person(world, server):
     assert "invalid_client" in world.cli("call", "a", "echo", status=1).stderr
     world.env["CI_SECRET"] = "s3cret-value"
     assert world.cli("call", "a", "echo").stdout == "{}\n"
-    assert (server.grants, server.authorizations) == (["client_credentials"], [])
+    assert server.grants == ["client_credentials"]
+    assert server.authorizations == []
 
 
 def free_port():

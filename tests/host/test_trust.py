@@ -20,7 +20,8 @@ def test_nothing_starts_or_connects_before_trust(world):
     with refused("unavailable"):
         editor.rpc("checkSignIn", server="b")
     assert editor.problem(world.project_file, "untrusted")["severity"] == 3
-    assert (marker.exists(), remote.requests) == (False, [])
+    assert marker.exists() is False
+    assert remote.requests == []
     world.cli("trust", "a")
     editor.server("a")
     assert editor.servers()["b"]["state"] == "untrusted"
@@ -45,7 +46,8 @@ def test_trust_covers_one_version_and_the_prompt_shows_the_difference(world):
     with refused("conflict", "changed while you were reading"):
         editor.rpc("trust", server="a", digest=prompt["digest"])
     text = editor.rpc("describeTrust", server="a")["text"]
-    assert ('-    "old"' in text, "\nRuns: harmless" in text) == (True, False)
+    assert '-    "old"' in text
+    assert "\nRuns: harmless" not in text
 
 
 def test_loosened_rules_wait_while_the_server_runs_on(world):

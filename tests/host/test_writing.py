@@ -59,7 +59,8 @@ def test_file_mode_and_symlink_survive_and_a_read_only_file_is_left_alone(world)
     world.global_file.parent.mkdir()
     world.global_file.symlink_to(target)
     world.cli("add", "b", "--", "x")
-    assert (world.global_file.is_symlink(), stat.S_IMODE(target.stat().st_mode)) == (True, 0o640)
+    assert world.global_file.is_symlink() is True
+    assert stat.S_IMODE(target.stat().st_mode) == 0o640
     target.chmod(0o444)
     assert "read-only" in world.cli("remove", "b", status=1).stderr
     assert list(json.loads(target.read_text())["mcpServers"]) == ["a", "b"]

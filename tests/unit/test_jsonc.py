@@ -67,7 +67,8 @@ def assigned(text, value):
 def test_the_parser_agrees_with_json(value, indent, ascii_only):
     text = json.dumps(value, indent=indent, ensure_ascii=ascii_only)
     document = parse(text)
-    assert (document.root.value, document.problems) == (value, [])
+    assert document.root.value == value
+    assert document.problems == []
     assert all(json.loads(text[node.start : node.end]) == node.value for node in document.root.walk())
 
 
@@ -81,13 +82,15 @@ def test_the_parser_never_raises_and_accepts_only_what_json_does(text):
     except ValueError:
         assert document.problems or document.root is None or "/" in text or "," in text
     else:
-        assert (document.root.value, document.problems) == (expected, [])
+        assert document.root.value == expected
+        assert document.problems == []
 
 
 @given(st.data(), values, values)
 def test_any_value_can_be_edited_into_any_other(data, old, new):
     result = parse(assigned(data.draw(as_people_write(old)), new))
-    assert (result.root.value, result.problems) == (new, [])
+    assert result.root.value == new
+    assert result.problems == []
 
 
 @given(st.data(), st.dictionaries(keys, values, max_size=4), keys, values)

@@ -47,7 +47,8 @@ def assert_found_and_mended(check, text, code, at, meant, scope="project"):
     assert found, [(each.code, text[each.start : each.end]) for each in check(text, scope)]
     if meant is not None:
         mended = parse(apply_edits(text, found.fixes[0].edits))
-        assert (mended.root.value, mended.problems) == (parse(meant).root.value, [])
+        assert mended.root.value == parse(meant).root.value
+        assert mended.problems == []
 
 
 IN_AN_ENTRY = [
@@ -281,7 +282,8 @@ def test_several_mistakes_show_at_once(check):
 
 def test_checking_stops_at_a_hundred_problems_in_an_entry(check):
     found = check(file_with(f'{ENV}, "args": {json.dumps(["-a b"] * 20_000)}'))
-    assert (len(found), found[0].severity) == (101, "error")
+    assert len(found) == 101
+    assert found[0].severity == "error"
 
 
 def test_only_a_near_miss_of_a_key_is_an_error(check):
@@ -353,7 +355,8 @@ def test_any_shape_is_diagnosed_and_every_fix_leaves_json(check, value, wrapped,
 def test_a_file_past_a_limit_is_refused_by_name(text, limit, tmp_path):
     file = read_config(Location(tmp_path / "mcp.json"), text)
     assert limit in file.fault.message
-    assert (len(file.problems), file.entries) == (1, {})
+    assert len(file.problems) == 1
+    assert file.entries == {}
 
 
 def test_the_manual_has_a_section_for_each_code():

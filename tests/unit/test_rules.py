@@ -54,7 +54,8 @@ def test_rule_order(mode, entry, circumstances, permission, rule):
     surroundings = dict(circumstances)
     read_only, changed = surroundings.pop("read_only", False), surroundings.pop("changed", False)
     decision = ServerRules(ServerConfig(**entry), mode, **surroundings).decide("t", read_only, changed)
-    assert (decision.permission, decision.rule) == (permission, rule)
+    assert decision.permission == permission
+    assert decision.rule == rule
 
 
 ACCEPTED = {"command": "x", "alwaysAllow": ["a"], "disabledTools": ["d"], "instructions": "Be kind."}

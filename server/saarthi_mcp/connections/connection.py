@@ -86,16 +86,17 @@ class Connection(LiveServer):
         await self._changed.wait()
 
     async def try_again(self) -> None:
-        """Has a failed server tried once more now, unless it asked for time, and waits for the outcome."""
+        """Tries a failed server once more now, unless it asked for a pause, and waits for the outcome."""
+        if self.state not in ("failed", "needsSignIn"):
+            return
         failure = self.failure
-        if self.state in ("failed", "needsSignIn"):
-            self._wanted.set()
-            while (
-                self.failure is failure
-                and self._task
-                and not (self.stopped or self._asked_to_wait or self._task.done())
-            ):
-                await self.changed()
+        self._wanted.set()
+        while self.failure is failure and self._will_try_soon():
+            await self.changed()
+
+    def _will_try_soon(self) -> bool:
+        running = self._task is not None and not self._task.done()
+        return running and not self.stopped and not self._asked_to_wait
 
     def try_soon(self) -> None:
         if self.state == "failed":

@@ -59,7 +59,7 @@ class LastWords:
         if self._in_goroutines or _STACK_FRAME.match(line) or (self._in_traceback and line[:1].isspace()):
             return
         is_crash = self._in_traceback or self._after_panic or bool(_CRASH.match(line))
-        # What Python reports while it shuts down is an effect.
+        # What Python reports while it shuts down follows from the exit, and is not its cause.
         was_ignored, self._is_ignored = self._is_ignored, line.startswith("Exception ignored ")
         self._in_traceback, self._after_panic = False, bool(_RUST_PANIC.match(line))
         if not (self._is_ignored or (was_ignored and is_crash)):
@@ -81,15 +81,16 @@ class LastWords:
 
 def _place_of_error(lines: list[_Line]) -> int | None:
     """The last crash report, which in a chain is the innermost or the final one. Else a line that reads as an error."""
+
+    def matching(pattern: re.Pattern[str]) -> list[int]:
+        return [at for at, each in enumerate(lines) if pattern.match(each.text)]
+
     crashes = [at for at, each in enumerate(lines) if each.is_crash]
-    named, lacking, wrong = (
-        [at for at, each in enumerate(lines) if pattern.match(each.text)]
-        for pattern in (_NAMED_ERROR, _LACKS_A_SETTING, _SOUNDS_WRONG)
-    )
+    named, lacking = matching(_NAMED_ERROR), matching(_LACKS_A_SETTING)
     if crashes:
         # The server outlived that crash if it went on to ask for a setting.
         return crashes[-1] if crashes[-1] in lacking else max([crashes[-1], *lacking])
     # npm starts every line of its one report alike.
     if named and lines[named[0]].text.startswith("npm "):
         return named[0]
-    return max(named or lacking or wrong, default=None)
+    return max(named or lacking or matching(_SOUNDS_WRONG), default=None)

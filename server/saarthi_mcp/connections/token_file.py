@@ -9,7 +9,7 @@ _FILE_NAME = "oauth.sqlite3"
 
 
 def is_damage(error: BaseException) -> bool:
-    """Not a lock, a full disk or a missing right, all of which pass."""
+    """A lock, a full disk or a missing right is transient, and so is not damage."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 

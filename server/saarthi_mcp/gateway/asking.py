@@ -31,9 +31,12 @@ class Exchange:
     def can_ask(self, mode: str = "form") -> bool:
         capabilities = self.context.session.client_capabilities
         offered = capabilities and capabilities.elicitation
-        return offered is not None and (
-            offered.url is not None if mode == "url" else offered.form is not None or offered.url is None
-        )
+        if offered is None:
+            return False
+        if mode == "url":
+            return offered.url is not None
+        # A client that names no mode takes forms.
+        return offered.form is not None or offered.url is None
 
     async def report_progress(self, progress: float, total: float | None, message: str | None) -> None:
         await self.context.session.report_progress(progress, total, message)
@@ -41,9 +44,8 @@ class Exchange:
     async def elicit(self, server: str, request: Json) -> Json:
         """Relays a server's question, saying whose it is."""
         relayed = {key: value for key, value in request.items() if key != "_meta"}
-        return await self._ask({**relayed, "message": f"[{server}] {request.get('message', '')}"}) or {
-            "action": "decline"
-        }
+        answer = await self._ask({**relayed, "message": f"[{server}] {request.get('message', '')}"})
+        return answer or {"action": "decline"}
 
     async def approve(self, request: ApprovalRequest) -> ApprovalAnswer | None:
         result = await self._ask(_approval_form(request))
@@ -91,9 +93,8 @@ class Exchanges:
             exchange, task = self._resume(str(state), context)
         else:
             exchange = Exchange(context)
-            if context.protocol_version not in MODERN_PROTOCOL_VERSIONS or not (
-                exchange.can_ask() or exchange.can_ask("url")
-            ):
+            may_ask = exchange.can_ask() or exchange.can_ask("url")
+            if context.protocol_version not in MODERN_PROTOCOL_VERSIONS or not may_ask:
                 return await work(exchange)
             task = asyncio.create_task(work(exchange))
         try:

@@ -51,10 +51,12 @@ class LongResults:
         next_step = how_to_read.replace("{}", f"{URI_PREFIX}{match[1]}/{end}")
         return f"{text[start:end]}\n\n[Cut at character {end:,} of {len(text):,}. To read on, {next_step}.]"
 
+    def _has_room_for(self, text: str) -> bool:
+        characters = sum(map(len, self._texts.values())) + len(text)
+        return len(self._texts) < _KEPT_RESULTS and characters <= _KEPT_CHARACTERS
+
     def _keep(self, text: str) -> str:
-        while self._texts and (
-            len(self._texts) >= _KEPT_RESULTS or sum(map(len, self._texts.values())) + len(text) > _KEPT_CHARACTERS
-        ):
+        while self._texts and not self._has_room_for(text):
             del self._texts[next(iter(self._texts))]
         key = secrets.token_hex(6)
         self._texts[key] = text

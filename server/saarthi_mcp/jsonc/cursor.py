@@ -11,7 +11,7 @@ _TEXT_KINDS = ("string", "scalar", "word")
 
 @dataclass(frozen=True)
 class Cursor:
-    # Of the value here or, on a key, of the object that has it.
+    # The path of the value here or, on a key, of the object that has it.
     path: JsonPath
     on_key: bool
     # The token under the cursor. Empty between tokens.

@@ -27,7 +27,7 @@ class LineIndex:
         return self._starts[line] + len(before.decode("utf-16-le", "surrogatepass"))
 
     def span(self, line: int) -> tuple[int, int]:
-        """Without the line end."""
+        """The start and end of a line, without its line break."""
         if line + 1 == len(self._starts):
             return self._starts[line], len(self._text)
         following = self._starts[line + 1]

@@ -108,7 +108,7 @@ def _lens_actions(server: Server) -> Iterable[tuple[str, str]]:
     state, count = server["state"], server["toolCount"]
     yield _STATE_WORDS.get(state, state), "showLog"
     if count or state == "ready":
-        yield f"{count} tool{'' if count == 1 else 's'}", "showTools"
+        yield "1 tool" if count == 1 else f"{count} tools", "showTools"
     if server["trust"] != "trusted" and state not in ("disabled", "invalid"):
         yield "Trust", "trust"
     if server.get("signIn", {}).get("needed"):
@@ -125,14 +125,13 @@ def _takes_snippets(capabilities: types.ClientCapabilities) -> bool:
 
 def _item(suggestion: assist.Suggestion, span: object, quoted: bool, snippets: bool) -> Json:
     plain = re.sub(r"\\([\\$}])|\$\{\d:([^}]*)\}|\$\d", lambda match: match[1] or match[2] or "", suggestion.snippet)
+    text_format = types.InsertTextFormat.Snippet if snippets else types.InsertTextFormat.PlainText
     return {
         "label": suggestion.label,
         "kind": _KINDS[suggestion.kind].value,
         "documentation": suggestion.documentation,
         # The replaced span starts at the opening quote, and clients filter by all of it.
         "filterText": f'"{suggestion.label}"' if quoted else suggestion.label,
-        "insertTextFormat": types.InsertTextFormat.Snippet.value
-        if snippets
-        else types.InsertTextFormat.PlainText.value,
+        "insertTextFormat": text_format.value,
         "textEdit": {"range": span, "newText": suggestion.snippet if snippets else plain},
     }

@@ -85,9 +85,8 @@ def _register_lifecycle(
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
     def change_folders(params: types.DidChangeWorkspaceFoldersParams) -> None:
-        removed, added = (
-            _local_folders([each.uri for each in side]) for side in (params.event.removed, params.event.added)
-        )
+        removed = _local_folders([each.uri for each in params.event.removed])
+        added = _local_folders([each.uri for each in params.event.added])
         kept = [folder for folder in host.workspace.folders if folder not in removed]
         host.move(task_dir=host.workspace.task_dir, folders=kept + added)
 

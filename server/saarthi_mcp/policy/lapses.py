@@ -10,7 +10,7 @@ _VERBS = {"deny": "denies", "ask": "always asks about"}
 
 
 def lapses(replaced: ServerConfig, config: ServerConfig) -> list[str]:
-    """Each as the end of a sentence about the replaced entry."""
+    """The restrictions that are lost, each worded to follow "The replaced entry"."""
     return [*_lapsed_rules(replaced, config), *_lapsed_limits(replaced, config)]
 
 
@@ -33,7 +33,7 @@ def _subject(replaced: ServerConfig, tool: str, rule: str) -> str:
 def _lapsed_limits(replaced: ServerConfig, config: ServerConfig) -> Iterator[str]:
     for tool, rule in replaced.tools.items():
         kept = config.tools[tool].arguments if tool in config.tools else {}
-        # Not the values, which may be secret.
+        # Names only, as the values may be secret.
         if lost := [quote(name) for name, value in rule.arguments.items() if name not in kept or kept[name] != value]:
             yield f"gives {quote(tool)} a default for {', '.join(lost)}"
     if replaced.roots is not None and config.roots != replaced.roots and config.roots != []:

@@ -111,10 +111,11 @@ class ServerRules:
         if tool not in self.misspelt:
             return own
         # The misspelt name is not among the enabled ones, which says nothing about the tool.
-        config, trusted = (
-            each and each.model_copy(update={"enabled_tools": []}) for each in (self.config, self.trusted)
-        )
-        other = replace(self, config=config, trusted=trusted)._stated(written := self.misspelt[tool], read_only)
+        all_enabled = {"enabled_tools": []}
+        config = self.config.model_copy(update=all_enabled)
+        trusted = self.trusted and self.trusted.model_copy(update=all_enabled)
+        written = self.misspelt[tool]
+        other = replace(self, config=config, trusted=trusted)._stated(written, read_only)
         if strictness(other) <= strictness(own) or other.rule in ("default", "permission"):
             return own
         return replace(other, reason=f'"{written}" is taken to mean it, and for that name {other.reason}')

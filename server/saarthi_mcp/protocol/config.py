@@ -60,9 +60,8 @@ class AddParams(FileParams):
 
     @model_validator(mode="after")
     def _describes_a_server(self) -> Self:
-        if self.text is None and (
-            self.name is None or (self.config, self.command_line, self.url) == (None, None, None)
-        ):
+        has_entry = any(each is not None for each in (self.config, self.command_line, self.url))
+        if self.text is None and (self.name is None or not has_entry):
             raise ValueError("give text, or name with config, commandLine or url")
         return self
 

@@ -11,7 +11,7 @@ from saarthi_mcp.config.checks.shape import meant_key, unknown_keys, validate, w
 from saarthi_mcp.config.entry import REMOTE_FIELDS, STDIO_FIELDS, Entry
 from saarthi_mcp.config.format.models import OAuth, ServerConfig, keys_of
 from saarthi_mcp.config.format.restrictions import is_tool_rule, states_any
-from saarthi_mcp.config.format.spellings import FIELDS, SWITCHES
+from saarthi_mcp.config.format.spellings import FIELDS, SWITCHES, numbers_as_text
 from saarthi_mcp.config.problems import Fix, Problem, capped, problem
 from saarthi_mcp.config.values.urls import is_loopback, redirect_fault, url_fault
 from saarthi_mcp.config.values.variables import PLACEHOLDER
@@ -50,7 +50,7 @@ def _command_as_list(entry: Entry, found: Problem) -> Problem:
     if not (words and isinstance(words, list) and found.start == entry.at("command").start):
         return found
     rest, items = entry.fields.get("args"), entry.at("command").children
-    words = [str(entry.editor.source(each)) if isinstance(each.value, int | float) else each.value for each in items]
+    words = [numbers_as_text(each, entry.text) for each in items]
     fix = entry.running('Split into "command" and "args"', words + (rest if isinstance(rest, list) else []))
     return problem("wrong-type", entry.at("command"), '"command" is one string. The rest goes in "args".', fix)
 
@@ -143,10 +143,7 @@ def _unsendable_text(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
             message = "A header name has no spaces or colons in it."
             yield problem("wrong-value", node, message, fix if _HEADER_NAME.fullmatch(meant) else None)
     oauth = config.oauth
-    if (
-        oauth
-        and oauth.grant == "client_credentials"
-        and not (oauth.client_id and (oauth.client_secret or oauth.private_key))
-    ):
+    has_credentials = oauth and oauth.client_id and (oauth.client_secret or oauth.private_key)
+    if oauth and oauth.grant == "client_credentials" and not has_credentials:
         message = 'This grant needs "clientId", and "clientSecret" or "privateKey".'
         yield problem("wrong-value", entry.at("oauth", "grant"), message)

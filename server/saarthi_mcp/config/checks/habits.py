@@ -78,11 +78,13 @@ def _unreadable_references(entry: Entry, path: JsonPath, text: str) -> Iterator[
     for match in PLACEHOLDER.finditer(text):
         if match[1] is None or read_reference(match):
             continue
-        parts = _MISSPELT_REFERENCE.fullmatch(match[1])
-        meant = f"${{{parts[1].lower() + ':' if parts[1] else ''}{parts[2]}}}" if parts else "$" + match[0]
-        advice = (
-            f"Write {meant}." if parts else f"Write ${{env:NAME}} or ${{secret:NAME}}, or {meant} to keep the text."
-        )
+        if parts := _MISSPELT_REFERENCE.fullmatch(match[1]):
+            name = f"{parts[1].lower()}:{parts[2]}" if parts[1] else parts[2]
+            meant = "${" + name + "}"
+            advice = f"Write {meant}."
+        else:
+            meant = "$" + match[0]
+            advice = f"Write ${{env:NAME}} or ${{secret:NAME}}, or {meant} to keep the text."
         fix = entry.replacing(f"Change to {meant}", path, text[: match.start()] + meant + text[match.end() :])
         yield problem("bad-variable", entry.within(path, match[0]), f"{match[0]} is not a variable. {advice}", fix)
         return

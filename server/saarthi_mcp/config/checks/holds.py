@@ -10,7 +10,7 @@ from saarthi_mcp.config.format.restrictions import lists_servers, states_any
 from saarthi_mcp.config.problems import Problem, problem
 from saarthi_mcp.jsonc.tree import Node
 
-# Their keys are names of tools, variables or profiles.
+# Objects whose keys are names of tools, variables or profiles.
 _NOT_SERVERS = ("tools", "env", "headers", "oauth", "transport", "settings", "profiles", "inputs")
 _PUT_AWAY = re.compile(r"//|#|_|x-|.*(?:disabled|inactive|unused|backup|archive|example)", re.IGNORECASE)
 
@@ -41,7 +41,7 @@ def find_holds(layout: Layout, root: Node, entries: Mapping[str, Entry], problem
 
 
 def _meant_for(found: Problem, layout: Layout, root: Node, entries: Mapping[str, Entry]) -> list[str] | None:
-    """None stands for every server."""
+    """The servers that a lost restriction was meant for. None stands for all of them."""
     if inside := [name for name, each in entries.items() if each.node.start <= found.start < each.node.end]:
         return inside
     if before := layout.server_before(found.start):
@@ -72,7 +72,7 @@ def _lost_entries(parent: Node, entries: Mapping[str, Entry]) -> Iterator[tuple[
 
 
 def _swallowed_entries(parent: Node) -> Iterator[tuple[str, Node]]:
-    """Those that ended up inside another entry, for want of a closing brace."""
+    """Entries that ended up inside another entry, for want of a closing brace."""
     for node in parent.children:
         if not isinstance(node.value, dict):
             continue

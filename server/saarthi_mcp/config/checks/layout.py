@@ -21,9 +21,9 @@ def looks_like_server(value: Any) -> bool:
     """A server that is itself called "command" or "url" does not make its wrapper look like one."""
     if not isinstance(value, dict):
         return False
-    return "transport" in value or any(
-        key in value and not looks_like_server(value[key]) for key in ("command", "url", "serverUrl")
-    )
+    if "transport" in value:
+        return True
+    return any(key in value and not looks_like_server(value[key]) for key in ("command", "url", "serverUrl"))
 
 
 def _has_only_fields(value: Any) -> bool:
@@ -86,11 +86,10 @@ class Layout:
                 message = (
                     f'"{node.name}" has no effect among the servers. It belongs beside "{WRAPPER}" in the global file.'
                 )
-                yield (
-                    lost_restriction("unknown-key", node.label, message)
-                    if self._scope == "global" and restricts_all(node.value)
-                    else problem("unknown-key", node.label, message, severity="error")
-                )
+                if self._scope == "global" and restricts_all(node.value):
+                    yield lost_restriction("unknown-key", node.label, message)
+                else:
+                    yield problem("unknown-key", node.label, message, severity="error")
             elif _is_stray_rule(node):
                 yield self._misplaced_rule(self._holder, node)
             elif self._is_pasted_wrapper(node):
@@ -187,7 +186,9 @@ class Layout:
     def _foreign_format(self, holder: Node) -> Problem:
         message = f"This is another product's layout. It works; Saarthi's own keeps servers under \"{WRAPPER}\"."
         rename = Fix(f'Change to "{WRAPPER}"', [self._editor.replace(holder.label, WRAPPER)])
-        at = holder.label if self.path else self.servers()[0].label if self.servers() else holder
+        at = holder.label
+        if not self.path and self.servers():
+            at = self.servers()[0].label
         return problem("foreign-format", at, message, rename if self.path == ("servers",) else None)
 
 

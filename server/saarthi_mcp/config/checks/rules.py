@@ -74,7 +74,7 @@ def _deny_all(entry: Entry, instead_of: str) -> Fix:
 
 
 def _misplaced_rules(entry: Entry) -> Iterator[Problem]:
-    """One brace too far in."""
+    """Rules that a misplaced brace put inside "env" or "headers", and those that another spelling hides."""
     for group in ("env", "headers"):
         for node in entry.at(group).children if group in entry.fields else ():
             if node.name in _OWN_RULES and restricts(node.name, node.value):

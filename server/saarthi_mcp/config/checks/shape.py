@@ -97,14 +97,12 @@ def unknown_key(editor: Editor, parent: Node, node: Node, meant: str | None) -> 
         restricted = not twin and any(states_any(each.value) for each in entry.walk())
         remove = None if restricted else Fix(f'Remove "{node.name}"', editor.change(parent, remove=[node]))
         return problem("unknown-key", node.label, f'Saarthi does not know "{node.name}" and ignores it.', remove)
-    fix = (
-        merging(editor, parent, node, twin)
-        if twin
-        else Fix(f'Change to "{meant}"', [editor.replace(node.label, meant)])
-    )
-    return problem(
-        "unknown-key", node.label, f'Unknown key "{node.name}". Did you mean "{meant}"?', fix, severity="error"
-    )
+    if twin:
+        fix = merging(editor, parent, node, twin)
+    else:
+        fix = Fix(f'Change to "{meant}"', [editor.replace(node.label, meant)])
+    message = f'Unknown key "{node.name}". Did you mean "{meant}"?'
+    return problem("unknown-key", node.label, message, fix, severity="error")
 
 
 def merging(editor: Editor, parent: Node, node: Node, into: Node) -> Fix | None:
@@ -149,10 +147,11 @@ def _explain(editor: Editor, node: Node, error: ErrorDetails) -> Problem:
 
 
 def _wrong_tool_rule(editor: Editor, node: Node) -> Problem:
-    meant = "deny" if is_refusal(node.value) else node.value if node.value in ("ask", "allow") else None
-    fix = meant and Fix(f'Use "permission": "{meant}"', [editor.replace(node, {"permission": meant})])
+    meant, fix = "deny" if is_refusal(node.value) else node.value, None
+    if meant in ("allow", "ask", "deny"):
+        fix = Fix(f'Use "permission": "{meant}"', [editor.replace(node, {"permission": meant})])
     message = f'"{node.name}" must be an object such as {{"permission": "deny"}}, not {_describe(node.value)}.'
-    return problem("wrong-type", node, message, fix or None)
+    return problem("wrong-type", node, message, fix)
 
 
 def wrong_choice(editor: Editor, node: Node, choices: list[str]) -> Problem:
@@ -190,7 +189,13 @@ def _describe(value: Any) -> str:
 
 
 def _timeout_range(editor: Editor, node: Node) -> Problem:
-    in_milliseconds = 3600 < node.value <= 3_600_000
-    meant = tidy(node.value / 1000) if in_milliseconds else 3600 if node.value > 1 or node.value <= 0 else 1
-    message = f'"{node.name}" is in seconds, from 1 to 3600.' + (" This looks like milliseconds." * in_milliseconds)
+    message = f'"{node.name}" is in seconds, from 1 to 3600.'
+    if 3600 < node.value <= 3_600_000:
+        meant = tidy(node.value / 1000)
+        message += " This looks like milliseconds."
+    elif 0 < node.value <= 1:
+        meant = 1
+    else:
+        # Zero or less usually means "no limit".
+        meant = 3600
     return problem("timeout-range", node, message, Fix(f"Change to {meant} seconds", [editor.replace(node, meant)]))

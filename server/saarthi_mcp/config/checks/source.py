@@ -64,9 +64,7 @@ def _is_restriction(parent: Node, node: Node) -> bool:
         return False
     if node.name == "settings" or parent.name == "settings":
         return restricts_all(node.value if node.name == "settings" else {node.name: node.value})
-    has_defaults = "tools" in (parent.name, node.name) and any(
-        each.name == "arguments" and each.value for each in node.walk()
-    )
-    if has_defaults or (node.name == "arguments" and node.value):
+    about_tools = "tools" in (parent.name, node.name)
+    if any(each.name == "arguments" and each.value for each in (node.walk() if about_tools else [node])):
         return True
     return states_any(node.value) if parent.name == "tools" else restricts(node.name, node.value)

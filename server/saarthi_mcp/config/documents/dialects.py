@@ -53,27 +53,30 @@ def convert(path: Path, text: str, project: Path | None) -> list[Converted]:
     if path.suffix.lower() in (".yaml", ".yml"):
         return _agent_yaml(text)
     document = parse(text)
-    for fault in document.problems[:1]:
+    if document.problems:
+        fault = document.problems[0]
         raise SaarthiError("invalidConfig", f"Line {LineIndex(text).position(fault.start)[0] + 1}: {fault.message}")
     root = document.root
     if root is None:
         return []
     holder = next(filter(None, (root.find(*wrapper) for wrapper in _WRAPPERS)), None)
-    nodes = (
-        holder.members().values()
-        if holder
-        else [each for each in root.members().values() if looks_like_server(each.value)]
-    )
+    if holder:
+        nodes = list(holder.members().values())
+    else:
+        nodes = [each for each in root.members().values() if looks_like_server(each.value)]
     found = [_entry(node, text, path) for node in nodes]
-    own = (
-        root.find("projects", str(project), "mcpServers") or root.find("projects", project.as_posix(), "mcpServers")
-        if project
-        else None
-    )
-    for node in own.members().values() if own else ():
+    for node in _servers_of_project(root, project) if project else ():
         found.append(converted := _entry(node, text, path))
         converted.for_project = True
     return found
+
+
+def _servers_of_project(root: Node, project: Path) -> list[Node]:
+    """Claude Code keeps these in the user's file, under the project's path."""
+    for name in (str(project), project.as_posix()):
+        if holder := root.find("projects", name, "mcpServers"):
+            return list(holder.members().values())
+    return []
 
 
 def _entry(node: Node, text: str, path: Path) -> Converted:
@@ -112,7 +115,7 @@ def _entry(node: Node, text: str, path: Path) -> Converted:
 
 
 def _convert_restrictions(fields: Json) -> str | None:
-    """Gives the key of one that has no counterpart. Dropping it would loosen the rules."""
+    """Returns the key of a restriction that Saarthi has no field for. Dropping it would loosen the rules."""
     lists: dict[str, list[list[Any]]] = {key: [] for key in _TOOL_LISTS}
     if isinstance(fields.get("tools"), list):
         lists["enabledTools"].append(fields.pop("tools"))
@@ -170,7 +173,9 @@ def _inputs_as_secrets(value: Any) -> Any:
 
 
 def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
+    if isinstance(value, list):
+        return value
+    return [value] if value else []
 
 
 def _as_dict(value: Any) -> Json:

@@ -34,13 +34,15 @@ def field_sources(entry: Node) -> dict[str, list[FieldPlace]]:
     """Every place that sets each field, the one that wins last."""
     sources: dict[str, list[FieldPlace]] = {}
     for key, node in entry.members().items():
-        nested = key == "transport" and isinstance(node.value, dict)
-        for source in (
-            [FieldPlace(node, each) for each in node.members().values()] if nested else [FieldPlace(entry, node)]
-        ):
-            sources.setdefault(FIELDS.get(source.node.name, source.node.name), []).append(source)
+        if key == "transport" and isinstance(node.value, dict):
+            places = [FieldPlace(node, each) for each in node.members().values()]
+        else:
+            places = [FieldPlace(entry, node)]
+        for place in places:
+            sources.setdefault(FIELDS.get(place.node.name, place.node.name), []).append(place)
     for key, places in sources.items():
         if len(places) > 1:
+            # Saarthi's own spelling wins, and then a field of the entry itself over one inside "transport".
             places.sort(key=lambda place: (place.node.name == key, place.parent is entry, place.node.name == "hitl"))
     return sources
 
@@ -56,8 +58,10 @@ def canonical(sources: dict[str, list[FieldPlace]], text: str) -> Json:
                 value = value + [name for name in fields[key] if name not in value]
             if key == "permission" and value == "allow" and fields.get(key) in ("ask", "deny"):
                 continue
-            # Off in either spelling is off.
-            fields[key] = True if key == "disabled" and value is False and fields.get(key) else value
+            # A server that either spelling switches off stays off.
+            if key == "disabled" and value is False and fields.get(key):
+                value = True
+            fields[key] = value
     return fields
 
 
@@ -66,17 +70,19 @@ def _value(key: str, node: Node, text: str) -> Any:
     if node.name in SWITCHES:
         if not isinstance(value, bool):
             return None
-        return not value if node.name == "enabled" else {"trust": "allow", "hitl": "ask"}[node.name] if value else None
+        if node.name == "enabled":
+            return not value
+        return {"trust": "allow", "hitl": "ask"}[node.name] if value else None
     if key == "type" and isinstance(value, str):
         return TRANSPORTS.get(value, value)
     if key == "args" and isinstance(value, list):
-        return [_as_text(child, text) for child in node.children]
+        return [numbers_as_text(child, text) for child in node.children]
     if key in ("env", "headers") and isinstance(value, dict):
-        return {name: _as_text(child, text) for name, child in node.members().items()}
+        return {name: numbers_as_text(child, text) for name, child in node.members().items()}
     return value
 
 
-def _as_text(node: Node, text: str) -> Any:
+def numbers_as_text(node: Node, text: str) -> Any:
     # The source text, because version 3.10 is not 3.1.
     return text[node.start : node.end] if isinstance(node.value, int | float) else node.value
 

@@ -59,11 +59,10 @@ def retry_after(response: httpx2.Response) -> float:
     """The header holds seconds or a date."""
     given = response.headers.get("retry-after", "").strip()
     try:
-        seconds = (
-            float(given)
-            if given[:1].isdigit() and ":" not in given
-            else parsedate_to_datetime(given).timestamp() - time.time()
-        )
+        if given[:1].isdigit() and ":" not in given:
+            seconds = float(given)
+        else:
+            seconds = parsedate_to_datetime(given).timestamp() - time.time()
     except (ValueError, OverflowError):
         return 0
     return min(max(seconds, 0), _LONGEST_RETRY_AFTER)

@@ -34,10 +34,10 @@ class Link:
     noisy: bool = False
     # What the server last printed, to explain a silence.
     last_words: Callable[[], str] = str
-    # Called when announcements from the server may have been missed.
-    on_gap: Callable[[], None] = lambda: None
     # Resolves with the cause once the link is of no further use.
     ended: asyncio.Future[Failure] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
+    # Called when announcements from the server may have been missed.
+    on_gap: Callable[[], None] = lambda: None
 
     def end(self, cause: Failure) -> None:
         if not self.ended.done():
@@ -73,7 +73,7 @@ def unreadable(reply: Any) -> str:
 
 
 def error_text(error: ErrorData) -> str:
-    """Unmasked and uncut."""
+    """The text is neither masked nor shortened yet."""
     return error.message if error.data in (None, "", {}, []) else f"{error.message}\nDetails: {as_text(error.data)}"
 
 

@@ -80,7 +80,7 @@ class Lister:
         return ttl is not None and age >= ttl and self._begin_routine(kind)
 
     async def refresh(self, kind: Kind, *, for_call: bool = False) -> None:
-        """As `expire`, with a short wait. A busy server must not hold up what the old list can serve."""
+        """Does `expire`, and waits a moment for the list. A busy server must not hold up what the old one serves."""
         if self.expire(kind, for_call=for_call):
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._listed[kind].wait(), _REFRESH_SECONDS)

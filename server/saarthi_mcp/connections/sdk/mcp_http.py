@@ -161,10 +161,11 @@ class ExplainingClient(httpx2.AsyncClient):
                 raise status_fault(response, self._launch, self._detail(refusal, content_type))
         elif body is None:
             raise Failure("request", TOO_LARGE, kind="tooLarge")
-        elif (sse and not posting) or (
-            posting and not sse and response.status_code == 200 and content_type != "application/json"
-        ):
-            raise content_fault(content_type)
+        else:
+            wanted_stream = sse and not posting
+            wanted_json = posting and not sse and response.status_code == 200
+            if wanted_stream or (wanted_json and content_type != "application/json"):
+                raise content_fault(content_type)
         return _decoded(response, content=body or b"")
 
     async def _require_session(self, request: httpx2.Request, refusal: Answer) -> None:
@@ -186,8 +187,9 @@ class ExplainingClient(httpx2.AsyncClient):
     def _detail(self, refusal: Answer, content_type: str) -> str:
         """What the server says in the body. Of a web page, only its title."""
         said = error_text(error) if (error := refusal.error) else refusal.body.decode(errors="replace")
-        if "html" in content_type:
-            said = title[1] if (title := _TITLE.search(said)) else "" if "<" in said else said
+        if "html" in content_type and "<" in said:
+            title = _TITLE.search(said)
+            said = title[1] if title else ""
         return self._clean(" ".join(said.split()), _LONGEST_DETAIL)
 
     def _note_cut(self) -> None:

@@ -142,7 +142,7 @@ def _multiple_of(validator: Any, step: float, instance: Any, _schema: Json) -> I
     """In decimals for a step such as 0.01, and in binary for one such as 2**-30."""
     if not validator.is_type(instance, "number"):
         return
-    if Fraction(repr(instance)) % Fraction(repr(step)) and not (
-        isinstance(step, float) and (instance / step).is_integer()
-    ):
+    if Fraction(repr(instance)) % Fraction(repr(step)) == 0:
+        return
+    if not (isinstance(step, float) and (instance / step).is_integer()):
         yield ValidationError(f"{instance!r} is not a multiple of {step}")

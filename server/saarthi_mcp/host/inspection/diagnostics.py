@@ -7,6 +7,7 @@ from itertools import islice
 from saarthi_mcp.config.checks.machine import absolute_paths
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.entry import Entry
+from saarthi_mcp.config.format.models import ServerConfig
 from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, Related, problem
 from saarthi_mcp.host.host import Host
@@ -14,6 +15,7 @@ from saarthi_mcp.host.inspection.live_checks import live_problems, unknown_tools
 from saarthi_mcp.host.state.definitions import UNTRUSTED, Definition
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.jsonc.edits import Editor
+from saarthi_mcp.jsonc.tree import JsonPath
 
 _MOST_PATH_HINTS = 20
 _MOST_LAPSES = 10
@@ -54,9 +56,9 @@ def _settings_problems(resolution: Resolution, file: ConfigFile) -> Iterator[Pro
 def _profile_problems(host: Host, file: ConfigFile) -> Iterator[Problem]:
     profiles = file.document.root.find("profiles") if file.document.root and file.profiles else None
     known, editor = {*host.definitions, *file.entries}, Editor(file.document)
-    for server in (
-        each for profile in (profiles.children if profiles else ()) for each in profile.children if each.key
-    ):
+    if profiles is None:
+        return
+    for server in (each for profile in profiles.children for each in profile.children if each.key):
         connection = host.connections.get(server.name)
         # An unknown name may be another project's server, so only a near miss is worth a word.
         if server.name not in known and (meant := nearest(server.name, known)):
@@ -100,19 +102,22 @@ def _hints(resolution: Resolution, definition: Definition) -> Iterator[Problem]:
     if config.disabled:
         return
     if block and block.code in ("self-reference", "restricted-workspace"):
-        yield problem(
-            "self-reference" if block.code == "self-reference" else "untrusted", entry.node.label, block.message
-        )
+        code = "self-reference" if block.code == "self-reference" else "untrusted"
+        yield problem(code, entry.node.label, block.message)
     elif definition.trust.state in UNTRUSTED and not (block and block.state == "invalid"):
         fix = Fix("Review and trust", action="trust", subject=entry.name)
         yield problem("untrusted", entry.node.label, definition.why_untrusted, fix)
     settings = resolution.settings if definition.location.folder else definition.file.settings
-    if settings.mode == "ask":
-        allows = (
-            [("alwaysAllow",)] if config.always_allow else [("permission",)] if config.permission == "allow" else []
-        )
-        allows += [("tools", tool, "permission") for tool, rule in config.tools.items() if rule.permission == "allow"]
-        for path in allows[:1]:
-            message = 'Auto-approval is off ("mode" is "ask"), so every call is still asked about.'
-            fix = Fix("Turn on auto-approval", action="enableAutoApproval")
-            yield problem("auto-approve-off", entry.at(*path).label, message, fix)
+    if settings.mode == "ask" and (path := _first_allow(config)):
+        message = 'Auto-approval is off ("mode" is "ask"), so every call is still asked about.'
+        fix = Fix("Turn on auto-approval", action="enableAutoApproval")
+        yield problem("auto-approve-off", entry.at(*path).label, message, fix)
+
+
+def _first_allow(config: ServerConfig) -> JsonPath | None:
+    if config.always_allow:
+        return ("alwaysAllow",)
+    if config.permission == "allow":
+        return ("permission",)
+    allowed = (tool for tool, rule in config.tools.items() if rule.permission == "allow")
+    return next((("tools", tool, "permission") for tool in allowed), None)

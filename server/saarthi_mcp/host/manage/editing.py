@@ -51,7 +51,8 @@ def edit_file(host: Host, location: Location, change: Callable[[ConfigFile], New
         old = read_config(location, stored.text)
         if old.fault:
             raise _mend_first(old, old.fault)
-        new = read_config(location, rewritten(old, changes := change(old)))
+        changes = change(old)
+        new = read_config(location, rewritten(old, changes))
         before = {(each.code, each.message) for each in _errors(old)}
         if added := [each.message for each in _errors(new) if (each.code, each.message) not in before]:
             raise SaarthiError("invalidConfig", host.masker.text(f"Nothing was written. {' '.join(added[:3])}"))
@@ -127,10 +128,10 @@ def remove_server(host: Host, name: str, scope: Scope | None = None) -> Path:
 @writes
 def update_settings(host: Host, fields: Json) -> None:
     known = keys_of(Settings)
-    for key in (key for key, value in fields.items() if key not in known and value is not None):
-        raise SaarthiError(
-            "invalidConfig", f'There is no setting "{key}".{did_you_mean(key, known)} Nothing was written.'
-        )
+    for key, value in fields.items():
+        if key not in known and value is not None:
+            message = f'There is no setting "{key}".{did_you_mean(key, known)} Nothing was written.'
+            raise SaarthiError("invalidConfig", message)
     edit_file(host, location_for(host, "global"), lambda _: {("settings", key): fields[key] for key in fields})
 
 

@@ -44,19 +44,14 @@ def update_tool(host: Host, server: str, tool: str, fields: Json, always_allow: 
 @reads_afresh
 @writes
 def save_profile(host: Host, name: str, servers: Profile | None) -> None:
-    """None removes it. An allow that this adds reaches the project entry that now has that name."""
+    """None removes the profile. An allow that this adds reaches the project entry that now has that name."""
     before = host.resolution.profiles.get(name, {})
     if servers is None and name == host.resolution.settings.profile:
         raise SaarthiError("conflict", f'"{name}" is the active profile. Switch to another, or to none, first.')
     editing.edit_file(host, editing.location_for(host, "global"), lambda _: {("profiles", name): servers})
     for server, rules in (servers or {}).items():
         if isinstance(rules, dict) and server in host.definitions:
-            old = before.get(server)
-            new = [
-                tool
-                for tool in rules
-                if rules[tool] == "allow" and not (isinstance(old, dict) and old.get(tool) == "allow")
-            ]
+            new = _allowed_tools(rules) - _allowed_tools(before.get(server))
             host.permissions.allow_in_profile(name, host.definitions[server], new)
 
 
@@ -69,6 +64,10 @@ def set_profile_rule(host: Host, name: str, server: str, tool: str, permission: 
     if permission == "allow":
         host.permissions.allow_in_profile(name, definition, [tool])
         _accept(host, server, tool)
+
+
+def _allowed_tools(rules: object) -> set[str]:
+    return {tool for tool, rule in rules.items() if rule == "allow"} if isinstance(rules, dict) else set()
 
 
 def _accept(host: Host, server: str, tool: str) -> None:

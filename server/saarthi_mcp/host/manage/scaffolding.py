@@ -63,7 +63,10 @@ async def create_server(
         editing.add_servers(host, location, {name: _entry(folder, language, location, stored_as)})
     except BaseException:
         for path in folder.iterdir() if existed else [folder]:
-            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            else:
+                path.unlink(missing_ok=True)
         raise
     return folder / _FILES[language][0]
 
@@ -79,7 +82,7 @@ def _vault_name(host: Host, name: str, value: str | None, may_share: bool) -> st
 
 def _write_files(folder: Path, name: str, language: Language, secrets: Mapping[str, str | None]) -> None:
     line = '{0} = os.environ["{0}"]\n' if language == "python" else "export const {0} = process.env.{0};\n"
-    reading = "".join(map(line.format, secrets)) and "\n" + "".join(map(line.format, secrets))
+    reading = "\n" + "".join(map(line.format, secrets)) if secrets else ""
     values = {"name": name, "package": name.lower(), "secrets": reading, "imports": "import os\n" if secrets else ""}
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,7 @@ import os
 import sys
 
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.wire import Json
 
 # By client: its config file, the key that holds its servers, and whether that file belongs to one project.
 CLIENTS = {
@@ -23,13 +24,22 @@ def gateway_snippet(host: Host, client: str, profile: str | None, *, search: boo
     """The text, and the file that it goes in. It names this Python, as other programs seldom share the shell's PATH."""
     file, key, for_project = CLIENTS[client]
     arguments = ["-P", "-m", "saarthi_mcp", "gateway"]
-    arguments += ["--project", str(host.workspace.folders[0])] if for_project and host.workspace.folders else []
-    arguments += (["--profile", profile] if profile else []) + (["--search"] if search else [])
-    home = {"SAARTHI_HOME": str(host.paths.global_file.parent)} if os.environ.get("SAARTHI_HOME") else {}
-    entry = {"command": sys.executable, "args": arguments}
-    if client != "codex":
-        return json.dumps({key: {"saarthi": entry | ({"env": home} if home else {})}}, indent=2), file
-    settings = entry | {f"env.{name}": value for name, value in home.items()}
-    return "\n".join(
-        [f"[{key}.saarthi]", *(f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in settings.items())]
-    ), file
+    if for_project and host.workspace.folders:
+        arguments += ["--project", str(host.workspace.folders[0])]
+    if profile:
+        arguments += ["--profile", profile]
+    if search:
+        arguments.append("--search")
+    env = {"SAARTHI_HOME": str(host.paths.global_file.parent)} if os.environ.get("SAARTHI_HOME") else {}
+    entry: Json = {"command": sys.executable, "args": arguments}
+    if client == "codex":
+        return _toml_table(f"{key}.saarthi", entry | {f"env.{name}": value for name, value in env.items()}), file
+    if env:
+        entry["env"] = env
+    return json.dumps({key: {"saarthi": entry}}, indent=2), file
+
+
+def _toml_table(name: str, values: Json) -> str:
+    """JSON's strings and lists of strings are TOML's too."""
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
+    return "\n".join([f"[{name}]", *lines])

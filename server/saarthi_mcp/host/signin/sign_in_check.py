@@ -44,9 +44,8 @@ async def survey(host: Host, launch: RemoteLaunch, definition: Definition | None
     if found.discovery:
         choices: dict[str, ScopeChoice] = {}
         for scope, source, asked in _scopes(host, launch, definition, found.discovery, found.challenge):
-            choices.setdefault(scope, {"scope": scope, "source": source, "askedByServer": asked})["askedByServer"] |= (
-                asked
-            )
+            choice = choices.setdefault(scope, {"scope": scope, "source": source, "askedByServer": False})
+            choice["askedByServer"] |= asked
         found.scopes = list(choices.values())
     return found
 
@@ -71,9 +70,8 @@ def _scopes(
         yield from ((scope, f'"tools.{tool}.scopes" in the entry', False) for scope in rule.scopes)
     if record:
         yield from ((scope, "a call that the server refused", True) for scope in record.wanted_scopes)
-        if record.issuer == discovery.authorization_server.issuer and (
-            record.wanted_scopes or launch.oauth.scopes is None
-        ):
+        same_issuer = record.issuer == discovery.authorization_server.issuer
+        if same_issuer and (record.wanted_scopes or launch.oauth.scopes is None):
             yield from ((scope, "the current sign-in", False) for scope in record.scopes)
 
 
@@ -104,10 +102,13 @@ async def check_sign_in(host: Host, name: str | None, url: str | None) -> SignIn
     identities = _identities(launch, found.discovery, redirect_uri)
     registers = any(each["way"] == "registration" and each["recommended"] for each in identities)
     need = "needs a sign-in" if found.challenge is not None else "lets anyone connect, and offers a sign-in"
+    summary = f"The server {need} through {issuer}."
+    if signed_in:
+        summary += " You are signed in."
     return {
         **check,
         "needed": found.challenge is not None,
-        "summary": f"The server {need} through {issuer}." + " You are signed in." * signed_in,
+        "summary": summary,
         "identities": identities,
         "scopes": found.scopes,
         "automatic": [
@@ -124,24 +125,17 @@ def _identities(launch: RemoteLaunch, discovery: "Discovery", redirect_uri: str)
     server, oauth = discovery.authorization_server, launch.oauth
     takes_document, registers = server.client_id_metadata_document_supported, bool(server.registration_endpoint)
     has_document = takes_document and bool(oauth.client_metadata_url)
-    best = (
-        "ownClient"
-        if oauth.client_id
-        else "clientMetadata"
-        if has_document
-        else "registration"
-        if registers
-        else "ownClient"
-    )
-    documentation = (server.model_extra or {}).get("service_documentation")
-    where = (
-        documentation if isinstance(documentation, str) else f"the developer or OAuth app settings of {server.issuer}"
-    )
-    document_detail = (
-        f"Identify with the document at {oauth.client_metadata_url}, which must list {redirect_uri}."
-        if has_document
-        else 'Supported, but Saarthi hosts no document. Publish one and set "oauth.clientMetadataUrl".'
-    )
+    if oauth.client_id or not (has_document or registers):
+        best = "ownClient"
+    else:
+        best = "clientMetadata" if has_document else "registration"
+    where = (server.model_extra or {}).get("service_documentation")
+    if not isinstance(where, str):
+        where = f"the developer or OAuth app settings of {server.issuer}"
+    if has_document:
+        document_detail = f"Identify with the document at {oauth.client_metadata_url}, which must list {redirect_uri}."
+    else:
+        document_detail = 'Supported, but Saarthi hosts no document. Publish one and set "oauth.clientMetadataUrl".'
     unsupported = "This server does not support it."
     return [
         {

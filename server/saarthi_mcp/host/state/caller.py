@@ -26,7 +26,7 @@ class Caller:
     open_url: Callable[[str], Awaitable[None]] | None = None
 
     def masked(self, masker: Masker) -> "Caller":
-        """The same, with secrets taken out of a server's progress and questions."""
+        """This caller, with secrets taken out of a server's progress and questions."""
 
         async def on_progress(progress: float, total: float | None, message: str | None) -> None:
             if self.on_progress:

@@ -89,7 +89,7 @@ class Definition:
 
     @property
     def vault_secrets(self) -> list[str]:
-        """Those that it reads, or waits for."""
+        """The names of the vault secrets that the entry reads, or waits for."""
         variables = self.variables
         awaited = (
             each
@@ -114,12 +114,12 @@ class Definition:
 
     @cached_property
     def place(self) -> str:
-        """Stands for this name in this file."""
+        """A key for this server's name in this config file."""
         return digest([self.location.folder and folder_key(self.location.folder), self.name])
 
     @cached_property
     def identity(self) -> str:
-        """Stands for this entry and what it launches, as written, so that a new token is not a new server."""
+        """A key for this entry and what it launches, as written, so that a new token is not a new server."""
         fields = self.entry.fields
         # Entries without roots keep the identity that their remembered answers are stored under.
         roots = [fields["roots"]] if fields.get("roots") is not None else []

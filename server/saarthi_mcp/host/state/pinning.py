@@ -12,7 +12,7 @@ from saarthi_mcp.wire import Json
 
 
 class PinnedTools:
-    """`place` stands for an entry."""
+    """Pins are filed by `Definition.place`, so they outlast a change to the entry's command."""
 
     def __init__(self, paths: Paths, masker: Masker) -> None:
         self.store = Store(paths, "pins.json", Pins)

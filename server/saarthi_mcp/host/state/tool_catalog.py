@@ -30,6 +30,7 @@ class _Counted(NamedTuple):
 
 class ToolCatalog:
     def __init__(self, masker: Masker) -> None:
+        # Counts the changes of servers and rules.
         self.revision = 0
         self._masker = masker
         self._masked: dict[str, _Masked] = {}
