@@ -10,7 +10,7 @@ _VERBS = {"deny": "denies", "ask": "always asks about"}
 
 
 def lapses(replaced: ServerConfig, config: ServerConfig) -> list[str]:
-    """The restrictions that are lost, each worded to follow "The replaced entry"."""
+    """The restrictions that are lost, each worded to follow "it", as in: it denies a tool."""
     return [*_lapsed_rules(replaced, config), *_lapsed_limits(replaced, config)]
 
 

@@ -80,7 +80,7 @@ def restricts_all(settings: Any) -> bool:
 
 
 def lists_servers(key: str, value: Any) -> bool:
-    """Reads a key that switches servers off by name, as in "disabledServers": ["db"]."""
+    """Whether a key switches servers off by name, as in "disabledServers": ["db"]."""
     return "server" in key.lower() and isinstance(value, list) and _intent(key) == "refuse"
 
 
