@@ -13,7 +13,9 @@ from unittest.mock import patch
 from mcp import Client
 from mcp.client.stdio import StdioServerParameters
 from pydantic import TypeAdapter
-from saarthi_mcp.config.schema import config_schema
+
+# The released path, which every release has.
+from saarthi_mcp.config.schema import config_schema  # pyright: ignore[reportMissingImports]
 
 from devtools.environment import ROOT
 from devtools.lsp_client import LspClient

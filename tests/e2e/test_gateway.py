@@ -278,7 +278,7 @@ async def test_search_mode_records_its_own_tools_and_each_real_call_once(world):
     async with gateway(world, "--search") as client:
         await said(client, "search_tools", query="echo")
         await said(client, "use_mcp_tool", server="a", tool="echo")
-        await said(client, "access_mcp_resource", server="a", uri="mock://note")
+        await client.call_tool("access_mcp_resource", {"server": "a", "uri": "mock://note"})
     calls = world.cli_json("history")["calls"][::-1]
     assert [f"{each['server']} {each['tool']} {each['outcome']}" for each in calls] == [
         "saarthi search_tools ok",
@@ -296,7 +296,9 @@ async def test_a_uri_goes_to_the_server_whose_template_it_fits(world):
         return {"command": MODERN["command"], "args": ["-c", source]}
 
     world.configure(FULL, a=serving("issues"), b=serving("commits"))
-    world.cli("tools")
+    # Fills the cache with every list, so that the gateway knows the templates from its start.
+    world.cli("test", "a")
+    world.cli("test", "b")
     async with gateway(world) as client:
         for part in ("issues", "commits"):
             assert (await client.read_resource(f"repo://saarthi/{part}")).contents[0].text == f"{part} of saarthi"

@@ -128,15 +128,12 @@ def test_saarthis_own_tools_are_in_the_history_without_the_secrets_that_they_car
 
 def test_an_approval_registers_nothing_once_server_creation_is_switched_off(world):
     editor = world.editor()
-
-    def approve(_request):
-        world.configure({"serverCreation": False})
-        editor.until(lambda: not editor.rpc("listServers")["settings"]["serverCreation"])
-        return {"allow": True}
-
-    editor.handlers["saarthi/approve"] = approve
+    _, reply = editor.begin_call("saarthi", "register_server", {"name": "a", **mock()}, origin="agent")
+    question = editor.received("saarthi/approve")
+    editor.rpc("updateSettings", set={"serverCreation": False})
+    editor.respond(question, {"allow": True})
     with refused("denied", "no longer let agents add servers"):
-        editor.call("saarthi", "register_server", {"name": "a", **mock()}, origin="agent")
+        reply.result(30)
     assert editor.servers() == {}
 
 

@@ -3,25 +3,19 @@
 from typing import TYPE_CHECKING, Any
 
 
+def _forwarded(owner: str, name: str) -> property:
+    return property(
+        lambda host: getattr(getattr(host, owner), name), lambda host, value: setattr(getattr(host, owner), name, value)
+    )
+
+
 class ReleasedHostAttributes:
     # Hidden from the type checker, so that Saarthi's own code cannot use them.
     if not TYPE_CHECKING:
-
-        @property
-        def logins(self) -> Any:
-            return self.sign_in_service.in_progress
-
-        @property
-        def sign_ins(self) -> Any:
-            return self.sign_in_service.store
-
-        @property
-        def token_counts(self) -> Any:
-            return self.tool_catalog.token_counts
-
-        @property
-        def names_given(self) -> Any:
-            return self.tool_catalog.names_given
+        logins = _forwarded("sign_in_service", "in_progress")
+        sign_ins = _forwarded("sign_in_service", "store")
+        token_counts = _forwarded("tool_catalog", "token_counts")
+        names_given = _forwarded("tool_catalog", "names_given")
 
         @property
         def derived(self) -> dict[Any, Any]:
