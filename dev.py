@@ -1,18 +1,20 @@
 #!/usr/bin/env python3
 """Development commands. Each sets up what it needs inside the checkout.
 
-demo      start the language server on the example project and call a tool
-test      run the linters, type checkers and all tests; further arguments go to pytest alone
-package   build the VS Code extension into dist/
-bench     measure speed, memory and search quality beside their peers, and run the long soak
-generate  rewrite the files that are generated from the Python source
-lock      pin the dependencies again
+demo          start the language server on the example project and call a tool
+quick         run the linters and the fast tests, in under two minutes
+test          run the linters, type checkers and all tests; further arguments go to pytest alone
+test-windows  run the tests for Windows, under Wine on Linux; further arguments go to pytest
+package       build the VS Code extension into dist/
+bench         measure speed, memory and search quality beside their peers, and run the long soak
+generate      rewrite the files that are generated from the Python source
+lock          pin the dependencies again
 """
 
 import subprocess
 import sys
 
-COMMANDS = ("demo", "test", "package", "bench", "generate", "lock")
+COMMANDS = ("demo", "quick", "test", "test-windows", "package", "bench", "generate", "lock")
 
 
 def main() -> int:
@@ -25,8 +27,8 @@ def main() -> int:
 
     command = sys.argv[1]
     environment.prepare_python(development=command != "demo")
-    module = [environment.PYTHON, "-m", f"devtools.{command}", *sys.argv[2:]]
-    return subprocess.run(module, cwd=environment.ROOT, check=False).returncode
+    module = "devtools." + command.replace("-", "_")
+    return subprocess.run([environment.PYTHON, "-m", module, *sys.argv[2:]], cwd=environment.ROOT, check=False).returncode
 
 
 if __name__ == "__main__":

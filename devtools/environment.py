@@ -12,6 +12,8 @@ ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
 EXTENSION = ROOT / "client-vscode"
 REQUIREMENTS = ROOT / "requirements"
+# Large programs that all checkouts share. .ci/run keeps the editors there too.
+DOWNLOADS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "saarthi-dev")
 
 
 def program(environment: Path, name: str) -> Path:

@@ -108,6 +108,12 @@ class Editor(LspClient):
         )
 
 
+def _windows_folders(home):
+    local, roaming = str(home / "AppData/Local"), str(home / "AppData/Roaming")
+    # platformdirs asks Windows for the user's real folder, unless its own variable is set.
+    return {"APPDATA": roaming, "LOCALAPPDATA": local, "WIN_PD_OVERRIDE_LOCAL_APPDATA": local}
+
+
 class World(ExitStack):
     def __init__(self, root):
         super().__init__()
@@ -125,7 +131,7 @@ class World(ExitStack):
             if not name.lower().endswith("_proxy") and not name.startswith("XDG_")
         }
         home = {"HOME": str(self.home), "USERPROFILE": str(self.home), "SAARTHI_HOME": str(self.global_file.parent)}
-        self.env = inherited | home
+        self.env = inherited | home | _windows_folders(self.home)
 
     def write(self, path, content):
         """Saves by rename, as many editors do."""
