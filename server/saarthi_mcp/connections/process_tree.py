@@ -13,6 +13,7 @@ from typing import Any
 
 from saarthi_mcp.connections import reaper
 from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.loop_local import loop_local
 
 _TERMINATE_SECONDS = 1.0
 # The pipe ends when Saarthi does, however that happens. A shell waits for it in a twentieth of Python's memory.
@@ -82,22 +83,26 @@ else:
                         while reaper.signal_group(self._group, 0):
                             await asyncio.sleep(0.01)
                 reaper.signal_group(self._group, signal.SIGKILL)
-            await _sweep(self._tag)
+            await _sweeper().sweep(self._tag)
             _tell_reaper(self._tag)
 
 
-_unswept: set[str] = set()
-_sweeping = asyncio.Lock()
+class _Sweeper:
+    """Kills descendants by their tag. Servers that stop together share one pass over the process table."""
+
+    def __init__(self) -> None:
+        self._waiting_tags: set[str] = set()
+        self._one_at_a_time = asyncio.Lock()
+
+    async def sweep(self, tag: str) -> None:
+        self._waiting_tags.add(tag)
+        async with self._one_at_a_time:
+            if tag in self._waiting_tags:
+                tags, self._waiting_tags = self._waiting_tags, set()
+                await asyncio.to_thread(reaper.kill_tagged, tags)
 
 
-async def _sweep(tag: str) -> None:
-    """Servers that stop together share one pass over the process table."""
-    _unswept.add(tag)
-    async with _sweeping:
-        if tag in _unswept:
-            tags = set(_unswept)
-            _unswept.clear()
-            await asyncio.to_thread(reaper.kill_tagged, tags)
+_sweeper = loop_local(_Sweeper)
 
 
 @cache

@@ -19,6 +19,7 @@ from saarthi_mcp.connections.failure import TOO_DEEP, TOO_LARGE, Failure
 from saarthi_mcp.connections.last_words import LastWords
 from saarthi_mcp.connections.lines import LineSplitter
 from saarthi_mcp.connections.log import LONGEST_LINE, ServerLog
+from saarthi_mcp.connections.loop_local import loop_local
 from saarthi_mcp.connections.process_tree import ProcessTree, escape_for_batch_file
 from saarthi_mcp.connections.sdk.link import UNREADABLE, Link, Stream, own_error, reply_id, unreadable
 from saarthi_mcp.errors import ErrorKind
@@ -29,7 +30,7 @@ _EXIT_SECONDS = 1.0
 _LONGEST_LINE_SHOWN = 400
 # By SIGKILL or SIGTERM, which nothing that it printed explains.
 _KILLED = (-9, -15)
-_spawning = asyncio.Lock()
+_spawn_lock = loop_local(asyncio.Lock)
 
 
 class _Child(asyncio.SubprocessProtocol):
@@ -161,7 +162,7 @@ async def stdio_link(launch: StdioLaunch, context: Context) -> AsyncIterator[Lin
     tree = ProcessTree()
     try:
         # A spawn blocks the event loop for a moment. One at a time, other work gets a turn in between.
-        async with _spawning:
+        async with _spawn_lock():
             with anyio.CancelScope(shield=True):
                 await _spawn(launch, context, child, tree)
         link.pid = child.process.get_pid()
