@@ -11,6 +11,8 @@ _HOW_TO_GET = {
     "code-server": _CONDA.format("code-server=4.114.0"),
     "nvim": _CONDA.format("nvim"),
     "chromium": "apt-get install chromium",
+    "dbus-daemon": "apt-get install dbus-daemon",
+    "gnome-keyring-daemon": "apt-get install gnome-keyring",
 }
 
 

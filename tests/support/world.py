@@ -17,6 +17,12 @@ SERVERS = Path(__file__).parent.parent / "servers"
 SAARTHI = program(Path(sys.prefix), "saarthi-mcp")
 MODERN = {"command": sys.executable, "args": [str(SERVERS / "sdk_server.py")]}
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, file modes or a shell")
+# The folders for config and for state, below the home folder.
+_USUAL_FOLDERS = {
+    "linux": (".config", ".local/state"),
+    "darwin": ("Library/Application Support", "Library/Application Support"),
+    "win32": ("AppData/Local", "AppData/Local"),
+}
 
 
 def mock(*args, options=None, **fields):
@@ -179,9 +185,16 @@ class World(ExitStack):
         self.callback(process.kill)
         return process
 
+    def use_own_folders(self):
+        """Drops SAARTHI_HOME, so that Saarthi uses the system's usual folders, and looks for a keyring."""
+        del self.env["SAARTHI_HOME"]
+        config, state = _USUAL_FOLDERS[sys.platform]
+        self.global_file = self.home / config / "saarthi/mcp_settings.json"
+        self.state = self.home / state / "saarthi/state"
+
     def use_keyring(self):
         """Moves to the user's own folders, with a keyring in the file that it returns."""
-        del self.env["SAARTHI_HOME"]
+        self.use_own_folders()
         ring = self.root / "ring"
         backend = {"PYTHON_KEYRING_BACKEND": "file_keyring.Keyring", "KEYRING_FILE": str(ring)}
         self.env |= backend | {"PYTHONPATH": os.pathsep.join(filter(None, [str(SERVERS), self.env.get("PYTHONPATH")]))}

@@ -1,6 +1,8 @@
 """The key to the vault and the sign-ins: in the OS keyring, or in an owner-only file. It is never replaced."""
 
 from contextlib import suppress
+from pathlib import Path
+from typing import Any, cast
 
 from pydantic import BaseModel
 
@@ -18,8 +20,11 @@ class _KeyRecord(BaseModel, defer_build=True):
 
 
 class KeyringAway(SaarthiError):
-    def __init__(self) -> None:
+    def __init__(self, key_file: Path | None = None) -> None:
+        """Takes the key's file if this machine has no keyring at all, which may be for good."""
         message = "The vault's key is in the OS keyring, which is locked or out of reach. Unlock it and try again."
+        if key_file:
+            message += f" If that keyring is gone for good, delete {key_file} and try again."
         super().__init__("unavailable", message)
 
 
@@ -28,16 +33,19 @@ class VaultKey:
         self.store = Store(paths, "key.json", _KeyRecord)
         self._use_keyring = paths.use_keyring
         self._found: tuple[Signature, str] | None = None
+        self._keyring_was_missing = False
 
     def find(self, *, afresh: bool = False) -> str | None:
-        """Writes nothing. None if there is no key, and `KeyringAway` if that cannot be told."""
+        """Writes nothing. Returns None if there is no key, and raises `KeyringAway` if the keyring cannot be asked."""
         now = signature(self.store.path)
         if afresh or self._found is None or self._found[0] != now:
             record = self.store.read()
-            # The keyring still has the key when only the note of that is gone.
-            key = record.key or (self._from_keyring() if record.in_keyring or self._use_keyring else None)
+            key = record.key
+            # The keyring may have the key even if key.json, which says so, is gone.
+            if not key and (record.in_keyring or self._use_keyring):
+                key = self._from_keyring()
             self._found = (now, key) if key else None
-        return self._found and self._found[1]
+        return self._found[1] if self._found else None
 
     def find_or_make(self) -> str:
         """Only for when nothing is encrypted yet."""
@@ -51,7 +59,7 @@ class VaultKey:
             except KeyringAway:
                 if record.in_keyring:
                     raise
-                # It may hold a key that a backup needs, so the new one goes to the file.
+                # The locked keyring may hold a key that a backup needs, so the new key goes to the file.
                 record.key = Fernet.generate_key().decode()
                 return record.key
             key = kept or Fernet.generate_key().decode()
@@ -60,7 +68,7 @@ class VaultKey:
             return key
 
     def restore_note(self) -> None:
-        """For a key that was found in the keyring without key.json, which tells a locked keyring from a lost key."""
+        """Notes in a lost key.json again that the key is in the keyring. That tells a locked keyring from a lost key."""
         record = self.store.read()
         if not (record.key or record.in_keyring or self.store.fault):
             with self.store.change() as record:
@@ -79,10 +87,22 @@ class VaultKey:
         from keyring.errors import NoKeyringError
 
         try:
+            if self._keyring_was_missing:
+                _look_for_keyring_again()
+            self._keyring_was_missing = False
             return keyring.get_password(_KEYRING_SERVICE, str(self.store.path))
         except (NoKeyringError, FileNotFoundError) as error:
+            self._keyring_was_missing = True
             if self.store.read().in_keyring:
-                raise KeyringAway from error
+                raise KeyringAway(self.store.path) from error
             return None
         except Exception as error:
             raise KeyringAway from error
+
+
+def _look_for_keyring_again() -> None:
+    """The library looks once for each process, but an editor may start before the desktop's keyring does."""
+    from keyring import backend, core
+
+    cast(Any, backend.get_all_keyring).reset()
+    core.init_backend()
