@@ -2,11 +2,12 @@
 
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from saarthi_mcp import wire
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.masking import Masker
-from saarthi_mcp.storage.files import replace_file
+from saarthi_mcp.storage.files import discard, replace_file
 from saarthi_mcp.storage.paths import Paths
 
 _FOLDER = "catalogs-1"
@@ -24,22 +25,30 @@ class CatalogCache:
             data = path.read_bytes()
             if not self._has_secret(data):
                 return dict(wire.decode(data))
-            path.unlink()
+            discard(path)
         return None
 
     def put(self, fingerprint: str, catalog: wire.Json) -> None:
-        """One in which the server repeats a secret is not kept."""
+        """A catalog in which the server repeats a secret is not kept."""
         data = wire.encode(catalog)
         if self._has_secret(data):
             return
         with suppress(OSError, SaarthiError):
             folder = self._paths.private_folder(_FOLDER)
-            replace_file(folder / fingerprint, data, durable=False)
-            for path in () if self._pruned else folder.iterdir():
-                if path.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                    path.unlink()
-            self._pruned = True
+            replace_file(folder / fingerprint, data, durable=False, may_overwrite=False)
+            if not self._pruned:
+                _remove_old_files(folder)
+                self._pruned = True
 
     def _has_secret(self, data: bytes) -> bool:
         text = data.decode()
         return self._masker.distinctive.text(text) != text
+
+
+def _remove_old_files(folder: Path) -> None:
+    oldest_kept = time.time() - _KEEP_SECONDS
+    for path in folder.iterdir():
+        # Another process may have removed the file, or hold it.
+        with suppress(OSError):
+            if path.stat().st_mtime < oldest_kept:
+                path.unlink()

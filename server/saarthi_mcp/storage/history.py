@@ -51,16 +51,30 @@ class History:
             with self._database as database:
                 yield database
         except (sqlite3.Error, OSError) as error:
+            # Windows would not let the user delete a file that Saarthi still has open.
+            self.close()
             folder = self._paths.state / "history"
-            raise SaarthiError("unavailable", f"The call history cannot be used ({error}). Delete {folder}.") from error
+            advice = f"Delete {folder}."
+            if _may_be_held(error):
+                advice = f"Close any other program that has it open, or check the access to {folder}, and try again."
+            raise SaarthiError("unavailable", f"The call history cannot be used ({error}). {advice}") from error
 
     @cached_property
     def _database(self) -> sqlite3.Connection:
         path = self._paths.private_folder("history") / _FILE_NAME
         path.touch(mode=0o600)
         database = sqlite3.connect(path, timeout=2)
-        database.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
-            "CREATE TABLE IF NOT EXISTS calls (id INTEGER PRIMARY KEY, call TEXT NOT NULL)"
-        )
+        try:
+            database.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
+                "CREATE TABLE IF NOT EXISTS calls (id INTEGER PRIMARY KEY, call TEXT NOT NULL)"
+            )
+        except sqlite3.Error:
+            database.close()
+            raise
         return database
+
+
+def _may_be_held(error: Exception) -> bool:
+    code = getattr(error, "sqlite_errorname", "")
+    return isinstance(error, PermissionError) or code.startswith(("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_READONLY"))

@@ -14,7 +14,7 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.storage.paths import Paths
 from saarthi_mcp.storage.sign_ins import SignIns
 from saarthi_mcp.storage.store import Store
-from saarthi_mcp.storage.vault_key import VaultKey
+from saarthi_mcp.storage.vault_key import KeyringAway, VaultKey
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
@@ -54,7 +54,9 @@ class Vault:
         except SaarthiError as error:
             fault = error.message
         values = {name: self._opened[token] for name, token in sealed.items() if token in self._opened}
-        return values, fault if len(values) < len(sealed) else self.store.fault
+        if len(values) < len(sealed):
+            return values, fault
+        return values, self.store.fault
 
     def set(self, name: str, value: str) -> None:
         _require_storable(name, value)
@@ -65,8 +67,11 @@ class Vault:
         """Stores a secret under this name or a numbered one, and returns which. No other value is replaced."""
         _require_storable(name, value)
         with self.store.change() as stored:
-            token, (values, _) = self.seal(value), self.readable_values()
-            chosen = free_name(name, {each for each in (*avoid, *stored.secrets) if values.get(each) != value})
+            token = self.seal(value)
+            values, _fault = self.readable_values()
+            # A name that already has this value can be shared.
+            taken = {each for each in (*avoid, *stored.secrets) if values.get(each) != value}
+            chosen = free_name(name, taken)
             stored.secrets[chosen] = token
         return chosen
 
@@ -93,13 +98,15 @@ class Vault:
         if key := self._key.find(afresh=afresh):
             return key
         store = self._key.store
-        if store.read().in_keyring:
+        record = store.read()
+        if store.held and store.fault:
+            raise KeyringAway(store.fault)
+        if record.in_keyring:
             cause = "The vault's key is no longer in the OS keyring. Restore it there."
         else:
             cause = f"The vault's key is {'damaged' if store.fault else 'missing'}. Restore {store.path}."
-            cause += (
-                " If the key was in the OS keyring, run Saarthi where that is unlocked." if self._use_keyring else ""
-            )
+            if self._use_keyring:
+                cause += " If the key was in the OS keyring, run Saarthi where that is unlocked."
         raise SaarthiError("unavailable", f"{cause} {_START_AFRESH}")
 
     @property
@@ -116,7 +123,7 @@ class Vault:
         return key
 
     def _open(self, tokens: Collection[str], key: str) -> bool:
-        """Whether the key opens any of them."""
+        """Decrypts the tokens and remembers their values. Returns whether the key opened any of them."""
         from cryptography.fernet import InvalidToken
 
         cipher, opened = self._cipher(key), {}
@@ -140,7 +147,8 @@ class Vault:
 
 
 def free_name(name: str, taken: Collection[str]) -> str:
-    return next(each for each in chain([name], (f"{name}_{number}" for number in count(2))) if each not in taken)
+    numbered = (f"{name}_{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def _require_storable(name: str, value: str) -> None:

@@ -1,7 +1,6 @@
 """The key to the vault and the sign-ins: in the OS keyring, or in an owner-only file. It is never replaced."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, cast
 
 from pydantic import BaseModel
@@ -12,6 +11,7 @@ from saarthi_mcp.storage.paths import Paths
 from saarthi_mcp.storage.store import Store
 
 _KEYRING_SERVICE = "saarthi-mcp"
+_LOCKED = "The vault's key is in the OS keyring, which is locked or out of reach. Unlock it and try again."
 
 
 class _KeyRecord(BaseModel, defer_build=True):
@@ -20,11 +20,9 @@ class _KeyRecord(BaseModel, defer_build=True):
 
 
 class KeyringAway(SaarthiError):
-    def __init__(self, key_file: Path | None = None) -> None:
-        """Takes the key's file if this machine has no keyring at all, which may be for good."""
-        message = "The vault's key is in the OS keyring, which is locked or out of reach. Unlock it and try again."
-        if key_file:
-            message += f" If that keyring is gone for good, delete {key_file} and try again."
+    """The key cannot be reached for now. It is not lost, so nothing that it encrypts may be dropped."""
+
+    def __init__(self, message: str = _LOCKED) -> None:
         super().__init__("unavailable", message)
 
 
@@ -68,7 +66,7 @@ class VaultKey:
             return key
 
     def restore_note(self) -> None:
-        """Notes in a lost key.json again that the key is in the keyring. That tells a locked keyring from a lost key."""
+        """Writes a lost key.json again. Its note that the key is in the keyring tells a locked one from a lost key."""
         record = self.store.read()
         if not (record.key or record.in_keyring or self.store.fault):
             with self.store.change() as record:
@@ -94,7 +92,8 @@ class VaultKey:
         except (NoKeyringError, FileNotFoundError) as error:
             self._keyring_was_missing = True
             if self.store.read().in_keyring:
-                raise KeyringAway(self.store.path) from error
+                way_out = f"If that keyring is gone for good, delete {self.store.path} and try again."
+                raise KeyringAway(f"{_LOCKED} {way_out}") from error
             return None
         except Exception as error:
             raise KeyringAway from error

@@ -9,6 +9,7 @@ from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from saarthi_mcp.config.held_files import is_held
 from saarthi_mcp.storage.files import Signature, signature
 
 _QUIET_MILLISECONDS = 50
@@ -18,16 +19,18 @@ _POLL_SECONDS = 2
 class _Route(NamedTuple):
     # For each path, the nearest folder above it that exists.
     folders: set[Path]
-    # The paths, their links' targets, and every folder above those.
+    # The paths, their links' targets, and every folder above those, as `os.path.normcase` spells them.
     steps: set[str]
 
 
 class Watcher:
-    """For files, events only say when to look. What changed comes from comparing signatures."""
+    """For files, events only say when to look, and signatures say what changed. A watched folder is called a tree."""
 
     def __init__(self, on_change: Callable[[set[Path]], None]) -> None:
         self._on_change = on_change
         self._seen: dict[Path, Signature] = {}
+        # Files that could not be read when they last changed, because another program held them.
+        self._held: set[Path] = set()
         self._look_again = asyncio.Event()
         self._trees: dict[Path, Signature] = {}
         self._trees_task: asyncio.Task[None] | None = None
@@ -35,6 +38,7 @@ class Watcher:
     def watch(self, paths: Collection[Path]) -> None:
         """Call before reading the paths, so that no change falls between."""
         if set(paths) != self._seen.keys():
+            self._held.update(filter(is_held, set(paths) - self._seen.keys()))
             self._seen = {path: self._seen[path] if path in self._seen else _signature(path) for path in paths}
             self._look_again.set()
 
@@ -52,7 +56,7 @@ class Watcher:
                     self._look()
                     # A folder or link that came before the watch began gives no event, and needs a watch of its own.
                     if route == _route_to(self._seen):
-                        await stop.wait()
+                        await self._wait_for(stop)
                 finally:
                     stop.set()
                     await asyncio.wait([waiting])
@@ -60,14 +64,27 @@ class Watcher:
             if self._trees_task:
                 self._trees_task.cancel()
 
+    async def _wait_for(self, stop: asyncio.Event) -> None:
+        """No event tells that a program has let go of a file, so held files are polled meanwhile."""
+        while self._held and not stop.is_set():
+            await _pause(stop)
+            released = {path for path in self._held if not is_held(path)}
+            self._held -= released
+            self._report(released & self._seen.keys())
+        await stop.wait()
+
     def _look(self) -> None:
-        before, self._seen = self._seen, {path: _signature(path) for path in self._seen}
+        before = self._seen
+        self._seen = {path: _signature(path) for path in before}
         trees = {path: found for path, found in self._seen.items() if os.path.isdir(path)}
         if trees != self._trees:
             if self._trees_task:
                 self._trees_task.cancel()
-            self._trees, self._trees_task = trees, asyncio.create_task(self._follow_trees(trees)) if trees else None
-        self._report({path for path in before if before[path] != self._seen[path]})
+            self._trees = trees
+            self._trees_task = asyncio.create_task(self._follow_trees(trees)) if trees else None
+        changed = {path for path in before if before[path] != self._seen[path]}
+        self._held.update(filter(is_held, changed))
+        self._report(changed)
 
     def _report(self, changed: set[Path]) -> None:
         try:
@@ -78,26 +95,16 @@ class Watcher:
 
     async def _follow_trees(self, trees: Collection[Path]) -> None:
         """Whenever the watch breaks it is set up again, and what happened meanwhile is found by file times."""
-        from watchfiles import Change, DefaultFilter
+        from watchfiles import Change
 
-        by_real_path, is_source = {Path(os.path.realpath(tree)): tree for tree in trees}, DefaultFilter()
+        by_real_path = {Path(os.path.realpath(tree)): tree for tree in trees}
         seen_until = time.time_ns()
         while True:
             present = [tree for tree in by_real_path if os.path.isdir(tree)]
             async with aclosing(_events(present, asyncio.Event(), recursive=True)) as batches:
                 async for events in batches:
                     seen_until = time.time_ns()
-                    inside = (
-                        (change, path, each) for change, path in events for each in (Path(path), *Path(path).parents)
-                    )
-                    self._report(
-                        {
-                            by_real_path[tree]
-                            for change, path, tree in inside
-                            if tree in by_real_path and (Path(path) != tree or change == Change.deleted)
-                            if is_source(change, os.path.relpath(path, tree))
-                        }
-                    )
+                    self._report({by_real_path[tree] for tree in _touched_trees(by_real_path, events)})
                     # A folder that is made again may get its old inode, but not its old watch.
                     if any(change == Change.deleted and Path(path) in by_real_path for change, path in events):
                         break
@@ -106,16 +113,29 @@ class Watcher:
             self._report({by_real_path[tree] for tree in changed})
 
 
+def _touched_trees(trees: Collection[Path], events: set[tuple[Any, str]]) -> Iterator[Path]:
+    """The trees that were deleted, or in which a source file changed. Caches and the like do not count."""
+    from watchfiles import Change, DefaultFilter
+
+    is_source = DefaultFilter()
+    for change, path in events:
+        if change == Change.deleted and Path(path) in trees:
+            yield Path(path)
+        for folder in Path(path).parents:
+            if folder in trees and is_source(change, os.path.relpath(path, folder)):
+                yield folder
+
+
 def _route_to(watched: Collection[Path]) -> _Route:
     paths = {each for path in watched for each in (path, Path(os.path.realpath(path)))}
     folders = {next(filter(os.path.isdir, path.parents), path.parent) for path in paths}
-    return _Route(folders, {str(each) for path in paths for each in (path, *path.parents)})
+    return _Route(folders, {os.path.normcase(each) for path in paths for each in (path, *path.parents)})
 
 
 async def _wait_for_files(route: _Route, stop: asyncio.Event) -> None:
     async with aclosing(_events(route.folders, stop, recursive=False)) as batches:
         async for events in batches:
-            if any(path in route.steps for _, path in events):
+            if any(os.path.normcase(path) in route.steps for _, path in events):
                 break
     stop.set()
 
@@ -133,8 +153,12 @@ async def _events(
             async for events in awatch(*folders, watch_filter=None, recursive=recursive, stop_event=stop, **options):
                 yield events
     if all(map(os.path.isdir, folders)):
-        with suppress(TimeoutError):
-            await asyncio.wait_for(stop.wait(), _POLL_SECONDS)
+        await _pause(stop)
+
+
+async def _pause(stop: asyncio.Event) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(stop.wait(), _POLL_SECONDS)
 
 
 def _changed_trees(trees: Collection[Path], since_ns: int) -> list[Path]:
@@ -150,10 +174,11 @@ def _change_times(tree: Path) -> Iterator[int]:
         folders[:] = [name for name in folders if is_source(Change.modified, name)]
         for name in ("", *(name for name in files if is_source(Change.modified, name))):
             if found := signature(Path(folder, name)):
-                yield max(found[2:])
+                _inode, _size, modified, status_changed = found
+                yield max(modified, status_changed)
 
 
 def _signature(path: Path) -> Signature:
-    """A folder's is only its identity, as what happens inside it is followed by events."""
+    """A folder's signature is only its inode, as what happens inside it is followed by events."""
     found = signature(path)
     return found[:1] if found and os.path.isdir(path) else found
