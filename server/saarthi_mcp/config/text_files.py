@@ -6,6 +6,7 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
+from saarthi_mcp.config.held_files import READ_SECONDS, once_free
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.limits import CONFIG_BYTES, MEGABYTE
 
@@ -31,7 +32,7 @@ def read_text_file(path: Path, limit: int = CONFIG_BYTES) -> TextFile:
             raise SaarthiError("invalidConfig", f"{path} is not a regular file. Put a file in its place.")
         if found.st_size > limit:
             raise SaarthiError("tooLarge", TOO_LARGE)
-        data = path.read_bytes()
+        data = once_free(path, path.read_bytes, READ_SECONDS)
         encoding = json.detect_encoding(data)
         return TextFile(data.decode(encoding), encoding, data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)))
     except (FileNotFoundError, NotADirectoryError):
