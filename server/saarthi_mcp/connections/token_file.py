@@ -5,6 +5,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from saarthi_mcp.config.held_files import CHANGE_SECONDS, once_free
+
 _FILE_NAME = "oauth.sqlite3"
 
 
@@ -25,4 +27,5 @@ def set_aside_if_damaged(folder: Path) -> Path | None:
     except sqlite3.Error as error:
         if not is_damage(error):
             return None
-    return path.replace(folder / f"damaged-{time.time_ns()}.sqlite3")
+    new_place = folder / f"damaged-{time.time_ns()}.sqlite3"
+    return once_free(path, lambda: path.replace(new_place), CHANGE_SECONDS)
