@@ -18,6 +18,7 @@ from saarthi_mcp.host import adding, editing
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.views import Language
 from saarthi_mcp.host.workspace import read_saved
+from saarthi_mcp.storage.files import discard
 from saarthi_mcp.storage.vault import free_name
 from saarthi_mcp.wire import Json
 
@@ -63,7 +64,7 @@ async def create_server(
         editing.add_servers(host, location, {name: _entry(folder, language, location, stored_as)})
     except BaseException:
         for path in folder.iterdir() if existed else [folder]:
-            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
+            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else discard(path)
         raise
     return folder / _FILES[language][0]
 
