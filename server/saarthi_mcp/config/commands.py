@@ -9,8 +9,9 @@ from functools import lru_cache
 from pathlib import Path
 
 WINDOWS = sys.platform == "win32"
-# The most that Windows takes. Beyond it shlex, whose time is quadratic, would stall on a mere mistake.
+# Windows takes no longer line. shlex needs quadratic time, and would stall on a longer one that was pasted by mistake.
 _LONGEST_COMMAND_LINE = 32_767
+# By version manager: the variable that names its folder, that folder's default below home, and where its programs are.
 _MANAGED_BIN_FOLDERS = {
     "nvm": ("NVM_DIR", ".nvm", ["versions/node/*/bin"]),
     "asdf": ("ASDF_DATA_DIR", ".asdf", ["shims", "installs/*/*/bin"]),
@@ -20,6 +21,7 @@ _MANAGED_BIN_FOLDERS = {
 
 
 def search_path(environment: Mapping[str, str], own: Mapping[str, str]) -> str:
+    """The PATH in an entry's own variables, else Saarthi's."""
     found = (value for name, value in own.items() if name == "PATH" or (WINDOWS and name.upper() == "PATH"))
     return next(found, None) or environment.get("PATH", os.defpath)
 
@@ -30,16 +32,31 @@ def has_folder(command: str) -> bool:
 
 def find_command(command: str, path: str, cwd: Path) -> str | None:
     """Unlike `shutil.which`, starts from the server's folder, and looks in it only if told to."""
-    suffixes = [""]
-    if WINDOWS:
-        known = os.environ.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
-        suffixes = [""] if command.lower().endswith(tuple(known)) else known
-    for folder in [""] if has_folder(command) else filter(None, path.split(os.pathsep)):
-        for suffix in suffixes:
-            candidate = os.path.join(cwd, folder, command + suffix)
+    folders = [""] if has_folder(command) else _folders_of(path)
+    file_names = _file_names(command)
+    for folder in folders:
+        for file_name in file_names:
+            candidate = os.path.join(cwd, folder, file_name)
             if os.path.isfile(candidate) and os.access(candidate, os.X_OK):
                 return candidate
     return None
+
+
+def _folders_of(path: str) -> list[str]:
+    # Windows allows quotes around a folder in PATH.
+    unquoted = path.replace('"', "") if WINDOWS else path
+    return [folder for folder in unquoted.split(os.pathsep) if folder]
+
+
+def _file_names(command: str) -> list[str]:
+    """On Windows, "npx" means npx.exe or npx.cmd, and never the shell script of that name beside them."""
+    if not WINDOWS:
+        return [command]
+    listed = os.environ.get("PATHEXT") or ".COM;.EXE;.BAT;.CMD"
+    extensions = tuple(extension for extension in listed.lower().split(";") if extension)
+    if command.lower().endswith(extensions):
+        return [command]
+    return [command + extension for extension in extensions]
 
 
 def managed_copies(command: str, environment: Mapping[str, str], home: Path) -> dict[str, str]:
@@ -63,7 +80,8 @@ def _version_order(folder: Path) -> list[int]:
 
 @lru_cache(maxsize=1024)
 def program_name(command: str) -> str:
-    return re.sub(r"\.(exe|cmd|bat)$", "", command.replace("\\", "/").rpartition("/")[2].lower())
+    file_name = command.replace("\\", "/").rpartition("/")[2]
+    return re.sub(r"\.(exe|cmd|bat)$", "", file_name.lower())
 
 
 def split_words(line: str) -> list[str]:

@@ -7,6 +7,7 @@ import secrets
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -16,12 +17,17 @@ from saarthi_mcp.connections.failure import Failure
 from saarthi_mcp.connections.loop_local import loop_local
 
 _TERMINATE_SECONDS = 1.0
-# The pipe ends when Saarthi does, however that happens. A shell waits for it in a twentieth of Python's memory.
+_POLL_SECONDS = 0.01
+# The shell collects what Saarthi tells it until the pipe closes, which it does however Saarthi ends. Only then does it
+# start reaper.py. A shell waits in a twentieth of the memory that Python would.
 _WAIT_THEN_REAP = 'while read -r line; do told="$told;$line"; done; echo "$told" | "$0" -P "$1"'
 
 
 def escape_for_batch_file(word: str) -> str:
-    """Windows runs .cmd files through cmd.exe, which reads the line once and the file's `%*` again."""
+    """For callers that start a .cmd file with `subprocess` themselves. Saarthi uses `batch_files`, which refuses less.
+
+    cmd.exe reads the line once, and the file's `%*` again, so a special character is escaped twice.
+    """
     if not re.search(r'[&|<>^%"\r\n]', word):
         return word
     if not re.search(r'[\s"]', word):
@@ -58,7 +64,16 @@ if sys.platform == "win32":
             process.Close()
 
         async def end(self) -> None:
-            self._job.Close()
+            # Closing the job would end its members too, but a replacement could start before they have gone.
+            win32job.TerminateJobObject(self._job, 1)
+            try:
+                await _wait_while(self._has_members)
+            finally:
+                self._job.Close()
+
+        def _has_members(self) -> bool:
+            counts = win32job.QueryInformationJobObject(self._job, win32job.JobObjectBasicAccountingInformation)
+            return counts["ActiveProcesses"] > 0
 
 else:
 
@@ -78,13 +93,17 @@ else:
 
         async def end(self) -> None:
             if self._group and reaper.signal_group(self._group, signal.SIGTERM):
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_TERMINATE_SECONDS):
-                        while reaper.signal_group(self._group, 0):
-                            await asyncio.sleep(0.01)
+                await _wait_while(lambda: reaper.signal_group(self._group, 0))
                 reaper.signal_group(self._group, signal.SIGKILL)
             await _sweeper().sweep(self._tag)
             _tell_reaper(self._tag)
+
+
+async def _wait_while(is_running: Callable[[], bool]) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_TERMINATE_SECONDS):
+            while is_running():
+                await asyncio.sleep(_POLL_SECONDS)
 
 
 class _Sweeper:

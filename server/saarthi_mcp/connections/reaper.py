@@ -1,6 +1,7 @@
 """Kills servers' processes. Run as a script, it does so when Saarthi dies without a chance to.
 
 Its input is "TAG GROUP" for each server that started and "TAG" for each that was ended, with ";" between.
+GROUP is the server's process group, or 0 while the server is still being started.
 """
 
 import os
@@ -12,7 +13,7 @@ TAG_VARIABLE = "SAARTHI_PROCESS_TAG"
 
 
 def signal_group(group: int, number: int) -> bool:
-    """False once the group is empty."""
+    """Returns False if the group is empty. Signal 0 only checks that."""
     try:
         os.killpg(group, number)
     except (ProcessLookupError, PermissionError):

@@ -14,13 +14,14 @@ from mcp_types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPC
 from saarthi_mcp import wire
 from saarthi_mcp.config.commands import WINDOWS, find_command, search_path
 from saarthi_mcp.config.launch import StdioLaunch
+from saarthi_mcp.connections.batch_files import batch_command, is_batch_file
 from saarthi_mcp.connections.context import PARENT_CONFIG_VARIABLE, Context
 from saarthi_mcp.connections.failure import TOO_DEEP, TOO_LARGE, Failure
 from saarthi_mcp.connections.last_words import LastWords
 from saarthi_mcp.connections.lines import LineSplitter
 from saarthi_mcp.connections.log import LONGEST_LINE, ServerLog
 from saarthi_mcp.connections.loop_local import loop_local
-from saarthi_mcp.connections.process_tree import ProcessTree, escape_for_batch_file
+from saarthi_mcp.connections.process_tree import ProcessTree
 from saarthi_mcp.connections.sdk.link import UNREADABLE, Link, Stream, own_error, reply_id, unreadable
 from saarthi_mcp.errors import ErrorKind
 from saarthi_mcp.limits import MESSAGE_BYTES, MESSAGE_DEPTH
@@ -28,25 +29,28 @@ from saarthi_mcp.limits import MESSAGE_BYTES, MESSAGE_DEPTH
 _LAST_OUTPUT_SECONDS = 0.2
 _EXIT_SECONDS = 1.0
 _LONGEST_LINE_SHOWN = 400
-# By SIGKILL or SIGTERM, which nothing that it printed explains.
+_STDIN, _STDOUT, _STDERR = 0, 1, 2
+# The exit codes after SIGKILL and SIGTERM. Nothing that the server printed explains those.
 _KILLED = (-9, -15)
 _spawn_lock = loop_local(asyncio.Lock)
 
 
 class _Child(asyncio.SubprocessProtocol):
+    """A server's process. Its stdout becomes messages, and all else that it prints goes to the log."""
+
     def __init__(self, link: Link, log: ServerLog) -> None:
         self._link, self._log = link, log
         self._messages: asyncio.Queue[SessionMessage | None] = asyncio.Queue()
         self._stderr, self._noise = LastWords(), LastWords()
         self._pipes = {
-            1: LineSplitter(MESSAGE_BYTES, self._on_stdout, lambda part: self._refuse(part, "tooLarge", TOO_LARGE)),
-            2: LineSplitter(4 * LONGEST_LINE, self._on_stderr, lambda _: self._on_stderr(b"(an overlong line)")),
+            _STDOUT: LineSplitter(MESSAGE_BYTES, self._on_stdout, self._on_overlong_message),
+            _STDERR: LineSplitter(4 * LONGEST_LINE, self._on_stderr, lambda _: self._on_stderr(b"(an overlong line)")),
         }
         self.exited = asyncio.Event()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.process = cast(asyncio.SubprocessTransport, transport)
-        self.stdin = cast(asyncio.WriteTransport, self.process.get_pipe_transport(0))
+        self.stdin = cast(asyncio.WriteTransport, self.process.get_pipe_transport(_STDIN))
 
     async def __anext__(self) -> SessionMessage:
         if (message := await self._messages.get()) is None:
@@ -64,7 +68,7 @@ class _Child(asyncio.SubprocessProtocol):
 
     def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
         # A server that has closed its input can take no more calls, although it runs.
-        if fd != 2:
+        if fd != _STDERR:
             asyncio.get_running_loop().call_later(_EXIT_SECONDS, self.finish)
 
     def process_exited(self) -> None:
@@ -79,15 +83,16 @@ class _Child(asyncio.SubprocessProtocol):
         if not self._link.ended.done():
             for pipe in self._pipes.values():
                 pipe.flush()
-            killed = (self.process.get_returncode() or 0) in _KILLED
-            cause = None if killed else self._stderr.error_line() or self._noise.error_line()
-            message = "\n".join(filter(None, [cause, f"The server {self._fate()}.{self.last_words()}"]))
+            message = f"The server {self._fate()}.{self.last_words()}"
+            cause = self._stderr.error_line() or self._noise.error_line()
+            if cause and self.process.get_returncode() not in _KILLED:
+                message = f"{cause}\n{message}"
             self._link.end(Failure("handshake", message, passing=True))
         self._messages.put_nowait(None)
 
     def last_words(self) -> str:
         # A server that hangs at a prompt has not ended its line.
-        self._pipes[2].flush()
+        self._pipes[_STDERR].flush()
         for pipe, words in (("stderr", self._stderr), ("stdout", self._noise)):
             if lines := words.tail():
                 return f" Its last lines on {pipe}:\n" + "\n".join(lines)
@@ -105,18 +110,29 @@ class _Child(asyncio.SubprocessProtocol):
             self._stderr.add(self._log.clean(text, _LONGEST_LINE_SHOWN))
 
     def _on_stdout(self, line: bytearray) -> None:
-        start = line.find(b"{")
-        if start >= 0 and wire.nests_deeper(line, MESSAGE_DEPTH):
+        has_object = b"{" in line
+        if has_object and wire.nests_deeper(line, MESSAGE_DEPTH):
             self._refuse(line, "tooLarge", TOO_DEEP)
-        elif not (start >= 0 and self._deliver(line)) and line.strip():
-            # A print without a line end runs into the message after it.
-            glued = start > 0 and self._deliver(line[max(line.find(b'{"'), start) :], replies_only=True)
-            if not glued and line.startswith(b"{") and b'"jsonrpc"' in line:
-                self._refuse(line, "serverError", UNREADABLE)
-            self._link.noisy = True
-            text = line[: start if glued else 2 * LONGEST_LINE].decode(errors="replace")
-            self._log.write("stdout", text)
-            self._noise.add(self._log.clean(text, _LONGEST_LINE_SHOWN))
+            return
+        delivered = has_object and self._deliver(line)
+        if not delivered and line.strip():
+            self._on_noise(line)
+
+    def _on_noise(self, line: bytearray) -> None:
+        """Handles a line on stdout that is no message. A print without a line end runs into the message after it."""
+        first_brace = line.find(b"{")
+        message_start = max(line.find(b'{"'), first_brace)
+        ends_in_message = first_brace > 0 and self._deliver(line[message_start:], replies_only=True)
+        if line.startswith(b"{") and b'"jsonrpc"' in line:
+            self._refuse(line, "serverError", UNREADABLE)
+        self._link.noisy = True
+        noise = line[:first_brace] if ends_in_message else line[: 2 * LONGEST_LINE]
+        text = noise.decode(errors="replace")
+        self._log.write("stdout", text)
+        self._noise.add(self._log.clean(text, _LONGEST_LINE_SHOWN))
+
+    def _on_overlong_message(self, part: bytes | bytearray) -> None:
+        self._refuse(part, "tooLarge", TOO_LARGE)
 
     def _deliver(self, line: bytearray, *, replies_only: bool = False) -> bool:
         try:
@@ -191,16 +207,21 @@ async def _spawn(launch: StdioLaunch, context: Context, child: _Child, tree: Pro
     program = find_command(launch.command, path, launch.cwd)
     if program is None:
         raise Failure("command", f'"{launch.command}" is not on PATH. Install it, or give its full path.')
-    environment = {**os.environ, **{name.upper() if WINDOWS else name: value for name, value in launch.env.items()}}
+    environment = dict(os.environ)
+    for name, value in launch.env.items():
+        # Windows ignores the case of a variable's name, and Python has Saarthi's own in upper case.
+        environment[name.upper() if WINDOWS else name] = value
     environment |= {**tree.environment, PARENT_CONFIG_VARIABLE: str(context.global_file)}
     if os.path.isabs(launch.command):
         # A version manager's npx finds its own node only through PATH.
         environment["PATH"] = path + os.pathsep + os.path.dirname(program)
-    is_batch_file = WINDOWS and program.lower().endswith((".cmd", ".bat"))
-    arguments = map(escape_for_batch_file, launch.args) if is_batch_file else launch.args
+    command = [program, *launch.args]
+    if WINDOWS and is_batch_file(program):
+        command, variables = batch_command(program, launch.args)
+        environment |= variables
     try:
         loop = asyncio.get_running_loop()
-        await loop.subprocess_exec(lambda: child, program, *arguments, cwd=launch.cwd, env=environment, **tree.options)
+        await loop.subprocess_exec(lambda: child, *command, cwd=launch.cwd, env=environment, **tree.options)
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         advice = "Check that it is a program for this system, and that the interpreter on its first line exists."
