@@ -10,9 +10,13 @@ if TYPE_CHECKING:
     from saarthi_mcp.host.host import Host
     from saarthi_mcp.protocol.table import Endpoint, GatewayOptions
 
+# The exit status that shells use after Ctrl+C.
+_INTERRUPTED = 130
+
 
 def main() -> int:
-    # Imports, keystrokes and large messages build many objects at once. The default looks them over every 700.
+    # Imports, keystrokes and large messages build many objects at once. By default, the garbage collector would run
+    # after every 700 of them.
     gc.set_threshold(20_000)
     from saarthi_mcp.cli.arguments import parse_arguments
 
@@ -28,7 +32,7 @@ def main() -> int:
     try:
         return asyncio.run(work)
     except (KeyboardInterrupt, asyncio.CancelledError):
-        return 130
+        return _INTERRUPTED
 
 
 async def _http_gateway(host: "Host", options: "GatewayOptions") -> "AbstractAsyncContextManager[Endpoint]":

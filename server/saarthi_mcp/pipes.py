@@ -9,14 +9,16 @@ import threading
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
+from typing import BinaryIO
 
 _LONGEST_LINE = 256 * 1024 * 1024
+_READ_BYTES = 64 * 1024
 _FLUSH_SECONDS = 2
 
 Write = Callable[[bytes], object]
 
 
-class _Ending(asyncio.Protocol):
+class _WritePipe(asyncio.Protocol):
     def __init__(self) -> None:
         self.closed = asyncio.Event()
 
@@ -27,30 +29,58 @@ class _Ending(asyncio.Protocol):
 @asynccontextmanager
 async def standard_streams() -> AsyncIterator[tuple[asyncio.StreamReader, Write]]:
     """Writing never blocks the event loop, and a stray `print` goes to stderr rather than into the protocol."""
-    loop = asyncio.get_running_loop()
     source, sink = open(os.dup(0), "rb", buffering=0), open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)
+    # A child that inherited stdin could read the protocol's messages. On Windows it could also hang as it starts,
+    # because any use of the pipe waits for Saarthi's pending read.
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     reader = asyncio.StreamReader(limit=_LONGEST_LINE)
-    if _is_pollable(source.fileno()) and _is_pollable(sink.fileno()):
-        await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), source)
-        pipe, ending = await loop.connect_write_pipe(_Ending, sink)
-        try:
-            yield reader, lambda data: pipe.is_closing() or pipe.write(data)
-        finally:
-            pipe.close()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(ending.closed.wait(), _FLUSH_SECONDS)
-        return
+    pollable = _is_pollable(source.fileno()) and _is_pollable(sink.fileno())
+    connect = _through_the_loop if pollable else _through_threads
+    async with connect(source, sink, reader) as write:
+        yield reader, write
+
+
+@asynccontextmanager
+async def _through_the_loop(source: BinaryIO, sink: BinaryIO, reader: asyncio.StreamReader) -> AsyncIterator[Write]:
+    loop = asyncio.get_running_loop()
+    await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), source)
+    transport, pipe = await loop.connect_write_pipe(_WritePipe, sink)
+
+    def write(data: bytes) -> None:
+        if not transport.is_closing():
+            transport.write(data)
+
+    try:
+        yield write
+    finally:
+        transport.close()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(pipe.closed.wait(), _FLUSH_SECONDS)
+
+
+@asynccontextmanager
+async def _through_threads(source: BinaryIO, sink: BinaryIO, reader: asyncio.StreamReader) -> AsyncIterator[Write]:
+    """For files, terminals and Windows' pipes, which the event loop cannot wait for."""
+    loop = asyncio.get_running_loop()
 
     def read() -> None:
+        # The event loop may have closed meanwhile.
         with suppress(RuntimeError):
-            while data := source.read(65536):
-                loop.call_soon_threadsafe(reader.feed_data, data)
+            # A pipe that breaks has ended too.
+            with suppress(OSError):
+                while data := source.read(_READ_BYTES):
+                    loop.call_soon_threadsafe(reader.feed_data, data)
             loop.call_soon_threadsafe(reader.feed_eof)
+
+    def write(data: bytes) -> None:
+        sink.write(data)
+        sink.flush()
 
     threading.Thread(target=read, daemon=True).start()
     with ThreadPoolExecutor(max_workers=1) as writer:
-        yield reader, lambda data: writer.submit(lambda: (sink.write(data), sink.flush()))
+        yield lambda data: writer.submit(write, data)
 
 
 def _is_pollable(descriptor: int) -> bool:
@@ -61,6 +91,12 @@ def _is_pollable(descriptor: int) -> bool:
 def cancel_on_signals() -> None:
     """Turns a request to terminate into cancelling the current task, so that its clean-up runs."""
     task = asyncio.current_task()
-    if task and sys.platform != "win32":
+
+    def cancel_once() -> None:
+        # A second signal must not cut the clean-up short.
+        if task and not task.cancelling():
+            task.cancel()
+
+    if sys.platform != "win32":
         for number in (signal.SIGTERM, signal.SIGHUP):
-            task.get_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+            asyncio.get_running_loop().add_signal_handler(number, cancel_once)

@@ -20,7 +20,7 @@ from saarthi_mcp.protocol.table import Endpoint, GatewayOptions
 class _EmbeddedServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """The signals are the language server's."""
+        """Installs no handlers, because the language server handles this process's signals."""
         yield
 
 
@@ -35,9 +35,8 @@ async def serving_http(host: Host, options: GatewayOptions) -> AsyncIterator[End
         if scope["type"] == "http":
             given = Headers(scope=scope).get("authorization", "")
             if not secrets.compare_digest(given.encode(), f"Bearer {token}".encode()):
-                refusal = PlainTextResponse(
-                    "Send the gateway's token as a bearer.", 401, {"www-authenticate": "Bearer"}
-                )
+                challenge = {"www-authenticate": "Bearer"}
+                refusal = PlainTextResponse("Send the gateway's token as a bearer.", 401, challenge)
                 return await refusal(scope, receive, send)
         return await application(scope, receive, send)
 

@@ -14,7 +14,7 @@ from saarthi_mcp.protocol.table import GatewayOptions
 
 
 class _Lines:
-    """The two files that the SDK wants, without its detour through a thread for every line."""
+    """Stands in for the SDK's stdin and stdout files, which use a thread for every line."""
 
     def __init__(self, reader: asyncio.StreamReader, write: Write) -> None:
         self._reader, self._write = reader, write
@@ -32,14 +32,20 @@ class _Lines:
 
 async def serve_stdio(host: Host, options: GatewayOptions) -> None:
     async with standard_streams() as streams, host.running(serve=True):
-        if options.profile is not None and options.profile not in host.resolution.profiles:
-            host.user.tell(f"There is no profile {options.profile!r}, so nothing is offered.")
-        listed = list_servers(host)
-        for fault in listed["faults"]:
-            host.user.tell(repr(fault["message"]))
-        for server in listed["servers"]:
-            if "error" in server:
-                host.user.tell(f"{server['name']!r} is {server['state']}: {server['error']['message']!r}")
-        gateway, lines = Gateway(host, options), cast(Any, _Lines(*streams))
+        _report_problems(host, options)
+        gateway = Gateway(host, options)
+        lines = cast(Any, _Lines(*streams))
         async with gateway.announcing_changes(), stdio_server(lines, lines) as (incoming, outgoing):
             await gateway.run(incoming, outgoing, gateway.create_initialization_options())
+
+
+def _report_problems(host: Host, options: GatewayOptions) -> None:
+    """Messages are quoted with `repr`, so that text from a config file cannot control the terminal."""
+    if options.profile is not None and options.profile not in host.resolution.profiles:
+        host.user.tell(f"There is no profile {options.profile!r}, so nothing is offered.")
+    listed = list_servers(host)
+    for fault in listed["faults"]:
+        host.user.tell(repr(fault["message"]))
+    for server in listed["servers"]:
+        if "error" in server:
+            host.user.tell(f"{server['name']!r} is {server['state']}: {server['error']['message']!r}")
