@@ -31,7 +31,9 @@ def run(*command: str | Path, cwd: Path = ROOT) -> None:
 
 def once(stamp: Path, inputs: Sequence[Path], work: Callable[[], None]) -> None:
     """Does the work unless it has been done for the same inputs."""
-    state = hashlib.sha256(b"".join([bytes(ROOT), *(path.read_bytes() for path in inputs)])).hexdigest()
+    # An environment holds absolute paths, so a checkout that was moved needs the work again.
+    content = bytes(ROOT) + b"".join(path.read_bytes() for path in inputs)
+    state = hashlib.sha256(content).hexdigest()
     if not stamp.exists() or stamp.read_text() != state:
         work()
         stamp.write_text(state)
@@ -66,7 +68,10 @@ def prepare_side_environment(name: str) -> Path:
 
 
 def npm(*arguments: str | Path, cwd: Path = EXTENSION) -> None:
-    run(shutil.which("npm") or sys.exit("This needs Node.js 20 or newer, with npm, on PATH."), *arguments, cwd=cwd)
+    found = shutil.which("npm")
+    if found is None:
+        sys.exit("This needs Node.js 20 or newer, with npm, on PATH.")
+    run(found, *arguments, cwd=cwd)
 
 
 def prepare_node(folder: Path) -> None:

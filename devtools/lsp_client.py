@@ -17,7 +17,9 @@ PATIENCE_SECONDS = 60
 class RpcError(Exception):
     def __init__(self, error: dict[str, Any]) -> None:
         super().__init__(error["message"])
-        self.code, self.message, self.kind = error["code"], error["message"], error.get("data", {}).get("kind")
+        self.code = error["code"]
+        self.message = error["message"]
+        self.kind = error.get("data", {}).get("kind")
 
 
 class LspClient:
@@ -46,9 +48,13 @@ class LspClient:
         return result
 
     def begin(self, method: str, params: Any = None) -> tuple[int, Future[Any]]:
+        """Sends a request without waiting. Returns its id and its future reply."""
         request_id = next(self._ids)
         reply = self._pending[request_id] = Future()
-        self.send({"id": request_id, "method": method, **({} if params is None else {"params": params})})
+        message = {"id": request_id, "method": method}
+        if params is not None:
+            message["params"] = params
+        self.send(message)
         return request_id, reply
 
     def request(self, method: str, params: Any = None) -> Any:
@@ -72,14 +78,18 @@ class LspClient:
     def until(self, look: Callable[[], T]) -> T:
         """Looks again after each message from the server, until the answer is true."""
         while True:
-            seen = len(self.inbox) + len(self.strays)
+            seen = self._message_count()
             if found := look():
                 return found
-            with self._news:
-                if not self._news.wait_for(
-                    lambda seen=seen: len(self.inbox) + len(self.strays) > seen, PATIENCE_SECONDS
-                ):
-                    raise TimeoutError(f"Waited in vain. The last messages were {self.inbox[-3:]}")
+            self._wait_for_more_than(seen)
+
+    def _message_count(self) -> int:
+        return len(self.inbox) + len(self.strays)
+
+    def _wait_for_more_than(self, seen: int) -> None:
+        with self._news:
+            if not self._news.wait_for(lambda: self._message_count() > seen, PATIENCE_SECONDS):
+                raise TimeoutError(f"Waited in vain. The last messages were {self.inbox[-3:]}")
 
     def __enter__(self) -> Self:
         return self
@@ -93,25 +103,29 @@ class LspClient:
         finally:
             self.process.kill()
             self._reader.join(PATIENCE_SECONDS)
-            with suppress(BrokenPipeError):
+            # Closing a pipe whose reader has gone fails: with EPIPE, or on Windows with EINVAL.
+            with suppress(OSError):
                 self.process.__exit__(None, None, None)
 
     def _read(self) -> None:
         output = self.process.stdout
         assert output
-        while header := output.readline():
+        while length_header := output.readline():
+            # The other headers end at an empty line.
             while output.readline().strip():
                 pass
-            self._receive(json.loads(output.read(int(header.partition(b":")[2]))))
+            length = int(length_header.removeprefix(b"Content-Length:"))
+            self._receive(json.loads(output.read(length)))
         for reply in self._pending.values():
             reply.set_exception(ConnectionError("The language server ended."))
 
     def _receive(self, message: dict[str, Any]) -> None:
         method = message.get("method")
         if method is None and (reply := self._pending.pop(message["id"], None)):
-            reply.set_exception(RpcError(message["error"])) if "error" in message else reply.set_result(
-                message["result"]
-            )
+            if "error" in message:
+                reply.set_exception(RpcError(message["error"]))
+            else:
+                reply.set_result(message["result"])
             return
         if method == "textDocument/publishDiagnostics":
             self.diagnostics[message["params"]["uri"]] = message["params"]["diagnostics"]

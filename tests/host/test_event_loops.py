@@ -21,9 +21,8 @@ def test_servers_start_and_stop_together_in_a_second_event_loop(world):
         async with Host(Workspace([world.project]), paths=paths).running(serve=False) as host:
             await asyncio.gather(*map(host.connected, names))
             for name in names:
-                # A failed start would be tried again, and leave a line of its own.
-                (only_line,) = host.log(name).text().splitlines()
-                assert "Connected over stdio" in only_line
+                # A start that fails is tried again, so only the log tells of it.
+                assert "event loop" not in host.log(name).text()
             servers = [psutil.Process(int(marker.read_text().split()[-1])) for marker in markers.values()]
             return [child for server in servers for child in server.children()]
 

@@ -147,8 +147,12 @@ class Behaviour:
     def _page(self, start):
         tools = [*self.tools.values(), *self.extra]
         end = start + self.options.get("page", len(tools))
-        cursor = "1" if self.options.get("repeat_cursor") else str(end) if end < len(tools) else None
-        return {"tools": tools[start:end], **({"nextCursor": cursor} if cursor else {})}
+        page = {"tools": tools[start:end]}
+        if self.options.get("repeat_cursor"):
+            page["nextCursor"] = "1"
+        elif end < len(tools):
+            page["nextCursor"] = str(end)
+        return page
 
     def _notify(self, call, method, **params):
         call["send"](json.dumps({"jsonrpc": "2.0", "method": f"notifications/{method}", "params": params}))

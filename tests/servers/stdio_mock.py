@@ -1,8 +1,15 @@
 """The misbehaving server on stdio. Its first argument is a JSON object of options.
 
-Beside those of `Behaviour`: marker (a file that gets a line per start), greeting, stderr, stderr_end,
-exit_code, silent,
-stubborn (ignores signals and the end of input), child ("group" or "detached": a stubborn one, which holds stdout).
+It takes the options of `Behaviour`, and these:
+
+marker      a file that gets the pid of each start
+greeting    a line to print on stdout first
+stderr      a text to print on stderr first, ended by `stderr_end`
+exit_code   exits with this code at once
+silent      answers nothing
+stubborn    ignores SIGTERM and the end of its input
+child       starts a stubborn child that holds stdout, in its own process "group" or "detached" from that
+
 @TOKEN@ in any of them stands for the variable API_TOKEN.
 """
 

@@ -32,8 +32,7 @@ def git_server():
 def node_22():
     """The conformance suite needs it, and code-server brings one."""
     version = subprocess.check_output([shutil.which("node"), "--version"], text=True)
-    return (
-        shutil.which("node")
-        if int(version[1:].partition(".")[0]) >= 22
-        else str(require_program("code-server").with_name("node"))
-    )
+    major = int(version.removeprefix("v").partition(".")[0])
+    if major >= 22:
+        return shutil.which("node")
+    return str(require_program("code-server").with_name("node"))

@@ -17,6 +17,7 @@ SERVERS = Path(__file__).parent.parent / "servers"
 SAARTHI = program(Path(sys.prefix), "saarthi-mcp")
 MODERN = {"command": sys.executable, "args": [str(SERVERS / "sdk_server.py")]}
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, file modes or a shell")
+_REQUEST_FAILED = -32803
 # The folders for config and for state, below the home folder.
 _USUAL_FOLDERS = {
     "linux": (".config", ".local/state"),
@@ -26,6 +27,7 @@ _USUAL_FOLDERS = {
 
 
 def mock(*args, options=None, **fields):
+    """An entry for tests/servers/stdio_mock.py, which lists the options."""
     return {
         "command": sys.executable,
         "args": ["-S", str(SERVERS / "stdio_mock.py"), json.dumps(options or {}), *args],
@@ -41,7 +43,8 @@ def text_of(result):
 def refused(kind, match=None):
     with pytest.raises(RpcError, match=match) as caught:
         yield caught
-    assert (caught.value.code, caught.value.kind) == (-32803, kind), caught.value.message
+    assert caught.value.code == _REQUEST_FAILED, caught.value.message
+    assert caught.value.kind == kind, caught.value.message
 
 
 def assert_gone(processes):
@@ -70,6 +73,7 @@ class Editor(LspClient):
         )
 
     def value(self, *arguments, **more):
+        """Calls a tool, and parses the JSON in its text."""
         return json.loads(text_of(self.call(*arguments, **more)))
 
     def servers(self):
@@ -79,18 +83,24 @@ class Editor(LspClient):
         return {each["name"]: each for each in self.rpc("listTools", server=server, wait=True)["tools"]}
 
     def server(self, name, state="ready", unless_pid=None, **fields):
-        """Waits until the server is like this."""
+        """Waits until the server has this state and these fields, in another process than `unless_pid`."""
 
         def look():
             found = self.servers().get(name, {})
             fits = {"state": state, **fields}.items() <= found.items()
-            return found if fits and (unless_pid is None or found.get("pid") != unless_pid) else None
+            is_old_process = unless_pid is not None and found.get("pid") == unless_pid
+            return found if fits and not is_old_process else None
 
         return self.until(look)
 
     def received(self, method, count=1):
         """Waits for that many such messages, and gives the last of them."""
-        return self.until(lambda: [each for each in self.inbox if each["method"] == method][count - 1 : count])[0]
+
+        def look():
+            matching = [each for each in self.inbox if each["method"] == method]
+            return matching[count - 1] if len(matching) >= count else None
+
+        return self.until(look)
 
     def problem(self, path, code):
         return self.until(
@@ -98,7 +108,13 @@ class Editor(LspClient):
         )
 
     def no_problem(self, path, code):
-        self.until(lambda: all(each["code"] != code for each in self.diagnostics.get(path.as_uri(), [{"code": code}])))
+        """Waits until diagnostics have been published for the file, and none has this code."""
+
+        def look():
+            published = self.diagnostics.get(path.as_uri())
+            return published is not None and all(each["code"] != code for each in published)
+
+        self.until(look)
 
     def open(self, path, text=None):
         text = path.read_text() if text is None else text
@@ -123,11 +139,11 @@ def _windows_folders(home):
 class World(ExitStack):
     def __init__(self, root):
         super().__init__()
-        self.root, self.home, self.project = root, root / "home", root / "project"
-        self.global_file, self.project_file = (
-            self.home / "saarthi/mcp_settings.json",
-            self.project / ".saarthi/mcp.json",
-        )
+        self.root = root
+        self.home = root / "home"
+        self.project = root / "project"
+        self.global_file = self.home / "saarthi/mcp_settings.json"
+        self.project_file = self.project / ".saarthi/mcp.json"
         self.state = self.global_file.parent / "state"
         self.home.mkdir()
         self.project.mkdir()
@@ -156,9 +172,8 @@ class World(ExitStack):
 
     def editor(self, folders=None, capabilities=None, **options):
         editor = self.enter_context(Editor([SAARTHI, "serve", "--stdio"], self.env, self.root))
-        editor.capabilities = editor.initialize(
-            [self.project] if folders is None else folders, capabilities, **options
-        )["capabilities"]
+        folders = [self.project] if folders is None else folders
+        editor.capabilities = editor.initialize(folders, capabilities, **options)["capabilities"]
         return editor
 
     def cli(self, *words, status=0, stdin="", program=SAARTHI, cwd=None):
