@@ -28,7 +28,9 @@ def main() -> int:
     command = sys.argv[1]
     environment.prepare_python(development=command != "demo")
     module = "devtools." + command.replace("-", "_")
-    return subprocess.run([environment.PYTHON, "-m", module, *sys.argv[2:]], cwd=environment.ROOT, check=False).returncode
+    return subprocess.run(
+        [environment.PYTHON, "-m", module, *sys.argv[2:]], cwd=environment.ROOT, check=False
+    ).returncode
 
 
 if __name__ == "__main__":

@@ -5,11 +5,21 @@ import sys
 from devtools.environment import PYTHON, run
 
 # To add a case, put it in tests/windows, or name an ordinary test here that has something to prove on Windows.
-TESTS = ("tests/windows",)
+TESTS = (
+    "tests/windows",
+    "tests/host/test_writing.py::test_two_windows_writing_at_once_lose_nothing",
+    "tests/host/test_writing.py::test_unsaved_changes_in_the_editor_are_not_overwritten",
+    "tests/host/test_processes.py::test_a_crash_fails_the_call_at_once_although_a_grandchild_holds_stdout",
+    "tests/host/test_sign_in.py::test_two_processes_refresh_a_single_use_token_once_also_after_a_restart",
+)
+# A file's tests stay in one worker, as they may share a language server.
+_IN_PARALLEL = ("--numprocesses=2", "--dist=loadfile")
 
 
 def main(arguments: list[str]) -> None:
-    pytest = ("-m", "pytest", "-q", "-ra", *(arguments or ("--numprocesses=2", *TESTS)))
+    selection = arguments or (*_IN_PARALLEL, *TESTS)
+    # pytest's cache would mix these failures with those of the ordinary run.
+    pytest = ("-m", "pytest", "-q", "-ra", "-p", "no:cacheprovider", *selection)
     if sys.platform == "win32":
         run(PYTHON, *pytest)
         return

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from filelock import FileLock
 
@@ -47,7 +48,7 @@ class Wine:
     def run(self, *command: str | Path) -> None:
         """Python under Wine cannot start with a file or a terminal as a standard stream, so it gets pipes."""
         words = [_windows_path(word) if isinstance(word, Path) else word for word in command]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen([_WINE, *words], env=self.environment, cwd=ROOT, **pipes) as process:
             assert process.stdout
             while output := os.read(process.stdout.fileno(), 65536):
@@ -62,9 +63,13 @@ class Wine:
     def boot(self) -> None:
         self.prefix.mkdir()
         # Wine's services keep the streams of the process that starts them, so these must not be pipes.
-        quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        for command in ([_WINESERVER, "--persistent"], [_WINE, "wineboot", "--init"], [_WINE, "winecfg", "-v", "win10"]):
-            subprocess.run(command, env=self.environment, check=True, **quiet)
+        nothing = subprocess.DEVNULL
+        for command in (
+            [_WINESERVER, "--persistent"],
+            [_WINE, "wineboot", "--init"],
+            [_WINE, "winecfg", "-v", "win10"],
+        ):
+            subprocess.run(command, env=self.environment, check=True, stdin=nothing, stdout=nothing, stderr=nothing)
         _add_random_numbers(self.prefix / "drive_c/windows/system32")
 
     def shut_down(self) -> None:
@@ -102,11 +107,12 @@ def _require_programs() -> None:
 
 def _download_python_and_node() -> None:
     def download() -> None:
-        micromamba = shutil.which("micromamba") or sys.exit("The Windows tests need micromamba on PATH.")
+        if not shutil.which("micromamba"):
+            sys.exit("The Windows tests need micromamba on PATH, to download Python and Node.js for Windows.")
         print("Downloading Python and Node.js for Windows ...", flush=True)
         shutil.rmtree(_PROGRAMS, ignore_errors=True)
         options = ("--yes", "--quiet", "--platform", "win-64", "--channel", "conda-forge")
-        run(micromamba, "create", *options, "-p", _PROGRAMS, f"python={_PYTHON_VERSION}", f"nodejs={_NODE_VERSION}")
+        run("micromamba", "create", *options, "-p", _PROGRAMS, f"python={_PYTHON_VERSION}", f"nodejs={_NODE_VERSION}")
         # micromamba puts pip where Linux has it, and Wine cannot tell that folder from "Lib".
         shutil.rmtree(_PROGRAMS / "lib")
 
