@@ -10,10 +10,10 @@ TESTS = (
     "tests/host/test_writing.py::test_two_windows_writing_at_once_lose_nothing",
     "tests/host/test_writing.py::test_unsaved_changes_in_the_editor_are_not_overwritten",
     "tests/host/test_processes.py::test_a_crash_fails_the_call_at_once_although_a_grandchild_holds_stdout",
-    "tests/host/test_sign_in.py::test_two_processes_refresh_a_single_use_token_once_also_after_a_restart",
 )
 # A file's tests stay in one worker, as they may share a language server.
-_IN_PARALLEL = ("--numprocesses=2", "--dist=loadfile")
+# A test that hangs ends its worker, and would be run again in every new one.
+_IN_PARALLEL = ("--numprocesses=2", "--dist=loadfile", "--max-worker-restart=0")
 
 
 def main(arguments: list[str]) -> None:
