@@ -18,6 +18,7 @@ from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage import adding, editing
 from saarthi_mcp.host.state.workspace import read_saved
 from saarthi_mcp.host.views import Language
+from saarthi_mcp.storage.files import discard
 from saarthi_mcp.storage.vault import free_name
 from saarthi_mcp.wire import Json
 
@@ -66,7 +67,7 @@ async def create_server(
             if path.is_dir():
                 shutil.rmtree(path, ignore_errors=True)
             else:
-                path.unlink(missing_ok=True)
+                discard(path)
         raise
     return folder / _FILES[language][0]
 

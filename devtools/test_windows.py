@@ -1,0 +1,33 @@
+"""Runs the tests for Windows: natively there, and under Wine on Linux. Given arguments, pytest gets only those."""
+
+import sys
+
+from devtools.environment import PYTHON, run
+
+# To add a case, put it in tests/windows, or name an ordinary test here that has something to prove on Windows.
+TESTS = (
+    "tests/windows",
+    "tests/host/test_writing.py::test_two_windows_writing_at_once_lose_nothing",
+    "tests/host/test_writing.py::test_unsaved_changes_in_the_editor_are_not_overwritten",
+    "tests/host/test_processes.py::test_a_crash_fails_the_call_at_once_although_a_grandchild_holds_stdout",
+)
+# A file's tests stay in one worker, as they may share a language server.
+# A test that hangs ends its worker, and would be run again in every new one.
+_IN_PARALLEL = ("--numprocesses=2", "--dist=loadfile", "--max-worker-restart=0")
+
+
+def main(arguments: list[str]) -> None:
+    selection = arguments or (*_IN_PARALLEL, *TESTS)
+    # pytest's cache would mix these failures with those of the ordinary run.
+    pytest = ("-m", "pytest", "-q", "-ra", "-p", "no:cacheprovider", *selection)
+    if sys.platform == "win32":
+        run(PYTHON, *pytest)
+        return
+    from devtools.wine import windows_machine
+
+    with windows_machine() as wine:
+        wine.python(*pytest)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
