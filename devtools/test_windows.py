@@ -10,6 +10,8 @@ TESTS = (
     "tests/host/test_writing.py::test_two_windows_writing_at_once_lose_nothing",
     "tests/host/test_writing.py::test_unsaved_changes_in_the_editor_are_not_overwritten",
     "tests/host/test_processes.py::test_a_crash_fails_the_call_at_once_although_a_grandchild_holds_stdout",
+    "tests/host/test_remote.py::test_a_url_without_a_type_tries_streamable_http_and_then_sse",
+    "tests/host/test_sign_in.py::test_two_processes_refresh_a_single_use_token_once_also_after_a_restart",
 )
 # A file's tests stay in one worker, as they may share a language server.
 # A test that hangs ends its worker, and would be run again in every new one.

@@ -3,6 +3,8 @@
 import socket
 import ssl
 import urllib.request
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,14 +20,6 @@ USER_AGENT = f"saarthi-mcp/{__version__}"
 _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 # A stream whose other end vanished, as while a laptop slept, would otherwise stay open and silent for ever.
 _PROBE_TIMES = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 10}
-_KEEP_ALIVE = [
-    (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1),
-    *(
-        (socket.IPPROTO_TCP, getattr(socket, name), value)
-        for name, value in _PROBE_TIMES.items()
-        if hasattr(socket, name)
-    ),
-]
 
 
 class RoutingTransport(httpx2.AsyncBaseTransport):
@@ -41,7 +35,7 @@ class RoutingTransport(httpx2.AsyncBaseTransport):
             certificates = _certificates(ca_file)
             limits = httpx2.Limits(max_connections=None, max_keepalive_connections=32, keepalive_expiry=4)
             self._routes[route] = httpx2.AsyncHTTPTransport(
-                verify=certificates, proxy=proxy, limits=limits, socket_options=_KEEP_ALIVE
+                verify=certificates, proxy=proxy, limits=limits, socket_options=_keep_alive_options()
             )
         return await self._routes[route].handle_async_request(request)
 
@@ -68,6 +62,19 @@ def proxy_for(url: httpx2.URL) -> str | None:
         )
         raise Failure("address", message)
     return proxy
+
+
+@cache
+def _keep_alive_options() -> list[tuple[int, int, int]]:
+    """Only those that this system takes. One that it refuses, as Wine does, would fail every connection."""
+    options = [(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)]
+    with socket.socket() as trial:
+        for name, seconds in _PROBE_TIMES.items():
+            with suppress(AttributeError, OSError):
+                option = (socket.IPPROTO_TCP, getattr(socket, name), seconds)
+                trial.setsockopt(*option)
+                options.append(option)
+    return options
 
 
 def _certificates(ca_file: Path | None) -> ssl.SSLContext:
