@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 import httpx2
 import mcp_types as types
+import psutil
 import pytest
 from mcp import Client
 from mcp.client.stdio import StdioServerParameters
@@ -287,18 +288,24 @@ async def test_search_mode_records_its_own_tools_and_each_real_call_once(world):
     ]
 
 
-async def test_a_uri_goes_to_the_server_whose_template_it_fits(world):
-    def serving(part):
-        source = (
-            "from mcp.server.mcpserver import MCPServer; server = MCPServer('x');"
-            f"server.resource('repo://{{name}}/{part}', name='{part}')(lambda name: '{part} of ' + name); server.run()"
-        )
-        return {"command": MODERN["command"], "args": ["-c", source]}
-
-    world.configure(FULL, a=serving("issues"), b=serving("commits"))
+async def test_a_uri_goes_to_the_template_with_the_longest_start_and_then_to_one_that_fits(world):
+    templates = {
+        "issues": "repo://{name}/issues",
+        "commits": "repo://{name}/commits",
+        "docs": "file:///docs/{path*}",
+        "files": "file:///{+path}",
+    }
+    world.configure(FULL, **{name: mock(options={"template": each}) for name, each in templates.items()})
     # Fills the cache with every list, so that the gateway knows the templates from its start.
-    world.cli("test", "a")
-    world.cli("test", "b")
+    for name in templates:
+        world.cli("test", name)
+    uris = {
+        "repo://a/issues": "issues",
+        "repo://a/commits": "commits",
+        "file:///docs/a/b": "docs",
+        "file:///a": "files",
+    }
     async with gateway(world) as client:
-        for part in ("issues", "commits"):
-            assert (await client.read_resource(f"repo://saarthi/{part}")).contents[0].text == f"{part} of saarthi"
+        for uri, name in uris.items():
+            pid = (await client.read_resource(uri)).contents[0].text.rpartition(" of ")[2]
+            assert templates[name] in " ".join(psutil.Process(int(pid)).cmdline())

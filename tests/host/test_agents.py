@@ -111,9 +111,9 @@ def test_saarthis_own_tools_are_in_the_history_without_the_secrets_that_they_car
     editor.handlers["saarthi/approve"] = lambda _: {"allow": answers.pop(0)}
     editor.call("saarthi", "server_instructions", origin="agent")
     with refused("invalidArguments"):
-        editor.call("saarthi", "register_server", {"env": {"API_KEY": key}}, origin="agent")
+        editor.call("saarthi", "register_server", {"args": f"--token {key}"}, origin="agent")
     with refused("denied"):
-        editor.call("saarthi", "register_server", {"name": "a", **mock(env={"API_KEY": key})}, origin="agent")
+        editor.call("saarthi", "register_server", {"name": "a", "command": f"server --api-key {key}"}, origin="agent")
     editor.call("saarthi", "register_server", {"name": "a", **mock()}, origin="agent")
     calls = editor.rpc("history")["calls"][::-1]
     assert [(each["tool"], each["decision"], each["outcome"]) for each in calls] == [
@@ -123,6 +123,7 @@ def test_saarthis_own_tools_are_in_the_history_without_the_secrets_that_they_car
         ("register_server", "approved", "ok"),
     ]
     assert all(each["own"] for each in calls)
+    assert calls[2]["arguments"] == {"name": "a", "command": "***"}
     assert key.encode() not in world.stored_bytes()
 
 

@@ -143,3 +143,11 @@ def test_the_command_line_gives_a_new_server_its_own_value_or_says_that_it_share
     entries = json.loads(world.global_file.read_text())["mcpServers"]
     assert entries["own"]["env"] == {"API_KEY": "${secret:API_KEY_2}"}
     assert entries["shares"]["env"] == {"API_KEY": "${secret:API_KEY}", "OTHER": "${secret:OTHER}"}
+
+
+def test_a_keyring_that_is_switched_off_by_name_is_not_called_locked(world):
+    del world.env["SAARTHI_HOME"]
+    world.env["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+    world.cli("secret", "set", "A", stdin="first-value")
+    next(world.home.rglob("key.json")).unlink()
+    assert "key is missing" in world.cli("secret", "set", "B", stdin="second-value", status=1).stderr

@@ -124,6 +124,8 @@ class Behaviour:
             call = {"send": send, "id": message["id"], "token": params.get("_meta", {}).get("progressToken")}
             tool = getattr(self, f"tool_{params['name']}", None)
             return tool(call, params["arguments"]) if tool else text(params["arguments"])
+        if method == "resources/templates/list" and "template" in self.options:
+            return {"resourceTemplates": [{"uriTemplate": self.options["template"], "name": "item"}]}
         if method in self._OTHERS and not self.options.get("no_resources"):
             return self._OTHERS[method](params)
         raise Refusal(-32601, "Method not found")

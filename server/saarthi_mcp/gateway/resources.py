@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 from mcp_types import Prompt, Resource, ResourceTemplate
 from pydantic import BaseModel
 
-from saarthi_mcp.connections.sdk.templates import matches
+from saarthi_mcp.connections.sdk.templates import may_match
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.gateway.adapting import listed
 from saarthi_mcp.host.catalog import offers
@@ -47,8 +47,8 @@ class Resources:
             server, _, own = uri.removeprefix(_PREFIX).partition("/")
             return unquote(server), own
         offered = self._offered()
-        lister = next((each["server"] for each in offered["resources"] if each["uri"] == uri), None)
-        if server := self._linked_by.get(uri) or lister or _template_owner(offered["resourceTemplates"], uri):
+        listed_by = next((each["server"] for each in offered["resources"] if each["uri"] == uri), None)
+        if server := self._linked_by.get(uri) or listed_by or _template_owner(offered["resourceTemplates"], uri):
             return server, uri
         raise SaarthiError("invalidArguments", f"No server offers {uri}. List the resources again.")
 
@@ -70,13 +70,13 @@ class Resources:
 
 
 def _template_owner(templates: list[Json], uri: str) -> str | None:
-    """A template that fits wins. Servers also serve URIs that only begin like one, so then the longest start does."""
+    """The longest fixed start wins, and then the template that fits. A server may serve URIs that fit none."""
 
     def start(template: Json) -> str:
         return template["uriTemplate"].partition("{")[0]
 
-    def rank(template: Json) -> tuple[bool, int]:
-        return template["uriTemplate"] == uri or matches(template["uriTemplate"], uri), len(start(template))
+    def rank(template: Json) -> tuple[int, bool]:
+        return len(start(template)), template["uriTemplate"] == uri or may_match(template["uriTemplate"], uri)
 
     candidates = [each for each in reversed(templates) if uri.startswith(start(each))]
     return max(candidates, key=rank)["server"] if candidates else None

@@ -92,7 +92,10 @@ class VaultKey:
         except (NoKeyringError, FileNotFoundError) as error:
             self._keyring_was_missing = True
             if self.store.read().in_keyring:
-                way_out = f"If that keyring is gone for good, delete {self.store.path} and try again."
+                way_out = (
+                    f"If that keyring is gone for good, so are the secrets: delete {self.store.path}, "
+                    "and then remove each secret and sign-in to start afresh."
+                )
                 raise KeyringAway(f"{_LOCKED} {way_out}") from error
             return None
         except Exception as error:
@@ -103,5 +106,7 @@ def _look_for_keyring_again() -> None:
     """The library looks once for each process, but an editor may start before the desktop's keyring does."""
     from keyring import backend, core
 
-    cast(Any, backend.get_all_keyring).reset()
+    # There is nothing to reset where the backend is named in the configuration.
+    with suppress(KeyError):
+        cast(Any, backend.get_all_keyring).reset()
     core.init_backend()

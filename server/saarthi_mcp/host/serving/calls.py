@@ -112,9 +112,8 @@ class _ServerCall(ToolCall):
             self.host.note_tools(self.server)
         doubt = None
         if failure := connection.unconfirmed_tools:
-            doubt = f"the server announced a change to its tools, and failed to list them. {failure.message}".rstrip(
-                "."
-            )
+            cause = failure.message.rstrip(".")
+            doubt = f"the server announced a change to its tools, and failed to list them. {cause}"
         return self.host.permissions.decide(definition, tool, self.caller.profile, doubt)
 
     def _with_defaults(self, definition: Definition) -> Json:

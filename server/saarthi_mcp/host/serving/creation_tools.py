@@ -94,6 +94,8 @@ async def call(host: Host, tool: str, arguments: Json, caller: Caller) -> Json:
         partial(_run, host, tool),
         partial(_decide, host, definition, caller.profile),
         "The user can run saarthi-mcp add or saarthi-mcp new instead.",
+        # Any other part of an entry may hold a secret that the masker has not met, in a form that it cannot spot.
+        recorded=("name", "scope", "language"),
     )
     return await call_own_tool(host, own, arguments, caller)
 

@@ -1,9 +1,8 @@
 """Calls to Saarthi's own tools."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
 
-from saarthi_mcp.config.values.secret_spotting import masker_for
 from saarthi_mcp.host.catalog.arguments import require_fit
 from saarthi_mcp.host.catalog.offers import OWN_SERVER
 from saarthi_mcp.host.host import Host
@@ -11,6 +10,7 @@ from saarthi_mcp.host.serving.calls import ask_user
 from saarthi_mcp.host.serving.steps import Checked, ToolCall
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.views import ApprovalRequest, present
+from saarthi_mcp.masking import MASK
 from saarthi_mcp.policy.rules import Decision
 from saarthi_mcp.wire import Json
 
@@ -25,6 +25,8 @@ class OwnTool:
     decide: Callable[[], Decision] = lambda: ONLY_READS
     # What the user can do when the client has no way to ask them.
     without_approval: str = ""
+    # The arguments whose values the history keeps. None keeps all.
+    recorded: Collection[str] | None = None
 
 
 async def call_own_tool(host: Host, tool: OwnTool, arguments: Json, caller: Caller) -> Json:
@@ -36,10 +38,10 @@ class _OwnCall(ToolCall):
         super().__init__(host, OWN_SERVER, tool.definition["name"], arguments, caller)
         self._own = tool
         self.record["own"] = True
+        if tool.recorded is not None:
+            self.record["arguments"] = {key: arguments[key] if key in tool.recorded else MASK for key in arguments}
 
     async def check(self) -> tuple[Checked, Decision]:
-        # An entry that an agent registers may hold a secret that the host has not met.
-        self.record["arguments"] = masker_for(self.arguments).value(self.arguments)
         require_fit(self._own.definition, self.arguments)
         return Checked(OWN_SERVER, self._own.definition, present(**self.arguments)), self._own.decide()
 

@@ -40,7 +40,7 @@ class Resolution:
     unreadable: Collection[str] = ()
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "sources", tuple(self.sources))
+        object.__setattr__(self, "sources", list(self.sources))
         object.__setattr__(self, "workspace", deepcopy(self.workspace))
         object.__setattr__(self, "environment", _read_only_copy(self.environment))
         object.__setattr__(self, "vault", _read_only_copy(self.vault))
