@@ -1,8 +1,8 @@
 import type * as vscode from "vscode";
 import type { Backend } from "./backend/backend";
-import type { Documents } from "./documents";
-import type { Logs } from "./logs";
-import type { Overview } from "./overview";
+import type { Documents } from "./ui/readOnlyFiles";
+import type { Logs } from "./backend/serverLogs";
+import type { Overview } from "./backend/overview";
 import type { Sidebar } from "./sidebar/sidebar";
 
 /** What commands and pages work with. */

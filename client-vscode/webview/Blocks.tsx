@@ -1,6 +1,6 @@
-import type { Block, ResultActions, ResultPreview } from "../src/pages/contract";
-import { counted } from "../src/wording";
-import { IconButton, Notice } from "./parts";
+import type { Block, ResultActions, ResultPreview } from "../src/shared/pageContract";
+import { counted } from "../src/shared/wording";
+import { IconButton, Notice } from "./controls";
 
 export function ResultButtons({ index, actions }: { index: number | null; actions: ResultActions }) {
   const what = index === null ? "the whole result as JSON" : "this part";

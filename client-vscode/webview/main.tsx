@@ -4,7 +4,7 @@ import "./styles/controls.css";
 import "./styles/form.css";
 import { type ComponentType, useEffect, useLayoutEffect, useMemo, useState } from "react";
 import { createRoot } from "react-dom/client";
-import type { FromPage, PageKind, ToPage } from "../src/pages/contract";
+import type { FromPage, PageKind, ToPage } from "../src/shared/pageContract";
 import { AddServer } from "./pages/AddServer";
 import { Approval } from "./pages/Approval";
 import { Defaults } from "./pages/Defaults";
@@ -14,7 +14,7 @@ import { Review } from "./pages/Review";
 import { Runner } from "./pages/Runner";
 import { ServerTest } from "./pages/ServerTest";
 import { SignIn } from "./pages/SignIn";
-import { Notice, type PageProps } from "./parts";
+import { Notice, type PageProps } from "./controls";
 
 declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
 

@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { type Middleware, WorkDoneProgress } from "vscode-languageclient/node";
-import type { Method, Params, Result, ServerNotifications, ServerRequests } from "../protocol";
+import type { Method, Params, Result, ServerNotifications, ServerRequests } from "../shared/protocol";
 import { inform } from "../ui/messages";
-import { messageOf } from "../wording";
+import { messageOf } from "../shared/wording";
 import { Client } from "./client";
-import { configuredPython, findInterpreter } from "./interpreter";
+import { configuredPython, findInterpreter } from "../install/interpreter";
 
 export type Status = { phase: "starting" | "running" } | { phase: "stopped"; fault: string };
 

@@ -1,9 +1,9 @@
 // Trust and remembered answers.
 import { review } from "../pages/questions";
 import { inform } from "../ui/messages";
-import { type Choice, pickMany } from "../ui/questions";
-import type { TrustParams } from "../protocol";
-import { counted, joined } from "../wording";
+import { type Choice, pickMany } from "../ui/pickers";
+import type { TrustParams } from "../shared/protocol";
+import { counted, joined } from "../shared/wording";
 import { chooseServer, type Commands } from "./subjects";
 
 const WHOLE_FOLDER = "Trust the Whole Folder";

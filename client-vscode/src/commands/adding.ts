@@ -4,12 +4,12 @@ import * as vscode from "vscode";
 import { Page } from "../pages/page";
 import { showServerTest } from "../pages/serverTest";
 import { showSignIn } from "../pages/signIn";
-import type { AddParams, ImportSource, NewServerParams } from "../protocol";
+import type { AddParams, ImportSource, NewServerParams } from "../shared/protocol";
 import type { Services } from "../services";
 import { openFile } from "../ui/files";
 import { complain, inform, reportFailure, withProgress } from "../ui/messages";
-import { ask, pick, pickMany } from "../ui/questions";
-import { counted, joined } from "../wording";
+import { ask, pick, pickMany } from "../ui/pickers";
+import { counted, joined } from "../shared/wording";
 import { askForSecret } from "./secrets";
 import { allDestinations, chooseDestination, chooseServer, type Commands } from "./subjects";
 

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import { privateEnvironment } from "../backend/interpreter";
-import type { SnippetParams } from "../protocol";
+import { privateEnvironment } from "../install/interpreter";
+import type { SnippetParams } from "../shared/protocol";
 import { inform } from "../ui/messages";
-import { pick } from "../ui/questions";
+import { pick } from "../ui/pickers";
 import type { Commands } from "./subjects";
 
 const CLIENT_NAMES: Record<NonNullable<SnippetParams["client"]>, string> = {

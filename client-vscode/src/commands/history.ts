@@ -1,7 +1,7 @@
 import { openRunner } from "../pages/runner";
 import { callSummary, pastCalls } from "../sidebar/historyRows";
 import { confirm } from "../ui/messages";
-import { pick } from "../ui/questions";
+import { pick } from "../ui/pickers";
 import { type Commands, subjectOf } from "./subjects";
 
 export const historyCommands: Commands = {

@@ -1,9 +1,9 @@
 // Questions that several commands ask about permissions.
 import { review } from "../pages/questions";
-import type { Tool } from "../protocol";
+import type { Tool } from "../shared/protocol";
 import type { Services } from "../services";
 import { inform } from "../ui/messages";
-import { type Choice, markCurrent, pick } from "../ui/questions";
+import { type Choice, markCurrent, pick } from "../ui/pickers";
 
 type Permission = Tool["permission"];
 

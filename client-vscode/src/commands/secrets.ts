@@ -1,6 +1,6 @@
 import type { Services } from "../services";
 import { confirm, inform } from "../ui/messages";
-import { ask, pick } from "../ui/questions";
+import { ask, pick } from "../ui/pickers";
 import { type Commands, subjectOf } from "./subjects";
 
 export async function askForSecret({ backend }: Services, name: string): Promise<void> {

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import { showServerTest } from "../pages/serverTest";
-import type { Server } from "../protocol";
+import type { Server } from "../shared/protocol";
 import type { Services } from "../services";
 import { openFile } from "../ui/files";
 import { confirm, inform } from "../ui/messages";
-import { markCurrent, pick } from "../ui/questions";
+import { markCurrent, pick } from "../ui/pickers";
 import { offerAutoApproval, pickPermission } from "./permissions";
 import { chooseServer, type Command, type Commands } from "./subjects";
 

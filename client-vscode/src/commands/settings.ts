@@ -1,8 +1,8 @@
-import type { FileParams, Json, SettingsView } from "../protocol";
+import type { FileParams, Json, SettingsView } from "../shared/protocol";
 import type { Services } from "../services";
 import { openFile } from "../ui/files";
 import { confirm, inform } from "../ui/messages";
-import { type Choice, markCurrent, pick } from "../ui/questions";
+import { type Choice, markCurrent, pick } from "../ui/pickers";
 import { chooseDestination, type Command, type Commands, projectDestinations } from "./subjects";
 
 const MODES: Choice<SettingsView["mode"]>[] = [

@@ -1,12 +1,12 @@
 // Finds what a command is about: the row it was run from, a name from a code lens, or else the user's pick.
 import * as vscode from "vscode";
-import { asText } from "../loose";
-import type { Destination } from "../pages/contract";
-import type { Server, Tool } from "../protocol";
+import { asText } from "../shared/json";
+import type { Destination } from "../shared/pageContract";
+import type { Server, Tool } from "../shared/protocol";
 import type { Services } from "../services";
 import { Row, type Subject } from "../sidebar/row";
-import { type Choice, pick, pickAsYouType } from "../ui/questions";
-import { joined, STATE_NAMES } from "../wording";
+import { type Choice, pick, pickAsYouType } from "../ui/pickers";
+import { joined, STATE_NAMES } from "../shared/wording";
 
 /** A checkbox passes its new state as `checked`. */
 export type Command = (services: Services, target?: unknown, checked?: unknown) => unknown;

@@ -1,9 +1,9 @@
 import { Page } from "../pages/page";
 import { openRunner } from "../pages/runner";
-import type { Json, Tool } from "../protocol";
+import type { Json, Tool } from "../shared/protocol";
 import type { Services } from "../services";
 import { inform } from "../ui/messages";
-import { ask } from "../ui/questions";
+import { ask } from "../ui/pickers";
 import { offerAutoApproval, pickPermission, reviewChange } from "./permissions";
 import { chooseTool, type Commands, subjectOf } from "./subjects";
 

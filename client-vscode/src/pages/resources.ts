@@ -1,8 +1,8 @@
-import { asList, asObject } from "../loose";
-import type { ReadParams } from "../protocol";
+import { asList, asObject } from "../shared/json";
+import type { ReadParams } from "../shared/protocol";
 import type { Services } from "../services";
 import { inform, withProgress } from "../ui/messages";
-import { pick } from "../ui/questions";
+import { pick } from "../ui/pickers";
 import { resourcePart, type ShownResult } from "./result";
 
 export async function openResource({ backend, documents }: Services, params: ReadParams): Promise<void> {

@@ -1,9 +1,9 @@
 // Turns an MCP result into blocks to draw, and keeps the whole of each for opening and saving.
-import { type Content, saveToFile, textContent } from "../documents";
-import { asList, asObject, asText } from "../loose";
-import type { Json } from "../protocol";
-import { joined, pretty } from "../wording";
-import type { Block, ResultPreview } from "./contract";
+import { type Content, saveToFile, textContent } from "../ui/readOnlyFiles";
+import { asList, asObject, asText } from "../shared/json";
+import type { Json } from "../shared/protocol";
+import { joined, pretty } from "../shared/wording";
+import type { Block, ResultPreview } from "../shared/pageContract";
 
 // A page lays out all that it is given, so these bound what it gets. An editor copes with the rest.
 const MOST_BLOCKS = 50;

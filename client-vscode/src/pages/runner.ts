@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import type { Json, Tool } from "../protocol";
+import type { Json, Tool } from "../shared/protocol";
 import type { Services } from "../services";
-import { messageOf } from "../wording";
+import { messageOf } from "../shared/wording";
 import { Page } from "./page";
 import { openBlock } from "./resources";
 import { ShownResult } from "./result";

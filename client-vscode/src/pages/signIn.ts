@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import type { ServerOrUrlParams } from "../protocol";
+import type { ServerOrUrlParams } from "../shared/protocol";
 import type { Services } from "../services";
 import { inform, withProgress } from "../ui/messages";
-import { expiry, joined } from "../wording";
-import type { SignInRequest } from "./contract";
+import { expiry, joined } from "../shared/wording";
+import type { SignInRequest } from "../shared/pageContract";
 import { Page } from "./page";
 
 const openPages = new Map<string, Page<"signIn">>();

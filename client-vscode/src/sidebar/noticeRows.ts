@@ -1,9 +1,9 @@
 // Rows above the servers, about what concerns all of them.
 import * as vscode from "vscode";
 import { WAYS_FORWARD } from "../backend/recovery";
-import type { ServerList } from "../protocol";
+import type { ServerList } from "../shared/protocol";
 import { openingCommand } from "../ui/files";
-import { oneLine } from "../wording";
+import { oneLine } from "../shared/wording";
 import { ERROR_ICON, icon, Row, rowId, warningIcon } from "./row";
 
 export function waysForwardRows(): Row[] {

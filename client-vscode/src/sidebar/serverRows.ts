@@ -1,8 +1,8 @@
 import type * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
-import type { Server } from "../protocol";
-import { counted, expiry, joined, oneLine, STATE_NAMES, tokenCost } from "../wording";
-import { offerGroups } from "./offerRows";
+import type { Server } from "../shared/protocol";
+import { counted, expiry, joined, oneLine, STATE_NAMES, tokenCost } from "../shared/wording";
+import { offerGroups } from "./catalogRows";
 import { ERROR_ICON, icon, Row, rowId, warningIcon } from "./row";
 
 const STATE_ICONS: Record<Server["state"], vscode.ThemeIcon> = {

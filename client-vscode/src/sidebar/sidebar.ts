@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
-import type { Overview } from "../overview";
-import type { Server } from "../protocol";
-import { counted } from "../wording";
+import type { Overview } from "../backend/overview";
+import type { Server } from "../shared/protocol";
+import { counted } from "../shared/wording";
 import { historyRow, pastCalls } from "./historyRows";
 import { noticeRows, waysForwardRows } from "./noticeRows";
 import type { Row } from "./row";

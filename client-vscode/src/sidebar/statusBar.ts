@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
-import type { Overview } from "../overview";
+import type { Overview } from "../backend/overview";
 
 export function createStatusBar(backend: Backend, overview: Overview): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right);

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf } from "../wording";
+import { messageOf } from "../shared/wording";
 import { inert } from "./inert";
 
 type Offers = Record<string, () => unknown>;

@@ -1,7 +1,7 @@
 import { Component, type ReactNode, useState } from "react";
-import { asObject } from "../../src/loose";
-import type { Json } from "../../src/protocol";
-import { Form, Notice } from "../parts";
+import { asObject } from "../../src/shared/json";
+import type { Json } from "../../src/shared/protocol";
+import { Form, Notice } from "../controls";
 import { Fields } from "./Fields";
 import { JsonInput } from "./JsonInput";
 import type { Plan } from "./plan";

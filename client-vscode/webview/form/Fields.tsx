@@ -11,10 +11,10 @@ import {
   type ObjectFieldTemplateProps,
 } from "@rjsf/utils";
 import { Fragment } from "react";
-import { asObject, asText } from "../../src/loose";
-import type { Json } from "../../src/protocol";
-import { joined } from "../../src/wording";
-import { Icon, IconButton } from "../parts";
+import { asObject, asText } from "../../src/shared/json";
+import type { Json } from "../../src/shared/protocol";
+import { joined } from "../../src/shared/wording";
+import { Icon, IconButton } from "../controls";
 import { JsonInput } from "./JsonInput";
 import type { Plan } from "./plan";
 import { variantMatcher } from "./validator";

@@ -1,6 +1,6 @@
 import { type TextareaHTMLAttributes, useState } from "react";
-import { isObject } from "../../src/loose";
-import { messageOf, pretty } from "../../src/wording";
+import { isObject } from "../../src/shared/json";
+import { messageOf, pretty } from "../../src/shared/wording";
 
 interface Props extends Omit<TextareaHTMLAttributes<HTMLTextAreaElement>, "value" | "onChange"> {
   initial: unknown;

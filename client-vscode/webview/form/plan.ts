@@ -1,8 +1,8 @@
 // Reduces a tool's JSON Schema to what a form can draw. The backend validates against the original.
 import type { RJSFSchema, UiSchema } from "@rjsf/utils";
-import { asList, asObject, asText, isObject } from "../../src/loose";
-import type { Json } from "../../src/protocol";
-import { oneLine } from "../../src/wording";
+import { asList, asObject, asText, isObject } from "../../src/shared/json";
+import type { Json } from "../../src/shared/protocol";
+import { oneLine } from "../../src/shared/wording";
 
 export interface Plan {
   schema: RJSFSchema;

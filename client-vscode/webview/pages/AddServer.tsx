@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { Button, Form, Group, Option, type PageProps, TextField } from "../parts";
+import { Button, Form, Group, Option, type PageProps, TextField } from "../controls";
 
 const KINDS = { command: "Command", url: "URL", json: "Pasted JSON" };
 type Kind = keyof typeof KINDS;

@@ -1,7 +1,7 @@
 import { useState } from "react";
-import type { ApprovalRequest } from "../../src/protocol";
-import { pretty } from "../../src/wording";
-import { Button, Diff, Form, Group, Notice, Option, type PageProps, TextField } from "../parts";
+import type { ApprovalRequest } from "../../src/shared/protocol";
+import { pretty } from "../../src/shared/wording";
+import { Button, Diff, Form, Group, Notice, Option, type PageProps, TextField } from "../controls";
 
 type Span = ApprovalRequest["remember"][number] | "once";
 

@@ -1,8 +1,8 @@
 import { useMemo } from "react";
-import { asObject } from "../../src/loose";
+import { asObject } from "../../src/shared/json";
 import { ArgumentsForm } from "../form/ArgumentsForm";
 import { planForm } from "../form/plan";
-import { Button, type PageProps } from "../parts";
+import { Button, type PageProps } from "../controls";
 
 export function Defaults({ data: { tool }, actions, busy }: PageProps<"defaults">) {
   const plan = useMemo(() => planForm(asObject(tool.definition.inputSchema), { allOptional: true }), [tool]);

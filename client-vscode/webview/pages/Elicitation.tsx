@@ -1,11 +1,11 @@
 import { useMemo, useState } from "react";
-import { asObject, asText } from "../../src/loose";
-import type { Json } from "../../src/protocol";
+import { asObject, asText } from "../../src/shared/json";
+import type { Json } from "../../src/shared/protocol";
 import { Fields } from "../form/Fields";
 import { planForm } from "../form/plan";
 import { mismatches } from "../form/validator";
 import { filledValues, startingValues } from "../form/values";
-import { Button, Form, Notice, type PageProps } from "../parts";
+import { Button, Form, Notice, type PageProps } from "../controls";
 
 type Props = PageProps<"elicitation">;
 

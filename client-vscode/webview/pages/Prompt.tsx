@@ -1,5 +1,5 @@
 import { Blocks, ResultButtons } from "../Blocks";
-import type { PageProps } from "../parts";
+import type { PageProps } from "../controls";
 
 export function Prompt({ data, actions }: PageProps<"prompt">) {
   return (

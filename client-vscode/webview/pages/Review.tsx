@@ -1,4 +1,4 @@
-import { Button, Diff, type PageProps } from "../parts";
+import { Button, Diff, type PageProps } from "../controls";
 
 export function Review({ data, actions }: PageProps<"review">) {
   return (

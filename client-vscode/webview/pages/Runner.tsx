@@ -1,12 +1,12 @@
 import { useMemo } from "react";
-import { asList, asObject, asText } from "../../src/loose";
-import type { ResultActions, RunState } from "../../src/pages/contract";
-import { duration, joined, tokenCost } from "../../src/wording";
+import { asList, asObject, asText } from "../../src/shared/json";
+import type { ResultActions, RunState } from "../../src/shared/pageContract";
+import { duration, joined, tokenCost } from "../../src/shared/wording";
 import { Blocks, ResultButtons } from "../Blocks";
 import { ArgumentsForm } from "../form/ArgumentsForm";
 import { planForm } from "../form/plan";
 import { startingValues } from "../form/values";
-import { Button, Icon, Notice, type PageProps } from "../parts";
+import { Button, Icon, Notice, type PageProps } from "../controls";
 
 export function Runner({ data: { tool, draft, run }, actions }: PageProps<"runner">) {
   const schema = asObject(tool.definition.inputSchema);

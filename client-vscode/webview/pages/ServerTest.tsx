@@ -1,5 +1,5 @@
-import { counted } from "../../src/wording";
-import { Button, Icon, type PageProps } from "../parts";
+import { counted } from "../../src/shared/wording";
+import { Button, Icon, type PageProps } from "../controls";
 
 const STATUS_ICONS = { ok: "pass-filled", failed: "error", skipped: "circle-large-outline" };
 

@@ -1,6 +1,6 @@
 import { useState } from "react";
-import type { Identity } from "../../src/protocol";
-import { Button, Form, Group, IconButton, Notice, Option, type PageProps, TextField } from "../parts";
+import type { Identity } from "../../src/shared/protocol";
+import { Button, Form, Group, IconButton, Notice, Option, type PageProps, TextField } from "../controls";
 
 type Props = PageProps<"signIn">;
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { withProgress } from "../ui/messages";
-import { Environment } from "./environment";
+import { Environment } from "./environments";
 
 export function configuredPython(): string {
   return vscode.workspace.getConfiguration("saarthi").get("python", "").trim();

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import type { Backend } from "./backend/backend";
-import type { ServerList } from "./protocol";
-import { messageOf } from "./wording";
+import type { Backend } from "./backend";
+import type { ServerList } from "../shared/protocol";
+import { messageOf } from "../shared/wording";
 
 const STORAGE_KEY = "serverList.1";
 

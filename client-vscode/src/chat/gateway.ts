@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import type { Backend } from "./backend/backend";
-import type { Overview } from "./overview";
-import { reportFailure } from "./ui/messages";
+import type { Backend } from "../backend/backend";
+import type { Overview } from "../backend/overview";
+import { reportFailure } from "../ui/messages";
 
 /** Offers the backend's gateway to the editor's chat, which then shares the running servers. */
 export function registerGateway(backend: Backend, overview: Overview): vscode.Disposable {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import type { Backend } from "./backend/backend";
-import { messageOf } from "./wording";
+import type { Backend } from "./backend";
+import { messageOf } from "../shared/wording";
 
 /** One output channel for each server whose log has been opened. */
 export class Logs implements vscode.Disposable {

@@ -1,7 +1,7 @@
 // Short names for parts of the generated protocol.
-import type { Protocol } from "./protocol.gen";
+import type { Protocol } from "../protocol.gen";
 
-export type * from "./protocol.gen";
+export type * from "../protocol.gen";
 
 export type Json = Record<string, unknown>;
 export type Method = keyof Protocol["Requests"];

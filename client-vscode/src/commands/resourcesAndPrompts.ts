@@ -1,14 +1,14 @@
 // Resources and prompts.
-import { asList, asObject, asText } from "../loose";
+import { asList, asObject, asText } from "../shared/json";
 import { Page } from "../pages/page";
 import { openBlock, openResource } from "../pages/resources";
 import { ShownResult } from "../pages/result";
-import type { Json } from "../protocol";
+import type { Json } from "../shared/protocol";
 import type { Services } from "../services";
-import { offerLabels } from "../sidebar/offerRows";
+import { offerLabels } from "../sidebar/catalogRows";
 import { withProgress } from "../ui/messages";
-import { pick, pickAsYouType } from "../ui/questions";
-import { joined } from "../wording";
+import { pick, pickAsYouType } from "../ui/pickers";
+import { joined } from "../shared/wording";
 import { type Commands, subjectOf } from "./subjects";
 
 function pickOffer(title: string, offers: Json[]): Promise<Json> {

@@ -1,7 +1,7 @@
 // Each question throws CancellationError when it is dismissed, which ends the command quietly.
 // Losing the focus dismisses none, as a page can open and take it at any moment.
 import * as vscode from "vscode";
-import { oneLine } from "../wording";
+import { oneLine } from "../shared/wording";
 import { inert } from "./inert";
 
 export interface Choice<T> {

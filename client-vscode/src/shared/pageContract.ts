@@ -9,7 +9,7 @@ import type {
   SignInCheck,
   TestReport,
   Tool,
-} from "../protocol";
+} from "./protocol";
 
 /** One part of a result, small enough to draw. The extension keeps the whole of it under the same index. */
 export type Block = { caption: string } & (
