@@ -1,9 +1,8 @@
 """Runs every check. Given arguments, it runs only pytest, with them."""
 
-import subprocess
 import sys
 
-from devtools.environment import EXTENSION, PYTHON, ROOT, VENV, npm, prepare_node, program, run
+from devtools.environment import EXTENSION, PYTHON, VENV, npm, prepare_node, program, run
 
 PYTEST = (PYTHON, "-m", "pytest", "-q", "-ra")
 
@@ -19,13 +18,6 @@ def check_source() -> None:
     npm("run", "typecheck")
 
 
-def run_editor_tests() -> None:
-    """VS Code's own pickers and menus sometimes lose a scripted key, so only these tests get a second try."""
-    if subprocess.run([*PYTEST, "tests/editor"], cwd=ROOT, check=False).returncode:
-        print("Running the failed editor tests once more, in a new window.", flush=True)
-        run(*PYTEST, "--last-failed", "tests/editor")
-
-
 def main(arguments: list[str]) -> None:
     if arguments:
         run(*PYTEST, *arguments)
@@ -34,7 +26,7 @@ def main(arguments: list[str]) -> None:
     npm("run", "test")
     run(*PYTEST, "--numprocesses=2", "--ignore=tests/editor")
     # Last and alone, as VS Code needs both cores of a small machine.
-    run_editor_tests()
+    run(*PYTEST, "tests/editor")
 
 
 if __name__ == "__main__":

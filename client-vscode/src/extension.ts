@@ -4,7 +4,7 @@ import { editorMiddleware } from "./backend/middleware";
 import { announceFaults } from "./backend/recovery";
 import { registerCommands } from "./commands/register";
 import { Documents } from "./ui/readOnlyFiles";
-import { registerGateway } from "./chat/gateway";
+import { offerGatewayToChat } from "./chat/gateway";
 import { Logs } from "./backend/serverLogs";
 import { Overview } from "./backend/overview";
 import { answerQuestions } from "./pages/questions";
@@ -14,13 +14,16 @@ import { Sidebar } from "./sidebar/sidebar";
 import { createStatusBar } from "./sidebar/statusBar";
 import { reportFailure } from "./ui/messages";
 
-let running: Backend | undefined;
+let activeBackend: Backend | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const { subscriptions } = context;
-  const backend = (running = new Backend(context));
+  const backend = new Backend(context);
+  activeBackend = backend;
   const overview = new Overview(backend, context.workspaceState);
-  const sidebar = new Sidebar(backend, overview);
+  const chat = offerGatewayToChat(backend, overview);
+  if (chat) subscriptions.push(chat);
+  const sidebar = new Sidebar(backend, overview, { reachesChat: chat !== undefined });
   const logs = new Logs(backend);
   const services: Services = { context, backend, overview, sidebar, logs, documents: new Documents(subscriptions) };
 
@@ -32,7 +35,6 @@ export function activate(context: vscode.ExtensionContext): void {
     logs,
     createStatusBar(backend, overview),
     registerCommands(services),
-    registerGateway(backend, overview),
     announceFaults(backend, sidebar),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {
       if (backend.status.phase !== "stopped")
@@ -47,5 +49,5 @@ export function activate(context: vscode.ExtensionContext): void {
 }
 
 export async function deactivate(): Promise<void> {
-  await running?.stop();
+  await activeBackend?.stop();
 }

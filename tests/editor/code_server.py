@@ -17,6 +17,9 @@ PATIENCE_SECONDS = int(os.environ.get("SAARTHI_EDITOR_PATIENCE", "60"))
 NOT_INHERITED = ("XDG_", "VSCODE_", "PIP_FIND_LINKS")
 SETTINGS = {
     "chat.disableAIFeatures": False,
+    # A tooltip that opens under the resting pointer covers what is to be clicked next.
+    "editor.hover.enabled": "off",
+    "workbench.hover.delay": 3_600_000,
     "editor.minimap.enabled": False,
     "extensions.autoCheckUpdates": False,
     "extensions.autoUpdate": False,

@@ -89,7 +89,7 @@ def window(shared_window):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
-    window = item.funcargs.get("shared_window") or item.funcargs.get("bare_window")
+    window = item.funcargs.get("shared_window") or item.funcargs.get("own_window")
     if report.failed and window:
         picture = Path(tempfile.gettempdir(), f"saarthi-{item.name}.png")
         # An error in this hook would end the whole run.

@@ -1,6 +1,8 @@
 """A machine with nothing but the .vsix. It is first by name, so its editor ends before the shared one starts."""
 
 import shutil
+import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -8,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from devtools.environment import VENV, program
-from tests.editor.code_server import write_json
+from tests.editor.code_server import eventually, write_json
 from tests.editor.studio import STUDIO
 
 pytestmark = [pytest.mark.xdist_group("editor"), pytest.mark.timeout(900)]
@@ -17,7 +19,7 @@ INSTALL_MS = 300_000
 
 
 @pytest.fixture
-def bare_window(new_window, vsix):
+def own_window(new_window, vsix):
     with new_window() as window:
         programs = window.server.home / "bin"
         programs.mkdir()
@@ -28,17 +30,20 @@ def bare_window(new_window, vsix):
             yield window
 
 
-def test_first_start_leads_past_each_obstacle(bare_window):
-    window, server = bare_window, bare_window.server
+def test_first_start_leads_past_each_obstacle(own_window):
+    window, server = own_window, own_window.server
     expect(window.sidebar).to_contain_text("No Python 3.11 or newer was found")
     window.photograph("no-python")
 
     (server.home / "bin/python3").symlink_to(Path(sys.executable).resolve())
     offline = server.home / ".config/pip/pip.conf"
-    write_json(offline, "[global]\nno-index = true\n")
-    window.row("Try Again").click()
-    expect(window.toast("Setting up Saarthi MCP")).to_be_visible()
-    expect(window.sidebar).to_contain_text("Check your network connection", timeout=INSTALL_MS)
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        write_json(offline, f"[global]\nproxy = http://127.0.0.1:{refusing.getsockname()[1]}\nretries = 0\n")
+        window.row("Try Again").click()
+        expect(window.toast("Setting up Saarthi MCP")).to_be_visible()
+        expect(window.sidebar).to_contain_text("Check your network connection", timeout=INSTALL_MS)
+    window.photograph("no-network")
 
     offline.unlink()
     write_json(server.global_file, {"mcpServers": {"studio": STUDIO}})
@@ -58,6 +63,9 @@ def test_first_start_leads_past_each_obstacle(bare_window):
 
     (server.home / "bin/uv").symlink_to(program(VENV, "uv"))
     window.command("Reinstall Backend")
-    expect(window.row("studio, was ready")).to_be_visible()
-    expect(window.row("studio, ready")).to_be_visible(timeout=INSTALL_MS)
+    expect(window.toast("Setting up Saarthi MCP")).to_be_visible()
+    # The old environment gives way to a link once the new backend is up, so an agent's config that names it works on.
+    eventually(environment.is_symlink, INSTALL_MS / 1000)
+    expect(window.row("studio, ready")).to_be_visible()
     assert "uv = " in (environment / "pyvenv.cfg").read_text()
+    subprocess.run([program(environment, "python"), "-m", "saarthi_mcp", "--version"], check=True)

@@ -1,10 +1,9 @@
-from contextlib import suppress
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.editor.code_server import eventually, write_json
 from tests.editor.studio import STUDIO
+from tests.editor.window import click_at_once
 
 pytestmark = pytest.mark.xdist_group("editor")
 
@@ -21,18 +20,10 @@ MISSPELT = """{
 
 
 def apply_fix(window, token, title):
-    """VS Code drops a request for fixes when new diagnostics arrive meanwhile, so it is asked until it answers."""
-
-    def offered():
-        window.page.keyboard.press("Escape")
-        window.editor.get_by_text(token).click()
-        window.page.keyboard.press("Control+.")
-        with suppress(AssertionError):
-            expect(window.page.locator(".action-widget .focused")).to_contain_text(title, timeout=5000)
-            return True
-        return False
-
-    eventually(offered)
+    """Uses the light bulb. A moved cursor makes VS Code look for fixes, which cancels a look that a key asked for."""
+    window.editor.get_by_text(token).click()
+    window.editor.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]").locator("visible=true").click()
+    expect(window.page.locator(".action-widget .focused")).to_contain_text(title)
     window.page.keyboard.press("Enter")
 
 
@@ -61,7 +52,7 @@ def test_from_a_project_file_to_a_result_and_a_squiggle(window):
     window.page.keyboard.type(" oops")
     expect(window.editor.locator(".squiggly-error")).to_be_visible()
     assert window.api("document")["language"] == "saarthi-config"
-    assert [each for each in window.api("problems") if "auto-approve" not in each] == ["saarthi: syntax"]
+    eventually(lambda: [each for each in window.api("problems") if "auto-approve" not in each] == ["saarthi: syntax"])
 
     window.command("Manage Trust")
     window.tick("local")
@@ -70,6 +61,7 @@ def test_from_a_project_file_to_a_result_and_a_squiggle(window):
 
 def test_a_quick_fix_mends_the_global_file_and_only_saarthi_reports(window):
     write_json(window.server.global_file, MISSPELT)
+    expect(window.row("docs,")).to_be_visible()
     window.command("Edit Global MCP")
     expect(window.editor.locator(".squiggly-error").first).to_be_visible()
     eventually(lambda: window.api("document")["language"] == "saarthi-config")
@@ -83,6 +75,7 @@ def test_a_quick_fix_mends_the_global_file_and_only_saarthi_reports(window):
 def test_quick_fixes_put_secrets_in_the_vault(window):
     env = {"API_TOKEN": "p8Wd2nXq5Lc7Vb3Hs6Zf", "ACCOUNT": "${secret:ACCOUNT}"}
     write_json(window.server.project_file, {"mcpServers": {"keyed": {"env": env, **STUDIO}}})
+    expect(window.row("keyed,")).to_be_visible()
     window.command("Edit Project MCP")
     expect(window.editor.locator(".squiggly-warning").first).to_be_visible()
     apply_fix(window, env["API_TOKEN"], "Move to the vault")
@@ -97,11 +90,14 @@ def test_quick_fixes_put_secrets_in_the_vault(window):
 
 def test_lenses_use_the_editors_own_pages_or_the_backend(window):
     write_json(window.server.project_file, {"mcpServers": {"lensed": STUDIO}})
+    expect(window.row("lensed, not trusted")).to_be_visible()
     window.command("Edit Project MCP")
-    window.editor.locator(".codelens-decoration a", has_text="Trust").last.click()
+    window.click_lens("Trust")
     window.webview("Trust lensed?").get_by_role("button", name="Trust This Server").click()
     expect(window.row("lensed, ready")).to_be_visible()
-    window.editor.locator(".codelens-decoration a", has_text="Disable").click()
+    # The lenses of an earlier state stay on the screen after VS Code has dropped their commands.
+    expect(window.editor.locator(".codelens-decoration")).to_contain_text("ready")
+    window.click_lens("Disable")
     expect(window.row("lensed, disabled")).to_be_visible()
 
 
@@ -109,5 +105,5 @@ def test_a_diagnostic_links_to_the_manual(window):
     write_json(window.server.global_file, {"mcpServers": {"slow": {**STUDIO, "timeout": 60000}}})
     expect(window.row("slow, invalid")).to_be_visible()
     window.api("command", "workbench.actions.view.problems")
-    window.page.locator(".markers-panel a", has_text="timeout-range").click()
+    click_at_once(window.page.locator(".markers-panel a", has_text="timeout-range"))
     expect(window.tab("Preview diagnostics.md")).to_be_visible()

@@ -129,10 +129,11 @@ def test_a_link_from_a_server_opens_unchanged_and_only_when_asked(window):
 
 def test_a_servers_text_stays_text_beside_audio_and_links(window):
     window.expand("studio, ready")
-    window.row("sampler").get_by_text("sampler").hover()
-    tooltip = window.page.locator(".workbench-hover")
-    expect(tooltip).to_contain_text("[click](command:")
-    expect(tooltip.locator("a, img")).to_have_count(0)
+    with window.showing_tooltips():
+        window.row("sampler").get_by_text("sampler").hover()
+        tooltip = window.page.locator(".workbench-hover")
+        expect(tooltip).to_contain_text("[click](command:")
+        expect(tooltip.locator("a, img")).to_have_count(0)
     window.command("Run Tool")
     expect(window.option("sampler")).to_contain_text("(bug)")
     expect(window.picker.locator(".codicon-bug")).to_have_count(0)

@@ -77,8 +77,7 @@ def test_always_allow_offers_auto_approval(window):
     assert studio_entry(window)["alwaysAllow"] == ["publish"]
 
     window.row("publish, allow").get_by_role("checkbox").click()
-    window.row("publish, ask").hover()
-    window.row("publish, ask").get_by_role("button", name="Set Tool Permission").click()
+    window.click_row_button("publish, ask", "Set Tool Permission")
     window.choose("Deny")
     expect(window.row("publish, deny")).to_be_visible()
     window.command("Set Extra Scopes")
@@ -104,15 +103,13 @@ def test_a_servers_own_actions(window):
     window.choose("studio")
     window.choose("Start tracing")
     before = window.server.only_process("studio_server.py")
-    window.row("studio, ready").hover()
-    window.row("studio, ready").get_by_role("button", name="Restart Server").click()
+    window.click_row_button("studio, ready", "Restart Server")
     eventually(lambda: not before.is_running())
     expect(window.page.locator(".part.panel")).to_contain_text("jsonrpc")
 
     window.command("Disable Server")
     window.choose("studio")
-    window.row("studio, disabled").hover()
-    window.row("studio, disabled").get_by_role("button", name="Enable Server").click()
+    window.click_row_button("studio, disabled", "Enable Server")
     expect(window.row("studio, ready")).to_be_visible()
     window.command("Go to Server Entry")
     window.choose("studio")

@@ -53,6 +53,7 @@ def test_adding_a_remote_server_leads_through_sign_in(window):
         window.command("Sign Out")
         window.choose("hosted")
         expect(window.row("hosted, needs sign-in")).to_be_visible()
+        expect(window.toast("Signed out of hosted")).to_be_visible()
         assert remote.refreshes == {}
 
 
@@ -67,8 +68,7 @@ def test_an_own_client_and_a_pasted_address(window):
         with socket.create_server(("127.0.0.1", 0)) as spare:
             entry = {"url": remote.url, "oauth": {"callbackPort": spare.getsockname()[1]}}
         write_json(window.server.global_file, {"mcpServers": {"strict": entry}})
-        window.row("strict, needs sign-in").hover()
-        window.row("strict, needs sign-in").get_by_role("button", name="Sign In").click()
+        window.click_row_button("strict, needs sign-in", "Sign In")
         page = window.webview("Sign in to strict")
         redirect = page.locator("figure", has_text="Redirect address").locator("pre").inner_text()
         remote.clients["mine"] = {"redirect_uris": [redirect], "client_secret": "my-client-secret"}

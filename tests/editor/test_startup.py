@@ -4,21 +4,16 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.editor.code_server import PATIENCE_SECONDS, eventually
-
 pytestmark = pytest.mark.xdist_group("editor")
 
 
 def test_a_backend_that_keeps_dying_is_given_up_until_the_user_tries_again(window):
-    def kill_unless_given_up():
-        if window.row("Try Again").is_visible():
-            return True
-        if window.row("studio, ready").is_visible():
-            window.server.only_process("saarthi_mcp serve").kill()
-            expect(window.row("studio, ready")).to_have_count(0)
-        return False
-
-    eventually(kill_unless_given_up, 3 * PATIENCE_SECONDS)
+    ready, given_up = window.row("studio, ready"), window.row("Try Again")
+    # Kills by earlier tests count too, so the number is not fixed.
+    while not given_up.is_visible():
+        window.server.only_process("saarthi_mcp serve").kill()
+        expect(ready).to_have_count(0)
+        expect(ready.or_(given_up)).to_be_visible()
     expect(window.sidebar).to_contain_text("The backend keeps stopping")
     window.row("Try Again").click()
     expect(window.row("studio, ready")).to_be_visible()

@@ -5,11 +5,20 @@ import json
 import os
 import re
 import socket
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import Error, expect
 
-from tests.editor.code_server import PATIENCE_SECONDS, eventually
+from tests.editor.code_server import PATIENCE_SECONDS, SETTINGS, eventually
+
+PAGE_STYLES = {"vs": "vscode-light", "hc-black": "vscode-high-contrast", "vs-dark": "vscode-dark"}
+
+
+def click_at_once(element):
+    """For what VS Code redraws at will. A redraw between the press and the release of a real click loses it."""
+    expect(element).to_be_visible()
+    element.dispatch_event("click")
 
 
 class Window:
@@ -34,7 +43,7 @@ class Window:
         """Calls the driver extension. The returned function waits for the answer."""
         connection = http.client.HTTPConnection("driver")
         connection.sock = socket.socket(socket.AF_UNIX)
-        connection.sock.settimeout(60)
+        connection.sock.settimeout(PATIENCE_SECONDS)
         eventually(lambda: connection.sock.connect_ex(str(self.server.driver_socket)) == 0)
         connection.request("POST", f"/{name}", json.dumps(arguments))
 
@@ -60,7 +69,7 @@ class Window:
         return self.picker.locator(".monaco-list-row").filter(has=name).first
 
     def choose(self, label):
-        self.option(label).locator(".label-name").first.click()
+        click_at_once(self.option(label).locator(".label-name").first)
 
     def type(self, title, text):
         expect(self.picker.locator(".quick-input-title")).to_have_text(title)
@@ -71,7 +80,7 @@ class Window:
         self.picker.get_by_role("textbox").press("Enter")
 
     def search(self, title, label):
-        """Takes the first match with Enter, as suggestions may redraw the list in the middle of a click."""
+        """Types the label, and takes the first match with Enter."""
         self.type(title, label)
         expect(self.picker.locator(".monaco-list-row.focused .label-name").first).to_have_text(label)
         self.picker.get_by_role("textbox").press("Enter")
@@ -98,12 +107,27 @@ class Window:
     def row(self, start):
         return self.sidebar.get_by_role("treeitem", name=re.compile(f"^{re.escape(start)}".replace("/", r"\/")))
 
+    def click_row_button(self, start, name):
+        self.row(start).hover()
+        click_at_once(self.row(start).get_by_role("button", name=name))
+
+    def click_lens(self, title):
+        click_at_once(self.editor.locator(".codelens-decoration a").get_by_text(title, exact=True))
+
     def expand(self, start):
         row = self.row(start)
         expect(row).to_have_attribute("aria-expanded", re.compile("true|false"))
         if row.get_attribute("aria-expanded") == "false":
             row.locator(".monaco-tl-twistie").click()
         expect(row).to_have_attribute("aria-expanded", "true")
+
+    @contextmanager
+    def showing_tooltips(self):
+        self.api("configure", "workbench.hover.delay", 0)
+        try:
+            yield
+        finally:
+            self.api("configure", "workbench.hover.delay", SETTINGS["workbench.hover.delay"])
 
     def toast(self, text):
         return self.page.locator(".notification-toast", has_text=text)
@@ -146,5 +170,7 @@ class Window:
                 self.api("configure", "workbench.colorTheme", theme)
             expect(self.page.locator(f".monaco-workbench.{style}")).to_be_visible()
             # Webviews take up a theme a moment after the workbench.
-            self.page.wait_for_timeout(500)
+            for frame in self.page.frames:
+                if "fake.html" in frame.url:
+                    expect(frame.locator(f"body.{PAGE_STYLES[style]}")).to_be_attached()
             self.page.screenshot(path=Path(folder, f"{name}-{style}.png"))

@@ -6,7 +6,7 @@ import type { Method, Params, Result, ServerNotifications, ServerRequests } from
 import { inform } from "../ui/messages";
 import { messageOf } from "../shared/wording";
 import { Client } from "./client";
-import { configuredPython, findInterpreter } from "../install/interpreter";
+import { findInterpreter, type Interpreter, removeOldEnvironments } from "../install/interpreter";
 
 export type Status = { phase: "starting" | "running" } | { phase: "stopped"; fault: string };
 
@@ -37,15 +37,16 @@ export class Backend {
     return this.status.phase === "running";
   }
 
-  /** Replaces the running process, if any. `whileStopped` runs between the two. */
-  start(whileStopped?: () => Promise<void>): Promise<void> {
+  /** Replaces the running process, if any. */
+  start({ reinstall = false } = {}): Promise<void> {
     this.launching = this.launching.then(async () => {
       this.setStatus({ phase: "starting" });
       try {
         await this.stop();
-        await whileStopped?.();
-        await this.launch(await findInterpreter(this.context, this.log));
+        const interpreter = await findInterpreter(this.context, this.log, reinstall);
+        await this.launch(interpreter);
         this.setStatus({ phase: "running" });
+        removeOldEnvironments(interpreter, this.log);
       } catch (error) {
         this.setStatus({ phase: "stopped", fault: messageOf(error) });
       }
@@ -109,7 +110,7 @@ export class Backend {
     );
   }
 
-  private async launch(python: string): Promise<void> {
+  private async launch({ python, environment }: Interpreter): Promise<void> {
     const client: Client = new Client(python, this.log, this.middleware, () => this.recover(client));
     for (const register of this.handlers) register(client);
     client.onNotification("window/showMessage", ({ message }: { message: string }) => inform(message));
@@ -120,9 +121,9 @@ export class Backend {
       await Promise.race([client.start(), silence]);
     } catch (error) {
       await end(client);
-      const advice = configuredPython()
-        ? 'Check that the setting "saarthi.python" names a Python that has saarthi-mcp installed, or clear it.'
-        : 'See the log for the cause, or run "Saarthi MCP: Reinstall Backend".';
+      const advice = environment
+        ? 'See the log for the cause, or run "Saarthi MCP: Reinstall Backend".'
+        : 'Check that the setting "saarthi.python" names a Python that has saarthi-mcp installed, or clear it.';
       throw new Error(`The backend did not start with ${python}. ${advice}`, { cause: error });
     }
     this.client = client;

@@ -1,5 +1,4 @@
 import * as vscode from "vscode";
-import { privateEnvironment } from "../install/interpreter";
 import type { SnippetParams } from "../shared/protocol";
 import { inform } from "../ui/messages";
 import { pick } from "../ui/pickers";
@@ -12,14 +11,13 @@ const CLIENT_NAMES: Record<NonNullable<SnippetParams["client"]>, string> = {
   windsurf: "Windsurf",
   zed: "Zed",
   codex: "Codex",
-  vscode: "VS Code without this extension",
+  vscode: "VS Code, through its own mcp.json",
   other: "Another client",
 };
 
 export const backendCommands: Commands = {
   restartBackend: ({ backend }) => backend.start(),
-  reinstallBackend: ({ backend, context }) =>
-    backend.start(async () => (await privateEnvironment(context)).invalidate()),
+  reinstallBackend: ({ backend }) => backend.start({ reinstall: true }),
   showBackendLog: ({ backend }) => backend.log.show(),
 
   async copyGatewayConfig({ backend }) {

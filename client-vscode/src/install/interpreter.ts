@@ -1,30 +1,50 @@
+// Which Python runs the backend: the one in the user's setting, or else a private environment.
+import { execFile } from "node:child_process";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { withProgress } from "../ui/messages";
-import { Environment } from "./environments";
+import { Environments } from "./environments";
+import { pythonIn } from "./installer";
 
-export function configuredPython(): string {
-  return vscode.workspace.getConfiguration("saarthi").get("python", "").trim();
+export interface Interpreter {
+  python: string;
+  /** The folder of the private environment. Absent for the Python that the setting names. */
+  environment?: string;
 }
 
-export function privateEnvironment(context: vscode.ExtensionContext): Promise<Environment> {
-  return Environment.locate(join(context.extensionPath, "bundled"), context.globalStorageUri.fsPath);
+/** On a first start, or with `reinstall`, this sets up the private environment. */
+export async function findInterpreter(
+  context: vscode.ExtensionContext,
+  log: vscode.LogOutputChannel,
+  reinstall: boolean,
+): Promise<Interpreter> {
+  const configured = vscode.workspace.getConfiguration("saarthi").get("python", "").trim();
+  if (configured) return { python: configured };
+  const environments = await Environments.open(join(context.extensionPath, "bundled"), context.globalStorageUri.fsPath);
+  const latest = await environments.latest();
+  const environment = latest && !reinstall ? latest : await install(environments, log, latest);
+  return { python: pythonIn(environment), environment };
 }
 
-/** The Python that runs the backend. On a first start, this sets it up. */
-export async function findInterpreter(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): Promise<string> {
-  if (configuredPython()) return configuredPython();
-  const environment = await privateEnvironment(context);
-  if (!environment.ready) {
-    await withProgress("Setting up Saarthi MCP", async (cancellation, report) => {
-      const abort = new AbortController();
-      cancellation.onCancellationRequested(() => abort.abort());
-      await environment
-        .setUp({ signal: abort.signal, report, log: (text) => log.info(text) })
-        .catch((error: unknown) => {
-          throw abort.signal.aborted ? new Error("Setting up the backend was cancelled.") : error;
-        });
-    });
-  }
-  return environment.python;
+function install(environments: Environments, log: vscode.LogOutputChannel, unwanted?: string): Promise<string> {
+  return withProgress("Setting up Saarthi MCP", async (cancellation, report) => {
+    const abort = new AbortController();
+    cancellation.onCancellationRequested(() => abort.abort());
+    try {
+      return await environments.install({ signal: abort.signal, report, log: (text) => log.info(text) }, unwanted);
+    } catch (error) {
+      throw abort.signal.aborted ? new Error("Setting up the backend was cancelled.") : error;
+    }
+  });
+}
+
+/** Runs in the background. What cannot be removed now is tried again at the next start. */
+export function removeOldEnvironments({ python, environment }: Interpreter, log: vscode.LogOutputChannel): void {
+  if (!environment) return;
+  const words = ["-I", "-m", "saarthi_mcp.environments", environment];
+  execFile(python, words, { cwd: homedir(), windowsHide: true }, (error, report) => {
+    if (report) log.info(report.trim());
+    if (error) log.warn(error.message);
+  });
 }

@@ -14,8 +14,9 @@ export class RowView implements vscode.TreeDataProvider<Row> {
   readonly onDidChangeTreeData = this.changed.event;
   private readonly root: Row;
   private readonly drawnChildren = new WeakMap<Row, Promise<Row[]>>();
-  private readonly closed = new WeakSet<Row>();
-  private readonly drawnWithoutChildren = new WeakSet<Row>();
+  private readonly collapsed = new WeakSet<Row>();
+  /** Rows that VS Code has drawn, and whose children it has not asked for since. */
+  private readonly childrenDue = new WeakSet<Row>();
   private refreshing = Promise.resolve();
   private refreshQueued = false;
 
@@ -26,8 +27,8 @@ export class RowView implements vscode.TreeDataProvider<Row> {
       showCollapseAll,
       manageCheckboxStateManually: true,
     });
-    this.view.onDidCollapseElement(({ element }) => this.closed.add(element));
-    this.view.onDidExpandElement(({ element }) => this.closed.delete(element));
+    this.view.onDidCollapseElement(({ element }) => this.collapsed.add(element));
+    this.view.onDidExpandElement(({ element }) => this.collapsed.delete(element));
     this.view.onDidChangeCheckboxState(async ({ items }) => {
       for (const [row, state] of items) await this.toggle(row, state === vscode.TreeItemCheckboxState.Checked);
     });
@@ -39,13 +40,17 @@ export class RowView implements vscode.TreeDataProvider<Row> {
     this.refreshing = this.refreshing.then(async () => {
       this.refreshQueued = false;
       const stale = await this.update(this.root);
-      if (stale.includes(this.root)) this.changed.fire(undefined);
-      else if (stale.length) this.redraw(stale);
+      if (stale.length) this.redraw(stale);
     });
   }
 
+  /** Setting a message, even the same one, makes VS Code put off a pending redraw. */
+  showMessage(message: string | undefined): void {
+    if (this.view.message !== message) this.view.message = message;
+  }
+
   getTreeItem(row: Row): vscode.TreeItem {
-    this.drawnWithoutChildren.add(row);
+    this.childrenDue.add(row);
     return row.toTreeItem();
   }
 
@@ -54,20 +59,29 @@ export class RowView implements vscode.TreeDataProvider<Row> {
   }
 
   getChildren(parent = this.root): Promise<Row[]> {
-    this.drawnWithoutChildren.delete(parent);
+    this.childrenDue.delete(parent);
     const children = this.drawnChildren.get(parent) ?? load(parent);
     this.drawnChildren.set(parent, children);
     return children;
   }
 
-  /** If a row is redrawn just as it opens, VS Code keeps children that it has already forgotten, and asks for no more. */
+  /**
+   * If a row or the whole view is redrawn just as it opens, VS Code keeps the children from before, and asks for no
+   * more. It reports nothing, so the only sign is that its request for them does not come.
+   */
   private redraw(rows: Row[]): void {
-    this.changed.fire(rows);
+    this.announce(rows);
     setTimeout(() => {
-      const open = rows.filter((row) => this.drawnChildren.has(row) && !this.closed.has(row));
-      const skipped = open.filter((row) => this.drawnWithoutChildren.has(row));
-      if (skipped.length) this.changed.fire(skipped);
+      const open = rows.filter((row) => this.drawnChildren.has(row) && !this.collapsed.has(row));
+      const skipped = open.filter((row) => this.childrenDue.has(row));
+      if (skipped.length && this.view.visible) this.announce(skipped);
     }, REDRAW_CHECK_MS);
+  }
+
+  private announce(rows: Row[]): void {
+    const wholeView = rows.includes(this.root);
+    if (wholeView) this.childrenDue.add(this.root);
+    this.changed.fire(wholeView ? undefined : rows);
   }
 
   private async toggle(row: Row, checked: boolean): Promise<void> {

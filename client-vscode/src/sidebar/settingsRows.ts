@@ -35,3 +35,17 @@ export function settingsRows(settings: SettingsView): Row[] {
     link("Remembered Answers", "checklist", "saarthi.manageApprovals"),
   ];
 }
+
+/** For an editor that takes no MCP servers from extensions. */
+export function chatSetUpRow(): Row {
+  return new Row({
+    id: "chat",
+    label: "Editor's Chat",
+    description: "set up by hand",
+    tooltip:
+      "This editor takes no MCP servers from extensions, so the saarthi.gateway settings have no effect here. " +
+      "Click to copy the gateway's config, and paste it into the editor's own MCP config.",
+    icon: icon("comment-discussion"),
+    click: "saarthi.copyGatewayConfig",
+  });
+}

@@ -8,7 +8,7 @@ import { noticeRows, waysForwardRows } from "./noticeRows";
 import type { Row } from "./row";
 import { RowView } from "./rowView";
 import { lastKnownRow, serverRow } from "./serverRows";
-import { settingsRows } from "./settingsRows";
+import { chatSetUpRow, settingsRows } from "./settingsRows";
 
 // Other processes write the history too, so no notification could cover it.
 const HISTORY_POLL_MS = 3000;
@@ -25,9 +25,14 @@ export class Sidebar implements vscode.Disposable {
   constructor(
     private readonly backend: Backend,
     private readonly overview: Overview,
+    { reachesChat }: { reachesChat: boolean },
   ) {
     this.servers = new RowView("saarthi.servers", () => this.serverRows(), { showCollapseAll: true });
-    this.settings = new RowView("saarthi.settings", () => (overview.list ? settingsRows(overview.list.settings) : []));
+    this.settings = new RowView("saarthi.settings", () => {
+      if (!overview.list) return [];
+      const rows = settingsRows(overview.list.settings);
+      return reachesChat ? rows : [chatSetUpRow(), ...rows];
+    });
     this.history = new RowView("saarthi.history", async () =>
       backend.running ? (await pastCalls(backend)).map(historyRow) : [],
     );
@@ -52,10 +57,10 @@ export class Sidebar implements vscode.Disposable {
   private draw(): void {
     const { list, current } = this.overview;
     const waiting = current ? (list?.servers.filter((server) => server.needsAttention).length ?? 0) : 0;
-    this.servers.view.message = this.message();
+    this.servers.showMessage(this.message());
     this.servers.view.badge = { value: waiting, tooltip: `${counted(waiting, "server")} to look at` };
     this.settings.view.description = list && !current ? "last known" : undefined;
-    this.settings.view.message = list ? undefined : "These appear once the backend has started.";
+    this.settings.showMessage(list ? undefined : "These appear once the backend has started.");
     for (const each of [this.servers, this.settings, this.history]) each.refresh();
   }
 

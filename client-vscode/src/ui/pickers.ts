@@ -101,7 +101,11 @@ export function pickAsYouType<T>(
 
   return new Promise<Item<T> | undefined>((resolve) => {
     picker.onDidChangeValue(update);
-    picker.onDidAccept(() => picker.selectedItems[0] && resolve(picker.selectedItems[0]));
+    picker.onDidAccept(() => {
+      // Enter can come before VS Code has drawn the item for the typed text, and then selects nothing.
+      const chosen = picker.selectedItems[0] ?? (Array.isArray(listed) ? undefined : items[0]);
+      if (chosen) resolve(chosen);
+    });
     picker.onDidHide(() => resolve(undefined));
     update("");
     picker.show();

@@ -1,0 +1,15 @@
+// Does what a window does on its first start, without an editor. tests/editor/test_install.py runs it.
+// Usage: node install.cjs BUNDLED STORAGE [--reinstall]. The last line printed is the folder, or the failure.
+import { Environments } from "../src/install/environments";
+import { messageOf } from "../src/shared/wording";
+
+async function install([bundled = "", storage = "", reinstall]: string[]): Promise<string> {
+  const environments = await Environments.open(bundled, storage);
+  const progress = { signal: new AbortController().signal, report: console.log, log: console.error };
+  return environments.install(progress, reinstall && (await environments.latest()));
+}
+
+install(process.argv.slice(2)).then(console.log, (error) => {
+  console.log(messageOf(error));
+  process.exitCode = 1;
+});
