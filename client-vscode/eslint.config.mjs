@@ -14,6 +14,7 @@ export default defineConfig(
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },
+  { rules: { "no-nested-ternary": "error" } },
   { files: ["webview/**"], extends: [reactHooks.configs.flat.recommended] },
   {
     files: ["src/**"],

@@ -12,7 +12,9 @@ const [plain, boxed, unusable] = Object.values(groups);
 
 for (const { name, inputSchema } of tools) {
   const { faults, jsonBoxes } = inspectForm(inputSchema);
-  (faults.length ? unusable : jsonBoxes ? boxed : plain).push(`${name}: ${faults.join("; ")}`);
+  if (faults.length) unusable.push(`${name}: ${faults.join("; ")}`);
+  else if (jsonBoxes) boxed.push(name);
+  else plain.push(name);
 }
 console.log(`${tools.length} tools`);
 for (const [label, members] of Object.entries(groups)) console.log(`${String(members.length).padStart(5)}  ${label}`);

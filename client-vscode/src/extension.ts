@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
 import { Backend } from "./backend/backend";
 import { editorMiddleware } from "./backend/middleware";
-import { announceFaults } from "./backend/recovery";
+import { announceStops } from "./backend/recovery";
 import { registerCommands } from "./commands/register";
-import { Documents } from "./ui/readOnlyFiles";
+import { ReadOnlyFiles } from "./ui/readOnlyFiles";
 import { offerGatewayToChat } from "./chat/gateway";
-import { Logs } from "./backend/serverLogs";
+import { ServerLogs } from "./backend/serverLogs";
 import { Overview } from "./backend/overview";
 import { answerQuestions } from "./pages/questions";
 import { followSignInLinks } from "./pages/signIn";
@@ -24,8 +24,15 @@ export function activate(context: vscode.ExtensionContext): void {
   const chat = offerGatewayToChat(backend, overview);
   if (chat) subscriptions.push(chat);
   const sidebar = new Sidebar(backend, overview, { reachesChat: chat !== undefined });
-  const logs = new Logs(backend);
-  const services: Services = { context, backend, overview, sidebar, logs, documents: new Documents(subscriptions) };
+  const logs = new ServerLogs(backend);
+  const services: Services = {
+    context,
+    backend,
+    overview,
+    sidebar,
+    logs,
+    readOnlyFiles: new ReadOnlyFiles(subscriptions),
+  };
 
   Object.assign(backend.middleware, editorMiddleware(subscriptions));
   answerQuestions(services);
@@ -35,7 +42,7 @@ export function activate(context: vscode.ExtensionContext): void {
     logs,
     createStatusBar(backend, overview),
     registerCommands(services),
-    announceFaults(backend, sidebar),
+    announceStops(backend, sidebar),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {
       if (backend.status.phase !== "stopped")
         backend.request("saarthi/setWorkspaceTrust", { trusted: true }).catch(reportFailure);

@@ -1,7 +1,7 @@
 import type * as vscode from "vscode";
 import type { Backend } from "./backend/backend";
-import type { Documents } from "./ui/readOnlyFiles";
-import type { Logs } from "./backend/serverLogs";
+import type { ReadOnlyFiles } from "./ui/readOnlyFiles";
+import type { ServerLogs } from "./backend/serverLogs";
 import type { Overview } from "./backend/overview";
 import type { Sidebar } from "./sidebar/sidebar";
 
@@ -11,6 +11,6 @@ export interface Services {
   backend: Backend;
   overview: Overview;
   sidebar: Sidebar;
-  documents: Documents;
-  logs: Logs;
+  readOnlyFiles: ReadOnlyFiles;
+  logs: ServerLogs;
 }

@@ -36,7 +36,8 @@ void test("a nullable reference becomes plain fields", () => {
     $defs: { point },
     properties: { at: { anyOf: [{ $ref: "#/$defs/point" }, { type: "null" }] } },
   });
-  assert.deepEqual([form.faults, form.jsonBoxes], [[], 0]);
+  assert.deepEqual(form.faults, []);
+  assert.equal(form.jsonBoxes, 0);
   assert.match(form.markup, /id="root\/at\/x"/);
 });
 

@@ -49,6 +49,7 @@ function App() {
   // Focusing a question's harmless button would scroll past the start of a long text, which has to be read first.
   useLayoutEffect(() => void window.scrollTo(0, 0), [shown?.kind]);
 
+  // Calling any method of `actions` sends its name and argument to the extension.
   const actions = useMemo(() => {
     const forward = (name: string) => (argument: unknown) => {
       setFailure("");

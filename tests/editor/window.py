@@ -112,7 +112,7 @@ class Window:
         click_at_once(self.row(start).get_by_role("button", name=name))
 
     def click_lens(self, title):
-        click_at_once(self.editor.locator(".codelens-decoration a").get_by_text(title, exact=True))
+        self.editor.locator(".codelens-decoration a").get_by_text(title, exact=True).click()
 
     def expand(self, start):
         row = self.row(start)

@@ -8,7 +8,7 @@ import { messageOf } from "../shared/wording";
 import { Client } from "./client";
 import { findInterpreter, type Interpreter, removeOldEnvironments } from "../install/interpreter";
 
-export type Status = { phase: "starting" | "running" } | { phase: "stopped"; fault: string };
+export type Status = { phase: "starting" | "running" } | { phase: "stopped"; reason: string };
 
 export interface RequestOptions {
   cancellation?: vscode.CancellationToken;
@@ -16,7 +16,7 @@ export interface RequestOptions {
 }
 
 const START_LIMIT_MS = 120_000;
-const MOST_RECOVERIES = 3;
+const MAX_RECOVERIES = 3;
 const RECOVERY_WINDOW_MS = 180_000;
 
 /** Keeps the language server running, and carries the typed messages to and from it. */
@@ -48,7 +48,7 @@ export class Backend {
         this.setStatus({ phase: "running" });
         removeOldEnvironments(interpreter, this.log);
       } catch (error) {
-        this.setStatus({ phase: "stopped", fault: messageOf(error) });
+        this.setStatus({ phase: "stopped", reason: messageOf(error) });
       }
     });
     return this.launching;
@@ -63,7 +63,7 @@ export class Backend {
   async request<M extends Method>(method: M, params: Params<M>, options: RequestOptions = {}): Promise<Result<M>> {
     if (!this.running) await this.launching;
     const { client, status } = this;
-    if (!client) throw new Error(status.phase === "stopped" ? status.fault : "The backend is restarting. Try again.");
+    if (!client) throw new Error(status.phase === "stopped" ? status.reason : "The backend is restarting. Try again.");
     const { cancellation, onProgress } = options;
     const workDoneToken = onProgress && randomUUID();
     const progress = workDoneToken && client.onProgress(WorkDoneProgress.type, workDoneToken, onProgress);
@@ -98,9 +98,10 @@ export class Backend {
     this.handlers.add((client) =>
       client.onRequest(name, async (params: ServerRequests[R]["params"], cancellation: vscode.CancellationToken) => {
         const withdrawn = new vscode.CancellationTokenSource();
-        const causes = [cancellation.onCancellationRequested, this.onDidChangeStatus].map((on) =>
-          on(() => withdrawn.cancel()),
-        );
+        const causes = [
+          cancellation.onCancellationRequested(() => withdrawn.cancel()),
+          this.onDidChangeStatus(() => withdrawn.cancel()),
+        ];
         try {
           return await handle(params, withdrawn.token);
         } finally {
@@ -114,11 +115,11 @@ export class Backend {
     const client: Client = new Client(python, this.log, this.middleware, () => this.recover(client));
     for (const register of this.handlers) register(client);
     client.onNotification("window/showMessage", ({ message }: { message: string }) => inform(message));
-    const silence = delay(START_LIMIT_MS, undefined, { ref: false }).then(() =>
+    const timeLimit = delay(START_LIMIT_MS, undefined, { ref: false }).then(() =>
       Promise.reject(new Error("No answer.")),
     );
     try {
-      await Promise.race([client.start(), silence]);
+      await Promise.race([client.start(), timeLimit]);
     } catch (error) {
       await end(client);
       const advice = environment
@@ -133,11 +134,11 @@ export class Backend {
     if (exited !== this.client) return;
     this.client = undefined;
     this.crashTimes = [...this.crashTimes.filter((time) => Date.now() - time < RECOVERY_WINDOW_MS), Date.now()];
-    if (this.crashTimes.length > MOST_RECOVERIES) {
+    if (this.crashTimes.length > MAX_RECOVERIES) {
       this.crashTimes = [];
       this.setStatus({
         phase: "stopped",
-        fault: "The backend keeps stopping. See the log for the cause, then try again.",
+        reason: "The backend keeps stopping. See the log for the cause, then try again.",
       });
       return;
     }
@@ -154,7 +155,7 @@ export class Backend {
   }
 }
 
-/** A client that fails to shut its process down ends it by force, so the failure leaves nothing to do. */
+/** A failure is ignored, as the client library then ends the process by force. */
 async function end(client: Client): Promise<void> {
   await client.dispose().catch(() => undefined);
 }

@@ -23,7 +23,7 @@ export class Client extends LanguageClient {
         errorHandler: {
           error: () => ({ action: ErrorAction.Continue, handled: true }),
           closed: () => {
-            // The client first has to release the commands and providers that its successor registers.
+            // Not at once: this client still holds the commands and providers that the next one will register.
             setImmediate(onExit);
             return { action: CloseAction.DoNotRestart, handled: true };
           },
@@ -32,7 +32,7 @@ export class Client extends LanguageClient {
     );
   }
 
-  /** The library's own notifications offer no way forward, so its errors go to the log alone. */
+  /** The library's own notifications offer no next step, so its errors go only to the log. */
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
   }

@@ -1,4 +1,4 @@
-// Where VS Code can do better than plain LSP.
+// Changes to the language client's behaviour, where VS Code can do more than plain LSP.
 import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 import { openInBrowser } from "../ui/links";
@@ -6,7 +6,8 @@ import { reportFailure } from "../ui/messages";
 
 const LANGUAGE = "saarthi-config";
 
-const RICHER_COMMANDS: Record<string, string> = {
+/** The backend's commands in lenses and quick fixes that the extension replaces with its own pages and pickers. */
+const EDITOR_COMMANDS: Record<string, string> = {
   "saarthi.action.trust": "saarthi.trustServer",
   "saarthi.action.signIn": "saarthi.signIn",
   "saarthi.action.showLog": "saarthi.showLog",
@@ -19,14 +20,14 @@ export function editorMiddleware(subscriptions: vscode.Disposable[]): Middleware
 
   // SAARTHI_HOME can put the global file anywhere, and other products use its name too, so no file pattern fits.
   // Left as JSON, its comments and its syntax errors would also be reported by VS Code's JSON service.
-  function claim(document: vscode.TextDocument): void {
+  function useOwnLanguage(document: vscode.TextDocument): void {
     if (document.languageId !== LANGUAGE && configFiles.has(document.uri.toString())) {
       void vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
     }
   }
 
   subscriptions.push(
-    vscode.workspace.onDidOpenTextDocument(claim),
+    vscode.workspace.onDidOpenTextDocument(useOwnLanguage),
     vscode.commands.registerCommand("saarthi.openManual", (address: string) =>
       vscode.commands.executeCommand("markdown.showPreview", vscode.Uri.parse(address)),
     ),
@@ -35,14 +36,16 @@ export function editorMiddleware(subscriptions: vscode.Disposable[]): Middleware
   return {
     handleDiagnostics(uri, diagnostics, next) {
       configFiles.add(uri.toString());
-      vscode.workspace.textDocuments.forEach(claim);
+      vscode.workspace.textDocuments.forEach(useOwnLanguage);
       diagnostics.forEach(linkToPreview);
       next(uri, diagnostics);
     },
     async executeCommand(command, parameters: unknown[], next): Promise<unknown> {
-      const richer = RICHER_COMMANDS[command];
+      const replacement = EDITOR_COMMANDS[command];
       try {
-        return await (richer ? vscode.commands.executeCommand(richer, ...parameters) : next(command, parameters));
+        return await (replacement
+          ? vscode.commands.executeCommand(replacement, ...parameters)
+          : next(command, parameters));
       } catch (error) {
         return reportFailure(error);
       }

@@ -1,9 +1,9 @@
-// Ways forward for a backend that is not running.
+// What the user can do about a backend that is not running.
 import * as vscode from "vscode";
-import { complain } from "../ui/messages";
+import { showError } from "../ui/messages";
 import type { Backend } from "./backend";
 
-export const WAYS_FORWARD = [
+export const RECOVERY_ACTIONS = [
   { title: "Try Again", icon: "debug-restart", command: "saarthi.restartBackend", arguments: [] },
   { title: "Show Log", icon: "output", command: "saarthi.showBackendLog", arguments: [] },
   {
@@ -14,12 +14,12 @@ export const WAYS_FORWARD = [
   },
 ];
 
-/** The sidebar shows a fault too, and unlike a notification stops showing it once it is mended. */
-export function announceFaults(backend: Backend, sidebar: { visible: boolean }): vscode.Disposable {
-  const offers = WAYS_FORWARD.map(
-    (way) => [way.title, () => vscode.commands.executeCommand(way.command, ...way.arguments)] as const,
+/** Notifies only while the sidebar is hidden. The sidebar shows the same, and clears it once the backend runs again. */
+export function announceStops(backend: Backend, sidebar: { visible: boolean }): vscode.Disposable {
+  const buttons = RECOVERY_ACTIONS.map(
+    (action) => [action.title, () => vscode.commands.executeCommand(action.command, ...action.arguments)] as const,
   );
   return backend.onDidChangeStatus((status) => {
-    if (status.phase === "stopped" && !sidebar.visible) complain(status.fault, Object.fromEntries(offers));
+    if (status.phase === "stopped" && !sidebar.visible) showError(status.reason, Object.fromEntries(buttons));
   });
 }

@@ -3,7 +3,7 @@ import type { Backend } from "./backend";
 import { messageOf } from "../shared/wording";
 
 /** One output channel for each server whose log has been opened. */
-export class Logs implements vscode.Disposable {
+export class ServerLogs implements vscode.Disposable {
   private readonly channels = new Map<string, vscode.OutputChannel>();
 
   constructor(private readonly backend: Backend) {

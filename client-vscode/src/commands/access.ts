@@ -31,7 +31,7 @@ export const accessCommands: Commands = {
         ? [{ value: { folder }, label: "The whole folder", description: folder }]
         : servers.map((server) => ({ value: { folder, server }, label: server, description: folder })),
     );
-    if (!choices.length) return inform("No project's servers are trusted on this machine.");
+    if (!choices.length) return inform("No project server is trusted on this machine.");
     const chosen = await pickMany("Trusted on this machine: tick what to revoke", choices);
     for (const params of chosen) await backend.request("saarthi/revokeTrust", params);
     if (chosen.length) inform(`Revoked ${counted(chosen.length, "grant")} of trust.`);

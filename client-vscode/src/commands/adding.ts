@@ -7,23 +7,33 @@ import { showSignIn } from "../pages/signIn";
 import type { AddParams, ImportSource, NewServerParams } from "../shared/protocol";
 import type { Services } from "../services";
 import { openFile } from "../ui/files";
-import { complain, inform, reportFailure, withProgress } from "../ui/messages";
+import { showError, inform, reportFailure, withProgress } from "../ui/messages";
 import { ask, pick, pickMany } from "../ui/pickers";
 import { counted, joined } from "../shared/wording";
 import { askForSecret } from "./secrets";
-import { allDestinations, chooseDestination, chooseServer, type Commands } from "./subjects";
+import { allDestinations, chooseDestination } from "./destinations";
+import { chooseServer, type Commands } from "./subjects";
 
 /** Asks for what a new server still lacks, and tests it. */
-async function bringUp(services: Services, server: string): Promise<void> {
-  for (const secret of (await chooseServer(services, server, "")).missingSecrets) await askForSecret(services, secret);
+async function finishSetUp(services: Services, server: string): Promise<void> {
+  const { missingSecrets } = await chooseServer(services, server, "");
+  for (const secret of missingSecrets) await askForSecret(services, secret);
   const test = showServerTest(services, server);
-  if ((await test.first).state === "needsSignIn" && (await showSignIn(services, { server }))) await test.again();
+  const { state } = await test.firstReport;
+  if (state !== "needsSignIn") return;
+  const signedIn = await showSignIn(services, { server });
+  if (signedIn) await test.testAgain();
 }
 
 async function chooseOnDisk(options: vscode.OpenDialogOptions): Promise<string> {
   const [chosen] = (await vscode.window.showOpenDialog(options)) ?? [];
   if (!chosen) throw new vscode.CancellationError();
   return chosen.fsPath;
+}
+
+async function chooseNewFolder(name: string): Promise<string> {
+  const title = `Make the folder ${name} in`;
+  return join(await chooseOnDisk({ title, canSelectFolders: true, canSelectFiles: false }), name);
 }
 
 function importChoices(sources: ImportSource[]) {
@@ -41,7 +51,7 @@ function importChoices(sources: ImportSource[]) {
 async function importFrom(services: Services, file?: string): Promise<void> {
   const { backend } = services;
   const { sources } = await backend.request("saarthi/importServers", { file });
-  for (const source of sources) if (source.error) complain(`${source.file} could not be read: ${source.error}`);
+  for (const source of sources) if (source.error) showError(`${source.file} could not be read: ${source.error}`);
   const choices = importChoices(sources);
   const fromFile = async () => importFrom(services, await chooseOnDisk({ title: "Import servers from" }));
   if (!choices.length)
@@ -65,7 +75,7 @@ export const addingCommands: Commands = {
     async function add(params: AddParams): Promise<void> {
       const { added } = await services.backend.request("saarthi/addServer", params);
       page.close();
-      for (const server of added) await bringUp(services, server).catch(reportFailure);
+      for (const server of added) await finishSetUp(services, server).catch(reportFailure);
     }
     const page = new Page(services.context, {
       kind: "addServer",
@@ -88,12 +98,7 @@ export const addingCommands: Commands = {
       { value: false, label: "The default folder", description: "beside the config file" },
       { value: true, label: "Another folder…" },
     ]);
-    const directory = elsewhere
-      ? join(
-          await chooseOnDisk({ title: `Make the folder ${name} in`, canSelectFolders: true, canSelectFiles: false }),
-          name,
-        )
-      : undefined;
+    const directory = elsewhere ? await chooseNewFolder(name) : undefined;
     const secrets: Record<string, string> = {};
     const names = await ask(
       "Secrets",

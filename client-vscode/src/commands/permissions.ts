@@ -20,7 +20,7 @@ export function pickPermission(title: string, current: Permission | undefined): 
 
 export function offerAutoApproval({ backend, overview }: Services): void {
   if (overview.list?.settings.mode !== "ask") return;
-  inform("Saved. Agents' calls are still asked about until auto-approval is on.", {
+  inform("Saved. Saarthi still asks before an agent's call until auto-approval is on.", {
     "Turn On Auto-Approval": () => backend.request("saarthi/updateSettings", { set: { mode: "auto" } }),
   });
 }

@@ -8,11 +8,13 @@ import { type Commands, toolChoice } from "./subjects";
 
 type Profile = SaveProfileParams["servers"];
 
-function activate({ backend }: Services, profile: string | null): Promise<unknown> {
+const NEW_PROFILE = Symbol("new profile");
+
+function switchTo({ backend }: Services, profile: string | null): Promise<unknown> {
   return backend.request("saarthi/updateSettings", { set: { profile } });
 }
 
-function exposed(profile: Profile): string[] {
+function serversOf(profile: Profile): string[] {
   return Object.keys(profile).filter((server) => profile[server]);
 }
 
@@ -54,7 +56,7 @@ async function chooseRule(services: Services, name: string, profile: Profile): P
 async function createProfile(services: Services, existing: Record<string, Profile>): Promise<void> {
   const name = (await ask("New profile", "A name for a set of servers and tool rules, such as review.")).trim();
   await chooseServers(services, name, existing[name] ?? {});
-  inform(`Saved the profile ${name}.`, { "Switch to It": () => activate(services, name) });
+  inform(`Saved the profile ${name}.`, { "Switch to It": () => switchTo(services, name) });
 }
 
 /** Offers its choices again after each change, until it is dismissed. */
@@ -71,7 +73,7 @@ async function editProfile(services: Services, name: string): Promise<void> {
       {
         value: () => chooseServers(services, name, profile),
         label: "Choose Servers…",
-        description: exposed(profile).join(", "),
+        description: serversOf(profile).join(", "),
       },
       { value: () => chooseRule(services, name, profile), label: "Set a Tool's Rule…" },
       { value: remove, label: "Delete Profile…" },
@@ -84,7 +86,7 @@ function profileChoices(profiles: Record<string, Profile>): Choice<string | null
   return Object.entries(profiles).map(([value, profile]) => ({
     value,
     label: value,
-    detail: counted(exposed(profile).length, "server"),
+    detail: counted(serversOf(profile).length, "server"),
   }));
 }
 
@@ -95,8 +97,11 @@ export const profileCommands: Commands = {
       [{ value: null, label: "No profile", detail: "All servers, with their own rules" }, ...profileChoices(profiles)],
       active ?? null,
     );
-    const chosen = await pick<string | null | false>("Profile", [...choices, { value: false, label: "New Profile…" }]);
-    await (chosen === false ? createProfile(services, profiles) : activate(services, chosen));
+    const chosen = await pick<string | null | typeof NEW_PROFILE>("Profile", [
+      ...choices,
+      { value: NEW_PROFILE, label: "New Profile…" },
+    ]);
+    await (chosen === NEW_PROFILE ? createProfile(services, profiles) : switchTo(services, chosen));
   },
 
   async editProfile(services) {

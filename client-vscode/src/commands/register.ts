@@ -4,7 +4,7 @@ import { reportFailure } from "../ui/messages";
 import { accessCommands } from "./access";
 import { addingCommands } from "./adding";
 import { backendCommands } from "./backend";
-import { contentCommands } from "./resourcesAndPrompts";
+import { resourceAndPromptCommands } from "./resourcesAndPrompts";
 import { historyCommands } from "./history";
 import { profileCommands } from "./profiles";
 import { secretCommands } from "./secrets";
@@ -17,7 +17,7 @@ const GROUPS = [
   accessCommands,
   addingCommands,
   backendCommands,
-  contentCommands,
+  resourceAndPromptCommands,
   historyCommands,
   profileCommands,
   secretCommands,

@@ -1,22 +1,21 @@
-// Resources and prompts.
 import { asList, asObject, asText } from "../shared/json";
 import { Page } from "../pages/page";
 import { openBlock, openResource } from "../pages/resources";
 import { ShownResult } from "../pages/result";
 import type { Json } from "../shared/protocol";
 import type { Services } from "../services";
-import { offerLabels } from "../sidebar/catalogRows";
+import { catalogLabels } from "../sidebar/catalogRows";
 import { withProgress } from "../ui/messages";
 import { pick, pickAsYouType } from "../ui/pickers";
 import { joined } from "../shared/wording";
 import { type Commands, subjectOf } from "./subjects";
 
-function pickOffer(title: string, offers: Json[]): Promise<Json> {
-  const choices = offers.map((value) => ({
+function pickFromCatalog(title: string, items: Json[]): Promise<Json> {
+  const choices = items.map((value) => ({
     value,
-    label: offerLabels(value).label,
+    label: catalogLabels(value).label,
     description: asText(value.server),
-    detail: offerLabels(value).description,
+    detail: catalogLabels(value).description,
   }));
   return pick(title, choices, "No running server offers any.");
 }
@@ -26,22 +25,21 @@ async function fillIn(
   { backend }: Services,
   server: string,
   ref: Json,
-  blanks: Json[],
+  parameters: Json[],
 ): Promise<Record<string, string>> {
   const values: Record<string, string> = {};
-  for (const blank of blanks) {
-    const name = asText(blank.name);
-    const whenEmpty = blank.required ? [] : [{ value: "", label: "Leave empty" }];
+  for (const parameter of parameters) {
+    const name = asText(parameter.name);
+    const whenEmpty = parameter.required ? [] : [{ value: "", label: "Leave empty" }];
     const value = await pickAsYouType(
       `Value of ${name}`,
-      asText(blank.description) || "Type a value",
+      asText(parameter.description) || "Type a value",
       (typed) => (typed ? [{ value: typed, label: typed }] : whenEmpty),
       async (typed) => {
         const params = { server, ref, argument: { name, value: typed }, context: { arguments: values } };
-        const offered = asList(asObject((await backend.request("saarthi/complete", params)).completion).values).map(
-          asText,
-        );
-        return offered.filter((each) => each !== typed).map((each) => ({ value: each, label: each }));
+        const { completion } = await backend.request("saarthi/complete", params);
+        const suggested = asList(asObject(completion).values).map(asText);
+        return suggested.filter((each) => each !== typed).map((each) => ({ value: each, label: each }));
       },
     );
     if (value) values[name] = value;
@@ -49,31 +47,33 @@ async function fillIn(
   return values;
 }
 
-export const contentCommands: Commands = {
+export const resourceAndPromptCommands: Commands = {
   async readResource(services, target) {
     async function pickResource() {
       const { resources, resourceTemplates } = await services.backend.request("saarthi/listResources", {});
-      return pickOffer("Open Resource", [...resources, ...resourceTemplates]);
+      return pickFromCatalog("Open Resource", [...resources, ...resourceTemplates]);
     }
     const resource = subjectOf(target).resource ?? (await pickResource());
-    const [server, template] = [asText(resource.server), asText(resource.uriTemplate)];
+    const server = asText(resource.server);
+    const template = asText(resource.uriTemplate);
     if (!template) return openResource(services, { server, uri: asText(resource.uri) });
-    const blanks = asList(resource.variables).map((name) => ({ name, description: template }));
-    const variables = await fillIn(services, server, { type: "ref/resource", uri: template }, blanks);
+    const parameters = asList(resource.variables).map((name) => ({ name, description: template }));
+    const variables = await fillIn(services, server, { type: "ref/resource", uri: template }, parameters);
     await openResource(services, { server, uri: template, variables });
   },
 
   async getPrompt(services, target) {
     const { backend, context } = services;
-    const offer =
+    const chosen =
       subjectOf(target).prompt ??
-      (await pickOffer("View Prompt", (await backend.request("saarthi/listPrompts", {})).prompts));
-    const [server, prompt] = [asText(offer.server), asText(offer.name)];
+      (await pickFromCatalog("View Prompt", (await backend.request("saarthi/listPrompts", {})).prompts));
+    const server = asText(chosen.server);
+    const prompt = asText(chosen.name);
     const values = await fillIn(
       services,
       server,
       { type: "ref/prompt", name: prompt },
-      asList(offer.arguments).map(asObject),
+      asList(chosen.arguments).map(asObject),
     );
     const answer = await withProgress(`Getting ${prompt}`, (cancellation) =>
       backend.request("saarthi/getPrompt", { server, prompt, arguments: values }, { cancellation }),

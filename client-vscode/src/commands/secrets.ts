@@ -12,12 +12,13 @@ export async function askForSecret({ backend }: Services, name: string): Promise
 }
 
 async function askForNewSecret(services: Services): Promise<void> {
-  const value = services.overview.list?.servers.flatMap((server) => server.missingSecrets)[0];
-  await askForSecret(services, (await ask("Set Secret", "The secret's name, such as API_KEY.", { value })).trim());
+  const firstMissing = services.overview.list?.servers.flatMap((server) => server.missingSecrets)[0];
+  const name = await ask("Set Secret", "The secret's name, such as API_KEY.", { value: firstMissing });
+  await askForSecret(services, name.trim());
 }
 
 export const secretCommands: Commands = {
-  /** A quick fix passes a secret's name, and a row its server. */
+  /** The target is a secret's name from a quick fix, or a server's row. */
   async setSecret(services, target) {
     const names = typeof target === "string" ? [target] : (subjectOf(target).server?.missingSecrets ?? []);
     for (const name of names) await askForSecret(services, name);

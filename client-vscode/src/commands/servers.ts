@@ -41,7 +41,7 @@ export const serverCommands: Commands = {
     (services, server) => update(services, server, { disabled: true }),
     (server) => !server.disabled,
   ),
-  testServer: onServer("Test", (services, { name }) => showServerTest(services, name).first),
+  testServer: onServer("Test", (services, { name }) => showServerTest(services, name).firstReport),
   showLog: onServer("Show the log of", ({ logs }, { name }) => logs.show(name)),
   showTools: onServer("Show the tools of", ({ sidebar }, server) => sidebar.reveal(server)),
 

@@ -3,10 +3,11 @@ import type { Services } from "../services";
 import { openFile } from "../ui/files";
 import { confirm, inform } from "../ui/messages";
 import { type Choice, markCurrent, pick } from "../ui/pickers";
-import { chooseDestination, type Command, type Commands, projectDestinations } from "./subjects";
+import { chooseDestination, projectDestinations } from "./destinations";
+import type { Command, Commands } from "./subjects";
 
 const MODES: Choice<SettingsView["mode"]>[] = [
-  { value: "ask", label: "ask", detail: "Every call by an agent is asked about." },
+  { value: "ask", label: "ask", detail: "Saarthi asks before every call by an agent." },
   { value: "auto", label: "auto", detail: "Tools that you allowed run without asking." },
   { value: "read-only", label: "read-only", detail: "Tools that do not declare themselves read-only are denied." },
   { value: "full", label: "full", detail: "Every tool runs without asking, unless a rule says otherwise." },

@@ -27,18 +27,19 @@ async function signOut({ backend }: Services, subject: Params<"saarthi/logout">)
 
 async function link({ backend }: Services, server: string, connection: string | undefined): Promise<void> {
   await backend.request("saarthi/linkSignIn", { server, connection });
-  inform(`${server} now uses the ${connection ? `sign-in named ${connection}` : "unnamed sign-in"} for its address.`);
+  const signIn = connection ? `sign-in named ${connection}` : "unnamed sign-in";
+  inform(`${server} now uses the ${signIn} for its address.`);
 }
 
 export const signInCommands: Commands = {
   async signIn(services, target) {
-    await showSignIn(services, {
-      server: (await chooseServer(services, target, "Sign in to", (server) => server.signIn)).name,
-    });
+    const { name } = await chooseServer(services, target, "Sign in to", (server) => server.signIn);
+    await showSignIn(services, { server: name });
   },
 
   async checkSignIn(services) {
-    await showSignIn(services, { url: (await ask("Check Sign-in", "The address of a remote MCP server.")).trim() });
+    const url = await ask("Check Sign-in", "The address of a remote MCP server.");
+    await showSignIn(services, { url: url.trim() });
   },
 
   async signOut(services, target) {
@@ -53,21 +54,16 @@ export const signInCommands: Commands = {
       ...(await savedChoices(services)),
       fresh,
     ]);
-    await link(
-      services,
-      name,
-      saved ? saved.connection : (await ask("New sign-in", "A name for it, such as work.")).trim(),
-    );
+    const connection = saved ? saved.connection : (await ask("New sign-in", "A name for it, such as work.")).trim();
+    await link(services, name, connection);
   },
 
   async manageSignIns(services) {
     const saved = await pick("Saved sign-ins", await savedChoices(services), "You have not signed in to any server.");
-    const linkAnother = async () =>
-      link(
-        services,
-        (await chooseServer(services, undefined, "Link which server?", (server) => server.signIn)).name,
-        saved.connection,
-      );
+    async function linkAnother(): Promise<void> {
+      const { name } = await chooseServer(services, undefined, "Link which server?", (server) => server.signIn);
+      await link(services, name, saved.connection);
+    }
     const [server] = saved.servers;
     const act = await pick(saved.url, [
       { value: linkAnother, label: "Link a Server to It…" },

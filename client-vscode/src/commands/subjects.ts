@@ -1,7 +1,5 @@
 // Finds what a command is about: the row it was run from, a name from a code lens, or else the user's pick.
-import * as vscode from "vscode";
 import { asText } from "../shared/json";
-import type { Destination } from "../shared/pageContract";
 import type { Server, Tool } from "../shared/protocol";
 import type { Services } from "../services";
 import { Row, type Subject } from "../sidebar/row";
@@ -30,7 +28,7 @@ export async function chooseServer(
   const choices = servers
     .filter(fits)
     .map((value) => ({ value, label: value.name, description: joined([STATE_NAMES[value.state], value.scope]) }));
-  return pick(title, choices, "No server fits this command.");
+  return pick(title, choices, "This command applies to none of your servers.");
 }
 
 export function toolChoice(tool: Tool): Choice<Tool> {
@@ -53,28 +51,4 @@ export async function chooseTool({ backend }: Services, target: unknown, title: 
       return found.filter((tool) => !matches(tool, query)).map(toolChoice);
     },
   );
-}
-
-export function projectDestinations(): Destination[] {
-  const folders = vscode.workspace.workspaceFolders?.filter((folder) => folder.uri.scheme === "file") ?? [];
-  return folders.map((folder) => ({ label: `Project: ${folder.name}`, scope: "project", folder: folder.uri.fsPath }));
-}
-
-export function allDestinations(): Destination[] {
-  return [{ label: "Global: all projects", scope: "global" }, ...projectDestinations()];
-}
-
-export async function chooseDestination(
-  title: string,
-  destinations: Destination[],
-): Promise<Omit<Destination, "label">> {
-  const only = destinations.length === 1 ? destinations[0] : undefined;
-  const { scope, folder } =
-    only ??
-    (await pick(
-      title,
-      destinations.map((value) => ({ value, label: value.label })),
-      "Open a folder first.",
-    ));
-  return { scope, folder };
 }

@@ -12,7 +12,7 @@ function setRule({ backend }: Services, tool: Tool, set: Json): Promise<unknown>
 }
 
 export const toolCommands: Commands = {
-  // A button in a view's title is given the focused row, which must not keep it from searching.
+  // Ignores its target: VS Code passes the focused row to a button in the view's title, which should always search.
   runTool: async (services) => openRunner(services, await chooseTool(services, undefined, "Run Tool")),
   runThisTool: async (services, target) => openRunner(services, await chooseTool(services, target, "Run Tool")),
 

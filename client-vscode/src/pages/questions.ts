@@ -61,8 +61,10 @@ export function answerQuestions(services: Services): void {
     const answer = await inTurn(() =>
       askOnPage(services, { kind: "elicitation", title: `${data.server} asks`, data, column }, withdrawn),
     );
-    const wantsLink = answer?.action === "accept" && data.request.mode === "url";
-    if (!answer || (wantsLink && !(await openInBrowser(asText(data.request.url))))) return { action: "cancel" };
-    return answer;
+    if (!answer) return { action: "cancel" };
+    const wantsLink = answer.action === "accept" && data.request.mode === "url";
+    if (!wantsLink) return answer;
+    const opened = await openInBrowser(asText(data.request.url));
+    return opened ? answer : { action: "cancel" };
   });
 }

@@ -5,7 +5,7 @@ import { inform, withProgress } from "../ui/messages";
 import { pick } from "../ui/pickers";
 import { resourcePart, type ShownResult } from "./result";
 
-export async function openResource({ backend, documents }: Services, params: ReadParams): Promise<void> {
+export async function openResource({ backend, readOnlyFiles }: Services, params: ReadParams): Promise<void> {
   const result = await withProgress(`Reading ${params.uri}`, (cancellation) =>
     backend.request("saarthi/readResource", params, { cancellation }),
   );
@@ -17,7 +17,7 @@ export async function openResource({ backend, documents }: Services, params: Rea
           parts.map((value) => ({ value, label: value.block.caption })),
         )
       : parts[0];
-  if (part) await documents.open(part.content());
+  if (part) await readOnlyFiles.open(part.content());
   else inform(`${params.uri} is empty.`);
 }
 
@@ -29,5 +29,7 @@ export function openBlock(
   index: number | null,
 ): Promise<void> {
   const uri = result.linkAt(index);
-  return uri === undefined ? services.documents.open(result.contentAt(index)) : openResource(services, { server, uri });
+  return uri === undefined
+    ? services.readOnlyFiles.open(result.contentAt(index))
+    : openResource(services, { server, uri });
 }

@@ -1,18 +1,18 @@
 // Turns an MCP result into blocks to draw, and keeps the whole of each for opening and saving.
-import { type Content, saveToFile, textContent } from "../ui/readOnlyFiles";
+import { type FileContent, saveToFile, textContent } from "../ui/readOnlyFiles";
 import { asList, asObject, asText } from "../shared/json";
 import type { Json } from "../shared/protocol";
 import { joined, pretty } from "../shared/wording";
 import type { Block, ResultPreview } from "../shared/pageContract";
 
-// A page lays out all that it is given, so these bound what it gets. An editor copes with the rest.
-const MOST_BLOCKS = 50;
-const MOST_CHARACTERS = 20_000;
-const MOST_MEDIA_CHARACTERS = 16_000_000;
+// A page lays out everything at once, so a large result would freeze it. The rest opens in an editor.
+const MAX_BLOCKS = 50;
+const MAX_CHARACTERS = 20_000;
+const MAX_MEDIA_CHARACTERS = 16_000_000;
 
 export interface Part {
   block: Block;
-  content(): Content;
+  content(): FileContent;
 }
 
 function textPart(name: string, caption: string, text: string, mimeType = ""): Part {
@@ -22,8 +22,8 @@ function textPart(name: string, caption: string, text: string, mimeType = ""): P
     block: {
       kind: "text",
       caption,
-      text: readable.slice(0, MOST_CHARACTERS),
-      hiddenCharacters: Math.max(0, readable.length - MOST_CHARACTERS),
+      text: readable.slice(0, MAX_CHARACTERS),
+      hiddenCharacters: Math.max(0, readable.length - MAX_CHARACTERS),
     },
     content: () => textContent(name, mimeType || (json ? "application/json" : "text/plain"), text),
   };
@@ -34,7 +34,7 @@ function asJson(text: string): string | undefined {
   if (!/^\s*[[{]/.test(text)) return undefined;
   try {
     const parsed: unknown = JSON.parse(text);
-    return text.length > MOST_CHARACTERS || /\d{16}/.test(text) ? text : pretty(parsed);
+    return text.length > MAX_CHARACTERS || /\d{16}/.test(text) ? text : pretty(parsed);
   } catch {
     return undefined;
   }
@@ -43,14 +43,15 @@ function asJson(text: string): string | undefined {
 function binaryPart(name: string, caption: string, base64: string, mimeType: string): Part {
   const kind = /^(image|audio)\/[\w.+-]+$/.exec(mimeType)?.[1] as "image" | "audio" | undefined;
   const block: Block =
-    kind && base64.length <= MOST_MEDIA_CHARACTERS
+    kind && base64.length <= MAX_MEDIA_CHARACTERS
       ? { kind, caption, source: `data:${mimeType};base64,${base64}` }
       : { kind: "file", caption, size: Buffer.byteLength(base64, "base64") };
   return { block, content: () => ({ name, mimeType, bytes: Buffer.from(base64, "base64") }) };
 }
 
 export function resourcePart(resource: Json, role = ""): Part {
-  const [uri, mimeType] = [asText(resource.uri), asText(resource.mimeType)];
+  const uri = asText(resource.uri);
+  const mimeType = asText(resource.mimeType);
   const caption = joined([role, uri, mimeType]);
   return "blob" in resource
     ? binaryPart(uri, caption, asText(resource.blob), mimeType)
@@ -93,8 +94,8 @@ export class ShownResult {
         role: asText(asObject(message).role),
       })),
     ];
-    this.hiddenBlocks = Math.max(0, items.length - MOST_BLOCKS);
-    this.parts = items.slice(0, MOST_BLOCKS).map(({ item, role }) => contentPart(name, asObject(item), role));
+    this.hiddenBlocks = Math.max(0, items.length - MAX_BLOCKS);
+    this.parts = items.slice(0, MAX_BLOCKS).map(({ item, role }) => contentPart(name, asObject(item), role));
     if (result.structuredContent != null)
       this.parts.push(textPart(name, "structured content", pretty(result.structuredContent)));
   }
@@ -108,7 +109,7 @@ export class ShownResult {
     return block?.kind === "link" ? block.uri : undefined;
   }
 
-  contentAt(index: number | null): Content {
+  contentAt(index: number | null): FileContent {
     const part = index === null ? undefined : this.parts[index];
     return part?.content() ?? textContent(this.name, "application/json", pretty(this.result));
   }

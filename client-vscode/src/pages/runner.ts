@@ -18,7 +18,8 @@ export function openRunner(services: Services, tool: Tool, draft?: Draft): void 
   const key = JSON.stringify([tool.server, tool.name]);
   const known = openRunners.get(key);
   if (known) {
-    known.update({ tool, ...(draft && { draft: { ...draft, revision: known.data.draft.revision + 1 } }) });
+    const shown = known.data.draft;
+    known.update({ tool, draft: draft ? { ...draft, revision: shown.revision + 1 } : shown });
     return known.reveal();
   }
   const page = createRunner(services, tool, draft ?? { values: {} });

@@ -4,8 +4,8 @@ import type { Services } from "../services";
 import { Page } from "./page";
 
 export interface ServerTest {
-  first: Promise<TestReport>;
-  again(): Promise<TestReport>;
+  firstReport: Promise<TestReport>;
+  testAgain(): Promise<TestReport>;
 }
 
 /** Tests a server on a page that offers the next step. */
@@ -35,5 +35,5 @@ export function showServerTest({ context, backend }: Services, server: string): 
     actions: { retry: test, takeStep },
   });
   void page.closed.then(() => closing.cancel());
-  return { first: test(), again: test };
+  return { firstReport: test(), testAgain: test };
 }

@@ -30,16 +30,8 @@ export async function showSignIn({ context, backend }: Services, target: ServerO
       if (client)
         await backend.request("saarthi/setOauthClient", { server, clientId: client.id, clientSecret: client.secret });
       const result = await backend.request("saarthi/login", { server, scopes }, { cancellation: attempt.token });
-      inform(
-        joined(
-          [
-            `Signed in to ${server}.`,
-            result.expiresAt !== undefined && `The sign-in ${expiry(result.expiresAt)}.`,
-            ...result.warnings,
-          ],
-          " ",
-        ),
-      );
+      const expires = result.expiresAt !== undefined && `The sign-in ${expiry(result.expiresAt)}.`;
+      inform(joined([`Signed in to ${server}.`, expires, ...result.warnings], " "));
       signedIn = true;
       page.close();
     } finally {

@@ -1,4 +1,5 @@
-// Definitions and results pass through the backend unchanged, so any field may hold anything.
+// Reading JSON whose shape is not known. Definitions and results pass through the backend unchanged, so any field
+// may hold anything.
 import type { Json } from "./protocol";
 
 export function isObject(value: unknown): value is Json {

@@ -1,4 +1,4 @@
-// Short names for parts of the generated protocol.
+// Short names for parts of the generated protocol. Everything else imports the protocol through this file.
 import type { Protocol } from "../protocol.gen";
 
 export type * from "../protocol.gen";

@@ -30,12 +30,13 @@ export function expiry(expiresAt: number | undefined): string {
   return `${moment < new Date() ? "expired" : "expires"} ${moment.toLocaleString()}`;
 }
 
-export function oneLine(text: string, most = 200): string {
+export function oneLine(text: string, maxLength = 200): string {
+  // Cut first, as the text may be megabytes long.
   const line = text
-    .slice(0, 10 * most)
+    .slice(0, 10 * maxLength)
     .replace(/\s+/g, " ")
     .trim();
-  return line.length > most ? `${line.slice(0, most)}…` : line;
+  return line.length > maxLength ? `${line.slice(0, maxLength)}…` : line;
 }
 
 export function joined(parts: (string | false | undefined)[], separator = " · "): string {

@@ -5,37 +5,33 @@ import type { Json, Server, Tool } from "../shared/protocol";
 import { joined, oneLine, tokenCost } from "../shared/wording";
 import { icon, Row, rowId } from "./row";
 
-const MOST_TOOLTIP_PARAMETERS = 20;
+const MAX_TOOLTIP_PARAMETERS = 20;
 
-export function offerGroups(backend: Backend, server: Server): Row[] {
-  const { name } = server;
-  const group = (label: string, count: number, children: () => Promise<Row[]>) =>
-    count
-      ? [
-          new Row({
-            id: rowId(label, name),
-            server,
-            label,
-            description: String(count),
-            children,
-            expanded: label === "Tools",
-          }),
-        ]
-      : [];
-  return [
-    ...group("Tools", server.toolCount, async () => {
-      const { tools } = await backend.request("saarthi/listTools", { server: name });
-      return tools.map(toolRow);
-    }),
-    ...group("Resources", server.resourceCount, async () => {
-      const { resources, resourceTemplates } = await backend.request("saarthi/listResources", { server: name });
-      return [...resources, ...resourceTemplates].map(resourceRow);
-    }),
-    ...group("Prompts", server.promptCount, async () => {
-      const { prompts } = await backend.request("saarthi/listPrompts", { server: name });
-      return prompts.map(promptRow);
-    }),
+export function catalogGroups(backend: Backend, server: Server): Row[] {
+  const params = { server: server.name };
+
+  async function tools(): Promise<Row[]> {
+    return (await backend.request("saarthi/listTools", params)).tools.map(toolRow);
+  }
+  async function resources(): Promise<Row[]> {
+    const listed = await backend.request("saarthi/listResources", params);
+    return [...listed.resources, ...listed.resourceTemplates].map(resourceRow);
+  }
+  async function prompts(): Promise<Row[]> {
+    return (await backend.request("saarthi/listPrompts", params)).prompts.map(promptRow);
+  }
+
+  const groups = [
+    { label: "Tools", count: server.toolCount, children: tools, expanded: true },
+    { label: "Resources", count: server.resourceCount, children: resources },
+    { label: "Prompts", count: server.promptCount, children: prompts },
   ];
+  return groups
+    .filter(({ count }) => count > 0)
+    .map(
+      ({ count, ...group }) =>
+        new Row({ ...group, id: rowId(group.label, server.name), server, description: String(count) }),
+    );
 }
 
 function toolRow(tool: Tool): Row {
@@ -57,7 +53,7 @@ function toolRow(tool: Tool): Row {
 function toolTooltip(tool: Tool): string {
   const schema = asObject(tool.definition.inputSchema);
   const parameters = Object.entries(asObject(schema.properties))
-    .slice(0, MOST_TOOLTIP_PARAMETERS)
+    .slice(0, MAX_TOOLTIP_PARAMETERS)
     .map(([name, each]) => {
       const optional = asList(schema.required).includes(name) ? "" : " (optional)";
       return joined([`• ${name}${optional}`, oneLine(asText(asObject(each).description), 120)], ": ");
@@ -66,11 +62,11 @@ function toolTooltip(tool: Tool): string {
   return joined([description, parameters.join("\n"), `${tool.permission}: ${tool.reason}`], "\n\n");
 }
 
-export function offerLabels(offer: Json): { label: string; description: string } {
-  const address = asText(offer.uri) || asText(offer.uriTemplate);
+export function catalogLabels(item: Json): { label: string; description: string } {
+  const address = asText(item.uri) || asText(item.uriTemplate);
   return {
-    label: asText(offer.title) || asText(offer.name) || address,
-    description: address || oneLine(asText(offer.description)),
+    label: asText(item.title) || asText(item.name) || address,
+    description: address || oneLine(asText(item.description)),
   };
 }
 
@@ -78,7 +74,7 @@ function resourceRow(resource: Json, index: number): Row {
   return new Row({
     id: rowId("resource", resource.server, index),
     resource,
-    ...offerLabels(resource),
+    ...catalogLabels(resource),
     tooltip: asText(resource.description) || undefined,
     icon: icon(resource.uriTemplate ? "symbol-variable" : "book"),
     click: "saarthi.readResource",
@@ -89,7 +85,7 @@ function promptRow(prompt: Json, index: number): Row {
   return new Row({
     id: rowId("prompt", prompt.server, index),
     prompt,
-    ...offerLabels(prompt),
+    ...catalogLabels(prompt),
     icon: icon("comment"),
     click: "saarthi.getPrompt",
   });

@@ -26,12 +26,13 @@ export function callSummary(call: PastCall): string {
 }
 
 export function historyRow(call: PastCall, index: number): Row {
+  const facts = joined([`decision: ${call.decision}`, duration(call.duration)]);
   return new Row({
     id: rowId(call.time, index),
     call,
     label: call.tool,
     description: callSummary(call),
-    tooltip: `${joined([`decision: ${call.decision}`, duration(call.duration)])}\n${oneLine(JSON.stringify(call.arguments), 600)}`,
+    tooltip: `${facts}\n${oneLine(JSON.stringify(call.arguments), 600)}`,
     icon: call.outcome === "ok" ? icon("check", "testing.iconPassed") : ERROR_ICON,
     flags: ["call"],
     click: "saarthi.rerun",

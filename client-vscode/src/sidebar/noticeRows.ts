@@ -1,13 +1,15 @@
 // Rows above the servers, about what concerns all of them.
 import * as vscode from "vscode";
-import { WAYS_FORWARD } from "../backend/recovery";
+import { RECOVERY_ACTIONS } from "../backend/recovery";
 import type { ServerList } from "../shared/protocol";
 import { openingCommand } from "../ui/files";
 import { oneLine } from "../shared/wording";
 import { ERROR_ICON, icon, Row, rowId, warningIcon } from "./row";
 
-export function waysForwardRows(): Row[] {
-  return WAYS_FORWARD.map((way) => new Row({ id: way.title, label: way.title, icon: icon(way.icon), click: way }));
+export function recoveryRows(): Row[] {
+  return RECOVERY_ACTIONS.map(
+    (action) => new Row({ id: action.title, label: action.title, icon: icon(action.icon), click: action }),
+  );
 }
 
 export function noticeRows({ faults, settings }: ServerList): Row[] {

@@ -37,8 +37,7 @@ export class Row {
   }
 
   toTreeItem(): vscode.TreeItem {
-    const { id, label, description, tooltip, icon, flags = [], click, checkbox, children, expanded } = this.options;
-    const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+    const { id, label, description, tooltip, icon, flags = [], checkbox } = this.options;
     const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
     return {
       id,
@@ -46,11 +45,9 @@ export class Row {
       description,
       tooltip,
       iconPath: icon,
-      collapsibleState: children ? (expanded ? Expanded : Collapsed) : None,
+      collapsibleState: this.collapsibleState(),
       contextValue: flags.flatMap((flag) => (flag ? `saarthi-${flag}` : [])).join(" "),
-      command: click
-        ? { title: label, ...(typeof click === "string" ? { command: click, arguments: [this] } : click) }
-        : undefined,
+      command: this.clickCommand(),
       accessibilityInformation: { label: description ? `${label}, ${description}` : label },
       checkboxState: checkbox && {
         state: checkbox.checked ? Checked : Unchecked,
@@ -58,6 +55,18 @@ export class Row {
         accessibilityInformation: { label: checkbox.label },
       },
     };
+  }
+
+  private collapsibleState(): vscode.TreeItemCollapsibleState {
+    const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+    if (!this.options.children) return None;
+    return this.options.expanded ? Expanded : Collapsed;
+  }
+
+  private clickCommand(): vscode.Command | undefined {
+    const { label: title, click } = this.options;
+    if (typeof click === "string") return { title, command: click, arguments: [this] };
+    return click && { title, ...click };
   }
 }
 

@@ -2,7 +2,7 @@ import type * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
 import type { Server } from "../shared/protocol";
 import { counted, expiry, joined, oneLine, STATE_NAMES, tokenCost } from "../shared/wording";
-import { offerGroups } from "./catalogRows";
+import { catalogGroups } from "./catalogRows";
 import { ERROR_ICON, icon, Row, rowId, warningIcon } from "./row";
 
 const STATE_ICONS: Record<Server["state"], vscode.ThemeIcon> = {
@@ -19,7 +19,7 @@ const STATE_ICONS: Record<Server["state"], vscode.ThemeIcon> = {
 
 export function serverRow(backend: Backend, server: Server): Row {
   const { name, state, signIn } = server;
-  const children = [...noteRows(server), ...offerGroups(backend, server)];
+  const children = [...noteRows(server), ...catalogGroups(backend, server)];
   return new Row({
     id: rowId("server", name),
     server,

@@ -4,7 +4,7 @@ import type { Overview } from "../backend/overview";
 import type { Server } from "../shared/protocol";
 import { counted } from "../shared/wording";
 import { historyRow, pastCalls } from "./historyRows";
-import { noticeRows, waysForwardRows } from "./noticeRows";
+import { noticeRows, recoveryRows } from "./noticeRows";
 import type { Row } from "./row";
 import { RowView } from "./rowView";
 import { lastKnownRow, serverRow } from "./serverRows";
@@ -17,10 +17,9 @@ export class Sidebar implements vscode.Disposable {
   readonly history: RowView;
   private readonly servers: RowView;
   private readonly settings: RowView;
-  private readonly historyPoll = setInterval(
-    () => this.history.view.visible && vscode.window.state.focused && this.history.refresh(),
-    HISTORY_POLL_MS,
-  );
+  private readonly historyPoll = setInterval(() => {
+    if (this.history.view.visible && vscode.window.state.focused) this.history.refresh();
+  }, HISTORY_POLL_MS);
 
   constructor(
     private readonly backend: Backend,
@@ -36,7 +35,9 @@ export class Sidebar implements vscode.Disposable {
     this.history = new RowView("saarthi.history", async () =>
       backend.running ? (await pastCalls(backend)).map(historyRow) : [],
     );
-    this.history.view.onDidChangeVisibility(({ visible }) => visible && this.history.refresh());
+    this.history.view.onDidChangeVisibility(({ visible }) => {
+      if (visible) this.history.refresh();
+    });
     overview.onDidChange(() => this.draw());
     this.draw();
   }
@@ -56,9 +57,10 @@ export class Sidebar implements vscode.Disposable {
 
   private draw(): void {
     const { list, current } = this.overview;
-    const waiting = current ? (list?.servers.filter((server) => server.needsAttention).length ?? 0) : 0;
+    const servers = list && current ? list.servers : [];
+    const attention = servers.filter((server) => server.needsAttention).length;
     this.servers.showMessage(this.message());
-    this.servers.view.badge = { value: waiting, tooltip: `${counted(waiting, "server")} to look at` };
+    this.servers.view.badge = { value: attention, tooltip: `${counted(attention, "server")} to look at` };
     this.settings.view.description = list && !current ? "last known" : undefined;
     this.settings.showMessage(list ? undefined : "These appear once the backend has started.");
     for (const each of [this.servers, this.settings, this.history]) each.refresh();
@@ -66,7 +68,7 @@ export class Sidebar implements vscode.Disposable {
 
   private message(): string | undefined {
     const { status } = this.backend;
-    if (status.phase === "stopped") return status.fault;
+    if (status.phase === "stopped") return status.reason;
     if (!this.overview.current)
       return this.overview.list?.servers.length ? "Starting. This is the last known state." : "Starting…";
     return vscode.workspace.isTrusted
@@ -78,7 +80,7 @@ export class Sidebar implements vscode.Disposable {
     const { list, current } = this.overview;
     if (list && current) return [...noticeRows(list), ...list.servers.map((server) => serverRow(this.backend, server))];
     return [
-      ...(this.backend.status.phase === "stopped" ? waysForwardRows() : []),
+      ...(this.backend.status.phase === "stopped" ? recoveryRows() : []),
       ...(list?.servers.map(lastKnownRow) ?? []),
     ];
   }

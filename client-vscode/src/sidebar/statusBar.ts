@@ -20,11 +20,10 @@ export function createStatusBar(backend: Backend, overview: Overview): vscode.Di
     if (!list || !current) return show("$(loading~spin) MCP", "starting");
     if (!list.settings.enabled) return show("$(plug) MCP off", "servers are turned off");
     const ready = list.servers.filter((server) => server.state === "ready").length;
-    const waiting = list.servers.filter((server) => server.needsAttention).length + list.faults.length;
-    show(
-      `$(plug) MCP ${ready}${waiting ? ` $(warning) ${waiting}` : ""}`,
-      `${ready} ready, ${waiting} ${waiting === 1 ? "needs" : "need"} attention`,
-    );
+    const attention = list.servers.filter((server) => server.needsAttention).length + list.faults.length;
+    const warning = attention ? ` $(warning) ${attention}` : "";
+    const need = attention === 1 ? "needs" : "need";
+    show(`$(plug) MCP ${ready}${warning}`, `${ready} ready, ${attention} ${need} attention`);
   }
 
   draw();

@@ -2,26 +2,26 @@ import * as vscode from "vscode";
 import { messageOf } from "../shared/wording";
 import { inert } from "./inert";
 
-type Offers = Record<string, () => unknown>;
+type Buttons = Record<string, () => unknown>;
 type Show = (message: string, ...buttons: string[]) => Thenable<string | undefined>;
 
-function notify(show: Show, message: string, offers: Offers): void {
-  Promise.resolve(show(inert(message), ...Object.keys(offers)))
-    .then((chosen) => chosen && offers[chosen]?.())
+function notify(show: Show, message: string, buttons: Buttons): void {
+  Promise.resolve(show(inert(message), ...Object.keys(buttons)))
+    .then((chosen) => chosen && buttons[chosen]?.())
     .catch(reportFailure);
 }
 
-export function inform(message: string, offers: Offers = {}): void {
-  notify(vscode.window.showInformationMessage, message, offers);
+export function inform(message: string, buttons: Buttons = {}): void {
+  notify(vscode.window.showInformationMessage, message, buttons);
 }
 
-export function complain(message: string, offers: Offers = {}): void {
-  notify(vscode.window.showErrorMessage, message, offers);
+export function showError(message: string, buttons: Buttons = {}): void {
+  notify(vscode.window.showErrorMessage, message, buttons);
 }
 
 /** Backing out of a question or a request is no failure. */
 export function reportFailure(error: unknown): void {
-  if (!(error instanceof vscode.CancellationError)) complain(messageOf(error));
+  if (!(error instanceof vscode.CancellationError)) showError(messageOf(error));
 }
 
 /** Returns only if the user chooses `action`. A dialog's first button is its default, so that one is harmless. */

@@ -1,5 +1,5 @@
-// Each question throws CancellationError when it is dismissed, which ends the command quietly.
-// Losing the focus dismisses none, as a page can open and take it at any moment.
+// Quick picks and input boxes. Each throws CancellationError when it is dismissed, which ends the command quietly.
+// They stay open when they lose the focus, because a page can open and take it at any moment.
 import * as vscode from "vscode";
 import { oneLine } from "../shared/wording";
 import { inert } from "./inert";
@@ -61,8 +61,10 @@ export async function ask(
 }
 
 /**
- * VS Code filters `listed`, and what `suggest` finds during a pause is added below, whether or not it matches the text.
- * The listed items keep their places, as VS Code reports a choice by its place. A function lists them anew for each text.
+ * A picker that adds suggestions below its choices whenever the user pauses in typing.
+ *
+ * `listed` is a fixed list, which VS Code filters, or a function that gives the choices for the typed text. Suggestions
+ * are shown whether or not they match the text. They go last, because VS Code reports a choice by its index.
  */
 export function pickAsYouType<T>(
   title: string,
@@ -83,7 +85,10 @@ export function pickAsYouType<T>(
   picker.items = items;
 
   function update(typed: string): void {
-    if (!Array.isArray(listed)) picker.items = items = listed(typed).map(unfiltered);
+    if (!Array.isArray(listed)) {
+      items = listed(typed).map(unfiltered);
+      picker.items = items;
+    }
     clearTimeout(pause);
     const current = setTimeout(() => {
       // Suggestions are a convenience: the question works without them.
@@ -92,7 +97,9 @@ export function pickAsYouType<T>(
     pause = current;
 
     function append(found: Choice<T>[]): void {
-      if (pause !== current || (!found.length && picker.items.length === items.length)) return;
+      const outdated = pause !== current;
+      const unchanged = !found.length && picker.items.length === items.length;
+      if (outdated || unchanged) return;
       const active = picker.activeItems.filter((item) => items.includes(item));
       picker.items = [...items, ...found.map(unfiltered)];
       if (active.length) picker.activeItems = active;

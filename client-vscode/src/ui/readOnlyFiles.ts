@@ -4,30 +4,32 @@ import * as vscode from "vscode";
 
 const SCHEME = "saarthi-mcp";
 
-export interface Content {
+export interface FileContent {
   name: string;
   mimeType: string;
   bytes: Uint8Array;
 }
 
-export function textContent(name: string, mimeType: string, text: string): Content {
+export function textContent(name: string, mimeType: string, text: string): FileContent {
   return { name, mimeType, bytes: Buffer.from(text) };
 }
 
-/** The extension decides which editor or language VS Code uses. */
-function fileName({ name, mimeType }: Content): string {
+/** A safe name with a suffix that fits the type, as the suffix decides which editor or language VS Code uses. */
+function fileName({ name, mimeType }: FileContent): string {
   const plain =
     posix
       .basename(name)
       .replace(/[^\p{L}\p{N}._ -]+/gu, "_")
       .slice(-100)
       .replace(/^\.+/, "") || "resource";
-  const extension = mime.getExtension(mimeType);
-  const fits = !extension || mime.getType(plain) === mimeType || (extension === "txt" && posix.extname(plain));
-  return fits ? plain : `${plain}.${extension}`;
+  const suffix = mime.getExtension(mimeType);
+  if (!suffix || mime.getType(plain) === mimeType) return plain;
+  // Servers call any source file plain text, so its own suffix says more.
+  if (suffix === "txt" && posix.extname(plain)) return plain;
+  return `${plain}.${suffix}`;
 }
 
-export async function saveToFile(content: Content): Promise<void> {
+export async function saveToFile(content: FileContent): Promise<void> {
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
   const target = await vscode.window.showSaveDialog({
     defaultUri: folder && vscode.Uri.joinPath(folder, fileName(content)),
@@ -36,7 +38,7 @@ export async function saveToFile(content: Content): Promise<void> {
 }
 
 /** Read-only documents in memory. Unlike a text content provider, a file system also serves images and audio. */
-export class Documents implements vscode.FileSystemProvider {
+export class ReadOnlyFiles implements vscode.FileSystemProvider {
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
   private readonly files = new Map<string, Uint8Array>();
   private opened = 0;
@@ -48,7 +50,7 @@ export class Documents implements vscode.FileSystemProvider {
     );
   }
 
-  async open(content: Content): Promise<void> {
+  async open(content: FileContent): Promise<void> {
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${++this.opened}/${fileName(content)}` });
     this.files.set(uri.toString(), content.bytes);
     await vscode.commands.executeCommand("vscode.open", uri, { preview: false });

@@ -22,14 +22,18 @@ export function ArgumentsForm({ plan, initial, onSubmit, children }: Props) {
   const outgoing = () => (raw ? values : filledValues(plan, values));
   const hasFields = Boolean(plan.schema.anyOf) || Object.keys(plan.schema.properties ?? {}).length > 0;
 
-  const view = (label: string, isRaw: boolean) => (
+  const viewButton = (label: string, isRaw: boolean) => (
     <button
       type="button"
       aria-pressed={raw === isRaw}
       onClick={({ currentTarget }) => {
-        // Leaving would drop text that does not parse.
+        // Switching views would drop JSON that does not parse, so its error is shown instead.
         const boxes = [...(currentTarget.form?.querySelectorAll("textarea") ?? [])];
-        if (boxes.find((box) => box.validity.customError)?.reportValidity() === false) return;
+        const invalid = boxes.find((box) => box.validity.customError);
+        if (invalid) {
+          invalid.reportValidity();
+          return;
+        }
         setValues(outgoing());
         setRaw(isRaw);
       }}
@@ -43,8 +47,8 @@ export function ArgumentsForm({ plan, initial, onSubmit, children }: Props) {
       <div className="bar">
         <h2>Arguments</h2>
         <span className="views">
-          {view("Form", false)}
-          {view("JSON", true)}
+          {viewButton("Form", false)}
+          {viewButton("JSON", true)}
         </span>
       </div>
       {raw && (
@@ -57,11 +61,11 @@ export function ArgumentsForm({ plan, initial, onSubmit, children }: Props) {
       )}
       {!raw && !hasFields && <p className="help">This tool lists no arguments.</p>}
       {!raw && hasFields && (
-        <JsonAsLastResort>
+        <FormErrorBoundary>
           <div ref={focusFirstField}>
             <Fields plan={plan} values={values} onChange={setValues} />
           </div>
-        </JsonAsLastResort>
+        </FormErrorBoundary>
       )}
       <div className="buttons">{children}</div>
     </Form>
@@ -72,7 +76,7 @@ function focusFirstField(fields: HTMLElement | null): void {
   fields?.querySelector<HTMLElement>("input, select, textarea, button")?.focus({ preventScroll: true });
 }
 
-class JsonAsLastResort extends Component<{ children: ReactNode }, { failed: boolean }> {
+class FormErrorBoundary extends Component<{ children: ReactNode }, { failed: boolean }> {
   override state = { failed: false };
 
   static getDerivedStateFromError() {

@@ -1,5 +1,5 @@
 // The form library, with templates in VS Code's style.
-// The package's index would pull in a validator that it does not depend on.
+// Form is imported by its file, as the package's index imports a validator that is not installed.
 import SchemaForm from "@rjsf/core/lib/components/Form.js";
 import {
   type ArrayFieldItemTemplateProps,
@@ -20,9 +20,9 @@ import type { Plan } from "./plan";
 import { variantMatcher } from "./validator";
 
 function FieldTemplate({ id, label, required, children, uiSchema, fieldPathId }: FieldTemplateProps) {
-  const { bare, caption, explanation, kind } = getUiOptions(uiSchema);
+  const { unlabelled, caption, explanation, kind } = getUiOptions(uiSchema);
   if (!fieldPathId.path.length) return children;
-  if (bare)
+  if (unlabelled)
     return (
       <div role="group" aria-label={fieldPathId.path.join(" ")}>
         {children}

@@ -14,7 +14,7 @@ export interface PlanOptions {
   defaults?: Json;
   allOptional?: boolean;
   /** For questions to a person: short answers, labelled by their titles. */
-  forPeople?: boolean;
+  asQuestion?: boolean;
 }
 
 interface Place {
@@ -26,8 +26,8 @@ interface Place {
 }
 
 // References can describe far more fields than a schema's size suggests.
-const MOST_DEPTH = 8;
-const MOST_FIELDS = 1000;
+const MAX_DEPTH = 8;
+const MAX_FIELDS = 1000;
 const INPUT_FORMATS = ["email", "uri", "date", "date-time"];
 
 export function planForm(root: Json, options: PlanOptions = {}): Plan {
@@ -77,21 +77,21 @@ class Planner {
   field(given: unknown, outer: Place, fallback?: unknown): Plan {
     const { schema, followed } = this.flatten(given, outer.followed);
     const place = { ...outer, followed, depth: outer.depth + 1 };
-    const plan =
-      (++this.fields <= MOST_FIELDS && place.depth <= MOST_DEPTH && this.control(schema, place)) || jsonField(schema);
+    this.fields += 1;
+    const withinLimits = this.fields <= MAX_FIELDS && place.depth <= MAX_DEPTH;
+    const control = withinLimits ? this.control(schema, place) : undefined;
+    const plan = control ?? jsonField(schema);
     if (plan.ui["ui:widget"] === "select") plan.ui["ui:placeholder"] = "Not set";
-    const shown = fallback ?? schema.default;
-    if (shown != null && shown !== "")
-      plan.ui["ui:placeholder"] = `Default: ${oneLine(typeof shown === "string" ? shown : JSON.stringify(shown))}`;
+    const defaultValue = fallback ?? schema.default;
+    if (defaultValue != null && defaultValue !== "") {
+      const text = typeof defaultValue === "string" ? defaultValue : JSON.stringify(defaultValue);
+      plan.ui["ui:placeholder"] = `Default: ${oneLine(text)}`;
+    }
     plan.ui["ui:options"] = {
       ...plan.ui["ui:options"],
-      caption: this.options.forPeople ? asText(schema.title) : "",
+      caption: this.options.asQuestion ? asText(schema.title) : "",
       explanation: asText(schema.description),
-      kind: this.options.forPeople
-        ? ""
-        : isJsonField(plan.ui)
-          ? "JSON"
-          : asText(schema.format) || asText(plan.schema.type),
+      kind: this.options.asQuestion ? "" : typeName(schema, plan),
     };
     return plan;
   }
@@ -145,7 +145,7 @@ class Planner {
         // A checkbox cannot tell false from not given.
         return {
           schema: { type: "boolean" },
-          ui: { "ui:widget": "select", "ui:enumNames": this.options.forPeople ? ["Yes", "No"] : ["true", "false"] },
+          ui: { "ui:widget": "select", "ui:enumNames": this.options.asQuestion ? ["Yes", "No"] : ["true", "false"] },
         };
       case "array":
         return isObject(schema.items) ? this.list(schema.items, place) : undefined;
@@ -155,7 +155,7 @@ class Planner {
   }
 
   private text(format: string): Plan {
-    if (this.options.forPeople)
+    if (this.options.asQuestion)
       return { schema: { type: "string", format: INPUT_FORMATS.includes(format) ? format : undefined }, ui: {} };
     return {
       schema: { type: "string" },
@@ -165,11 +165,11 @@ class Planner {
 
   private list(items: Json, place: Place): Plan {
     const item = this.field(items, { ...place, enforced: !this.options.allOptional });
-    if (this.options.forPeople && item.schema.enum) {
+    if (this.options.asQuestion && item.schema.enum) {
       const ui = { "ui:widget": "checkboxes", "ui:enumNames": item.ui["ui:enumNames"], items: item.ui };
       return { schema: { type: "array", items: item.schema, uniqueItems: true }, ui };
     }
-    return { schema: { type: "array", items: item.schema }, ui: { items: unlabelled(item.ui) } };
+    return { schema: { type: "array", items: item.schema }, ui: { items: withoutLabel(item.ui) } };
   }
 
   private union(variants: Json[], place: Place): Plan {
@@ -178,7 +178,7 @@ class Planner {
       ...schema,
       title: variantName(this.flatten(variants[index], place.followed).schema, schema),
     }));
-    return { schema: { anyOf }, ui: { anyOf: plans.map(({ ui }) => unlabelled(ui)) } };
+    return { schema: { anyOf }, ui: { anyOf: plans.map(({ ui }) => withoutLabel(ui)) } };
   }
 
   private lookUp(reference: string): unknown {
@@ -199,13 +199,23 @@ function merged(base: Json, over: Json): Json {
   };
 }
 
-function choiceField(schema: Json): Plan | undefined {
+function typeName(schema: Json, plan: Plan): string {
+  return isJsonField(plan.ui) ? "JSON" : asText(schema.format) || asText(plan.schema.type);
+}
+
+/** The values that a schema lists, in any of JSON Schema's three ways, and their titles in the same order. */
+function listedValues(schema: Json): { all: unknown[]; titles: unknown[] } {
   const variants = asList(schema.anyOf).map(asObject);
-  const titled = variants.length > 0 && variants.every((each) => "const" in each);
-  const all = titled ? variants.map((each) => each.const) : "const" in schema ? [schema.const] : asList(schema.enum);
+  if (variants.length > 0 && variants.every((each) => "const" in each)) {
+    return { all: variants.map((each) => each.const), titles: variants.map((each) => each.title) };
+  }
+  return { all: "const" in schema ? [schema.const] : asList(schema.enum), titles: asList(schema.enumNames) };
+}
+
+function choiceField(schema: Json): Plan | undefined {
+  const { all, titles } = listedValues(schema);
   const values = all.filter((value) => value !== null);
   if (!values.length || values.some((value) => typeof value === "object")) return undefined;
-  const titles = titled ? variants.map((each) => each.title) : asList(schema.enumNames);
   const names = values.map((value) => asText(titles[all.indexOf(value)]) || asText(value) || JSON.stringify(value));
   const type = values.every((value) => typeof value === "number") ? "number" : "string";
   return { schema: { type, enum: values as RJSFSchema["enum"] }, ui: { "ui:widget": "select", "ui:enumNames": names } };
@@ -213,12 +223,9 @@ function choiceField(schema: Json): Plan | undefined {
 
 /** For a value whose shape the schema leaves open. */
 function jsonField(schema: Json): Plan {
-  const placeholder =
-    schema.type === "object"
-      ? '{ "name": "value" }'
-      : schema.type === "array"
-        ? "[ ]"
-        : 'Any JSON value, such as "text" or 12';
+  let placeholder = 'Any JSON value, such as "text" or 12';
+  if (schema.type === "object") placeholder = '{ "name": "value" }';
+  if (schema.type === "array") placeholder = "[ ]";
   // The form library draws nothing for a schema without keys.
   return { schema: { $comment: "any" }, ui: { "ui:field": "json", "ui:placeholder": placeholder } };
 }
@@ -235,8 +242,8 @@ function variantName(variant: Json, planned: RJSFSchema): string {
   );
 }
 
-function unlabelled(ui: UiSchema): UiSchema {
-  return { ...ui, "ui:options": { ...ui["ui:options"], bare: true } };
+function withoutLabel(ui: UiSchema): UiSchema {
+  return { ...ui, "ui:options": { ...ui["ui:options"], unlabelled: true } };
 }
 
 function asNumber(value: unknown): number | undefined {

@@ -11,10 +11,10 @@ export function filledValues(plan: Plan, values: Json): Json {
 function filled(value: unknown, schema: Json, ui: UiSchema, required: boolean): unknown {
   if (isJsonField(ui)) return value;
   if (schema.anyOf) {
-    const index = asList(schema.anyOf).findIndex((variant) => hasShape(value, asObject(variant)));
-    return index < 0
-      ? value
-      : filled(value, asObject(asList(schema.anyOf)[index]), asObject(asList(ui.anyOf)[index]), required);
+    const variants = asList(schema.anyOf).map(asObject);
+    const index = variants.findIndex((variant) => hasShape(value, variant));
+    const variant = variants[index];
+    return variant ? filled(value, variant, asObject(asList(ui.anyOf)[index]), required) : value;
   }
   if (schema.type === "array" && (value === undefined || Array.isArray(value))) {
     const items = asList(value)
@@ -23,8 +23,8 @@ function filled(value: unknown, schema: Json, ui: UiSchema, required: boolean): 
     return items.length || required ? items : undefined;
   }
   if (schema.type === "object" && (value === undefined || isObject(value))) {
-    const [given, properties] = [new Map(Object.entries(asObject(value))), asObject(schema.properties)];
-    for (const [name, each] of Object.entries(properties)) {
+    const given = new Map(Object.entries(asObject(value)));
+    for (const [name, each] of Object.entries(asObject(schema.properties))) {
       given.set(
         name,
         filled(given.get(name), asObject(each), asObject(ui[name]), asList(schema.required).includes(name)),

@@ -3,18 +3,18 @@ import type { ApprovalRequest } from "../../src/shared/protocol";
 import { pretty } from "../../src/shared/wording";
 import { Button, Diff, Form, Group, Notice, Option, type PageProps, TextField } from "../controls";
 
-type Span = ApprovalRequest["remember"][number] | "once";
+type Duration = ApprovalRequest["remember"][number] | "once";
 
-const SPAN_NAMES: Record<Span, string> = {
+const DURATION_NAMES: Record<Duration, string> = {
   once: "This call",
   session: "This session",
   project: "This project",
   forever: "Always",
 };
 
-/** It can appear while the user is typing elsewhere, so the focus starts where no key allows anything. */
+/** This page can open while the user is typing elsewhere. So the focus starts in a text box, where Enter refuses. */
 export function Approval({ data, actions }: PageProps<"approval">) {
-  const [remember, setRemember] = useState<Span>("once");
+  const [remember, setRemember] = useState<Duration>("once");
   const [autoWanted, setAutoWanted] = useState(true);
   const [reason, setReason] = useState("");
   const offersAuto = data.offerAuto && remember !== "once";
@@ -35,9 +35,14 @@ export function Approval({ data, actions }: PageProps<"approval">) {
       <Form onSubmit={() => actions.answer({ allow: false, reason: reason.trim() || undefined })}>
         {data.remember.length > 0 && (
           <Group label="Allow for" inline>
-            {(["once", ...data.remember] as const).map((span) => (
-              <Option key={span} group="span" checked={span === remember} onChange={() => setRemember(span)}>
-                {SPAN_NAMES[span]}
+            {(["once", ...data.remember] as const).map((duration) => (
+              <Option
+                key={duration}
+                group="duration"
+                checked={duration === remember}
+                onChange={() => setRemember(duration)}
+              >
+                {DURATION_NAMES[duration]}
               </Option>
             ))}
           </Group>

@@ -41,26 +41,26 @@ function LinkQuestion({ data: { request }, actions }: Props) {
 
 function FormQuestion({ data: { server, request }, actions }: Props) {
   const schema = useMemo(() => asObject(request.requestedSchema), [request]);
-  const plan = useMemo(() => planForm(schema, { forPeople: true }), [schema]);
+  const plan = useMemo(() => planForm(schema, { asQuestion: true }), [schema]);
   const [values, setValues] = useState<Json>(() => startingValues(schema, () => true));
-  const [faults, setFaults] = useState<string[]>([]);
+  const [problems, setProblems] = useState<string[]>([]);
 
   function edit(edited: Json): void {
     setValues(edited);
-    setFaults([]);
+    setProblems([]);
   }
 
   function send(): void {
     const content = filledValues(plan, values);
     const found = mismatches(schema, content);
-    setFaults(found);
+    setProblems(found);
     if (!found.length) actions.answer({ action: "accept", content });
   }
 
   return (
     <Form onSubmit={send}>
       <Fields plan={plan} values={values} onChange={edit} />
-      {faults.length > 0 && <Notice kind="error">{faults.join("\n")}</Notice>}
+      {problems.length > 0 && <Notice kind="error">{problems.join("\n")}</Notice>}
       <div className="buttons">
         <Button primary type="submit">
           Send

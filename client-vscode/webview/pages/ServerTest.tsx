@@ -1,7 +1,14 @@
+import type { TestReport } from "../../src/shared/protocol";
 import { counted } from "../../src/shared/wording";
 import { Button, Icon, type PageProps } from "../controls";
 
 const STATUS_ICONS = { ok: "pass-filled", failed: "error", skipped: "circle-large-outline" };
+
+function verdict(report: TestReport | undefined): string {
+  if (report?.ok) return `works: found ${counted(report.toolCount, "tool")}`;
+  const failed = report?.steps.find((step) => step.status === "failed");
+  return failed ? `is not ready: the ${failed.step} step failed` : "is not ready";
+}
 
 export function ServerTest({ data: { server, report, testing }, actions }: PageProps<"test">) {
   if (testing) {
@@ -12,14 +19,10 @@ export function ServerTest({ data: { server, report, testing }, actions }: PageP
       </>
     );
   }
-  const failed = report?.steps.find((step) => step.status === "failed");
-  const verdict = report?.ok
-    ? `works: found ${counted(report.toolCount, "tool")}`
-    : `is not ready${failed ? `: the ${failed.step} step failed` : ""}`;
   return (
     <>
       <h1>
-        {server} {verdict}
+        {server} {verdict(report)}
       </h1>
       <ul className="steps">
         {report?.steps.map(({ step, status, message }) => (

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import type { SignInRequest } from "../../src/shared/pageContract";
 import type { Identity } from "../../src/shared/protocol";
 import { Button, Form, Group, IconButton, Notice, Option, type PageProps, TextField } from "../controls";
 
@@ -40,11 +41,13 @@ function Choices({ data: { server, check }, actions }: Props) {
   function signIn(): void {
     const kept = check.scopes.map((each) => each.scope).filter((scope) => !dropped.includes(scope));
     const scopes = [...new Set([...kept, ...(extra.match(/\S+/g) ?? [])])];
-    const leavesOwn = !own && recommended === "ownClient";
-    actions.signIn({
-      scopes,
-      client: own && id.trim() ? { id: id.trim(), secret } : leavesOwn ? { id: "", secret: "" } : undefined,
-    });
+    actions.signIn({ scopes, client: clientChange() });
+  }
+
+  function clientChange(): SignInRequest["client"] {
+    if (own) return id.trim() ? { id: id.trim(), secret } : undefined;
+    // The backend recommends an own client when the entry has one. Choosing another way removes it.
+    return recommended === "ownClient" ? { id: "", secret: "" } : undefined;
   }
 
   return (
