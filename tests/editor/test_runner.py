@@ -160,6 +160,7 @@ def test_an_error_and_a_very_large_result(window):
     result.get_by_role("button", name="Save this part").click()
     target = window.server.project / "export.txt"
     expect(window.picker.get_by_role("textbox")).to_have_value(str(target))
+    window.await_listing("..")
     window.picker.get_by_role("button", name="OK").click()
     eventually(lambda: target.exists() and target.stat().st_size == 10_000_000)
     result.get_by_role("button", name="see 9,980,000 more characters").click()

@@ -58,8 +58,9 @@ class Window:
         return self.start_api_call(name, *arguments)()
 
     def command(self, title, category="Saarthi MCP"):
-        # A click leaves any webview, which would pass the key on only after a delay.
-        self.sidebar.get_by_role("heading", name="Saarthi MCP").click()
+        # A picker that closes gives the focus back to this button. Otherwise it goes to the open page, which takes it
+        # a moment later, and so from the next picker or dialog.
+        self.sidebar.get_by_role("button", name="Servers Section").focus()
         self.page.keyboard.press("F1")
         self.picker.get_by_role("textbox").fill(f">{category}: {title}")
         self.choose(f"{category}: {title}")
@@ -85,18 +86,18 @@ class Window:
         expect(self.picker.locator(".monaco-list-row.focused .label-name").first).to_have_text(label)
         self.picker.get_by_role("textbox").press("Enter")
 
+    def await_listing(self, entry):
+        """The file dialog can lose keys and clicks while it lists a folder."""
+        expect(self.option(entry)).to_be_visible()
+        expect(self.picker.locator(".monaco-progress-container.active")).to_have_count(0)
+
     def choose_path(self, title, path, listed):
-        """`listed` is an entry of the path's folder. The dialog can lose keys while it lists a folder."""
-
-        def await_listing(entry):
-            expect(self.option(entry)).to_be_visible()
-            expect(self.picker.locator(".monaco-progress-container.active")).to_have_count(0)
-
+        """`listed` is an entry of the path's folder."""
         expect(self.picker.locator(".quick-input-title")).to_have_text(title)
         expect(self.picker.get_by_role("textbox")).to_have_value(re.compile("/$"))
-        await_listing("..")
+        self.await_listing("..")
         self.type(title, str(path))
-        await_listing(listed)
+        self.await_listing(listed)
         self.picker.get_by_role("textbox").press("Enter")
 
     def tick(self, label):
