@@ -157,13 +157,16 @@ def test_an_error_and_a_very_large_result(window):
     expect(run(runner)).to_contain_text("The tool reported an error")
     runner.get_by_label("megabytes").fill("10")
     result = run(runner)
+    # Until this shows, the buttons are still those of the first result.
+    see_more = result.get_by_role("button", name="see 9,980,000 more characters")
+    expect(see_more).to_be_visible()
     result.get_by_role("button", name="Save this part").click()
     target = window.server.project / "export.txt"
     expect(window.picker.get_by_role("textbox")).to_have_value(str(target))
     window.await_listing("..")
     window.picker.get_by_role("button", name="OK").click()
     eventually(lambda: target.exists() and target.stat().st_size == 10_000_000)
-    result.get_by_role("button", name="see 9,980,000 more characters").click()
+    see_more.click()
     eventually(lambda: (window.api("document") or {}).get("length") == 10_000_000)
 
 
