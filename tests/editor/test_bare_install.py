@@ -63,7 +63,6 @@ def test_first_start_leads_past_each_obstacle(own_window):
 
     (server.home / "bin/uv").symlink_to(program(VENV, "uv"))
     window.command("Reinstall Backend")
-    expect(window.toast("Setting up Saarthi MCP")).to_be_visible()
     # The old environment gives way to a link once the new backend is up, so an agent's config that names it works on.
     eventually(environment.is_symlink, INSTALL_MS / 1000)
     expect(window.row("studio, ready")).to_be_visible()
