@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import { Backend } from "./backend/backend";
 import { editorMiddleware } from "./backend/middleware";
-import { announceFaults } from "./backend/recovery";
+import { announceStops } from "./backend/recovery";
 import { registerCommands } from "./commands/register";
-import { Documents } from "./documents";
-import { registerGateway } from "./gateway";
-import { Logs } from "./logs";
-import { Overview } from "./overview";
+import { ReadOnlyFiles } from "./ui/readOnlyFiles";
+import { offerGatewayToChat } from "./chat/gateway";
+import { ServerLogs } from "./backend/serverLogs";
+import { Overview } from "./backend/overview";
 import { answerQuestions } from "./pages/questions";
 import { followSignInLinks } from "./pages/signIn";
 import type { Services } from "./services";
@@ -14,15 +14,25 @@ import { Sidebar } from "./sidebar/sidebar";
 import { createStatusBar } from "./sidebar/statusBar";
 import { reportFailure } from "./ui/messages";
 
-let running: Backend | undefined;
+let activeBackend: Backend | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const { subscriptions } = context;
-  const backend = (running = new Backend(context));
+  const backend = new Backend(context);
+  activeBackend = backend;
   const overview = new Overview(backend, context.workspaceState);
-  const sidebar = new Sidebar(backend, overview);
-  const logs = new Logs(backend);
-  const services: Services = { context, backend, overview, sidebar, logs, documents: new Documents(subscriptions) };
+  const chat = offerGatewayToChat(backend, overview);
+  if (chat) subscriptions.push(chat);
+  const sidebar = new Sidebar(backend, overview, { reachesChat: chat !== undefined });
+  const logs = new ServerLogs(backend);
+  const services: Services = {
+    context,
+    backend,
+    overview,
+    sidebar,
+    logs,
+    readOnlyFiles: new ReadOnlyFiles(subscriptions),
+  };
 
   Object.assign(backend.middleware, editorMiddleware(subscriptions));
   answerQuestions(services);
@@ -32,8 +42,7 @@ export function activate(context: vscode.ExtensionContext): void {
     logs,
     createStatusBar(backend, overview),
     registerCommands(services),
-    registerGateway(backend, overview),
-    announceFaults(backend, sidebar),
+    announceStops(backend, sidebar),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {
       if (backend.status.phase !== "stopped")
         backend.request("saarthi/setWorkspaceTrust", { trusted: true }).catch(reportFailure);
@@ -47,5 +56,5 @@ export function activate(context: vscode.ExtensionContext): void {
 }
 
 export async function deactivate(): Promise<void> {
-  await running?.stop();
+  await activeBackend?.stop();
 }

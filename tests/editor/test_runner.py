@@ -129,10 +129,11 @@ def test_a_link_from_a_server_opens_unchanged_and_only_when_asked(window):
 
 def test_a_servers_text_stays_text_beside_audio_and_links(window):
     window.expand("studio, ready")
-    window.row("sampler").get_by_text("sampler").hover()
-    tooltip = window.page.locator(".workbench-hover")
-    expect(tooltip).to_contain_text("[click](command:")
-    expect(tooltip.locator("a, img")).to_have_count(0)
+    with window.showing_tooltips():
+        window.row("sampler").get_by_text("sampler").hover()
+        tooltip = window.page.locator(".workbench-hover")
+        expect(tooltip).to_contain_text("[click](command:")
+        expect(tooltip.locator("a, img")).to_have_count(0)
     window.command("Run Tool")
     expect(window.option("sampler")).to_contain_text("(bug)")
     expect(window.picker.locator(".codicon-bug")).to_have_count(0)
@@ -156,12 +157,16 @@ def test_an_error_and_a_very_large_result(window):
     expect(run(runner)).to_contain_text("The tool reported an error")
     runner.get_by_label("megabytes").fill("10")
     result = run(runner)
+    # Until this shows, the buttons are still those of the first result.
+    see_more = result.get_by_role("button", name="see 9,980,000 more characters")
+    expect(see_more).to_be_visible()
     result.get_by_role("button", name="Save this part").click()
     target = window.server.project / "export.txt"
     expect(window.picker.get_by_role("textbox")).to_have_value(str(target))
+    window.await_listing("..")
     window.picker.get_by_role("button", name="OK").click()
     eventually(lambda: target.exists() and target.stat().st_size == 10_000_000)
-    result.get_by_role("button", name="see 9,980,000 more characters").click()
+    see_more.click()
     eventually(lambda: (window.api("document") or {}).get("length") == 10_000_000)
 
 

@@ -5,11 +5,20 @@ import json
 import os
 import re
 import socket
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import Error, expect
 
-from tests.editor.code_server import PATIENCE_SECONDS, eventually
+from tests.editor.code_server import PATIENCE_SECONDS, SETTINGS, eventually
+
+PAGE_STYLES = {"vs": "vscode-light", "hc-black": "vscode-high-contrast", "vs-dark": "vscode-dark"}
+
+
+def click_at_once(element):
+    """For what VS Code redraws at will. A redraw between the press and the release of a real click loses it."""
+    expect(element).to_be_visible()
+    element.dispatch_event("click")
 
 
 class Window:
@@ -34,7 +43,7 @@ class Window:
         """Calls the driver extension. The returned function waits for the answer."""
         connection = http.client.HTTPConnection("driver")
         connection.sock = socket.socket(socket.AF_UNIX)
-        connection.sock.settimeout(60)
+        connection.sock.settimeout(PATIENCE_SECONDS)
         eventually(lambda: connection.sock.connect_ex(str(self.server.driver_socket)) == 0)
         connection.request("POST", f"/{name}", json.dumps(arguments))
 
@@ -49,8 +58,9 @@ class Window:
         return self.start_api_call(name, *arguments)()
 
     def command(self, title, category="Saarthi MCP"):
-        # A click leaves any webview, which would pass the key on only after a delay.
-        self.sidebar.get_by_role("heading", name="Saarthi MCP").click()
+        # A picker that closes gives the focus back to this button. Otherwise it goes to the open page, which takes it
+        # a moment later, and so from the next picker or dialog.
+        self.sidebar.get_by_role("button", name="Servers Section").focus()
         self.page.keyboard.press("F1")
         self.picker.get_by_role("textbox").fill(f">{category}: {title}")
         self.choose(f"{category}: {title}")
@@ -60,7 +70,7 @@ class Window:
         return self.picker.locator(".monaco-list-row").filter(has=name).first
 
     def choose(self, label):
-        self.option(label).locator(".label-name").first.click()
+        click_at_once(self.option(label).locator(".label-name").first)
 
     def type(self, title, text):
         expect(self.picker.locator(".quick-input-title")).to_have_text(title)
@@ -71,23 +81,23 @@ class Window:
         self.picker.get_by_role("textbox").press("Enter")
 
     def search(self, title, label):
-        """Takes the first match with Enter, as suggestions may redraw the list in the middle of a click."""
+        """Types the label, and takes the first match with Enter."""
         self.type(title, label)
         expect(self.picker.locator(".monaco-list-row.focused .label-name").first).to_have_text(label)
         self.picker.get_by_role("textbox").press("Enter")
 
+    def await_listing(self, entry):
+        """The file dialog can lose keys and clicks while it lists a folder."""
+        expect(self.option(entry)).to_be_visible()
+        expect(self.picker.locator(".monaco-progress-container.active")).to_have_count(0)
+
     def choose_path(self, title, path, listed):
-        """`listed` is an entry of the path's folder. The dialog can lose keys while it lists a folder."""
-
-        def await_listing(entry):
-            expect(self.option(entry)).to_be_visible()
-            expect(self.picker.locator(".monaco-progress-container.active")).to_have_count(0)
-
+        """`listed` is an entry of the path's folder."""
         expect(self.picker.locator(".quick-input-title")).to_have_text(title)
         expect(self.picker.get_by_role("textbox")).to_have_value(re.compile("/$"))
-        await_listing("..")
+        self.await_listing("..")
         self.type(title, str(path))
-        await_listing(listed)
+        self.await_listing(listed)
         self.picker.get_by_role("textbox").press("Enter")
 
     def tick(self, label):
@@ -98,12 +108,27 @@ class Window:
     def row(self, start):
         return self.sidebar.get_by_role("treeitem", name=re.compile(f"^{re.escape(start)}".replace("/", r"\/")))
 
+    def click_row_button(self, start, name):
+        self.row(start).hover()
+        click_at_once(self.row(start).get_by_role("button", name=name))
+
+    def click_lens(self, title):
+        self.editor.locator(".codelens-decoration a").get_by_text(title, exact=True).click()
+
     def expand(self, start):
         row = self.row(start)
         expect(row).to_have_attribute("aria-expanded", re.compile("true|false"))
         if row.get_attribute("aria-expanded") == "false":
             row.locator(".monaco-tl-twistie").click()
         expect(row).to_have_attribute("aria-expanded", "true")
+
+    @contextmanager
+    def showing_tooltips(self):
+        self.api("configure", "workbench.hover.delay", 0)
+        try:
+            yield
+        finally:
+            self.api("configure", "workbench.hover.delay", SETTINGS["workbench.hover.delay"])
 
     def toast(self, text):
         return self.page.locator(".notification-toast", has_text=text)
@@ -146,5 +171,7 @@ class Window:
                 self.api("configure", "workbench.colorTheme", theme)
             expect(self.page.locator(f".monaco-workbench.{style}")).to_be_visible()
             # Webviews take up a theme a moment after the workbench.
-            self.page.wait_for_timeout(500)
+            for frame in self.page.frames:
+                if "fake.html" in frame.url:
+                    expect(frame.locator(f"body.{PAGE_STYLES[style]}")).to_be_attached()
             self.page.screenshot(path=Path(folder, f"{name}-{style}.png"))

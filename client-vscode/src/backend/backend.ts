@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { type Middleware, WorkDoneProgress } from "vscode-languageclient/node";
-import type { Method, Params, Result, ServerNotifications, ServerRequests } from "../protocol";
+import type { Method, Params, Result, ServerNotifications, ServerRequests } from "../shared/protocol";
 import { inform } from "../ui/messages";
-import { messageOf } from "../wording";
+import { messageOf } from "../shared/wording";
 import { Client } from "./client";
-import { configuredPython, findInterpreter } from "./interpreter";
+import { findInterpreter, type Interpreter, removeOldEnvironments } from "../install/interpreter";
 
-export type Status = { phase: "starting" | "running" } | { phase: "stopped"; fault: string };
+export type Status = { phase: "starting" | "running" } | { phase: "stopped"; reason: string };
 
 export interface RequestOptions {
   cancellation?: vscode.CancellationToken;
@@ -16,7 +16,7 @@ export interface RequestOptions {
 }
 
 const START_LIMIT_MS = 120_000;
-const MOST_RECOVERIES = 3;
+const MAX_RECOVERIES = 3;
 const RECOVERY_WINDOW_MS = 180_000;
 
 /** Keeps the language server running, and carries the typed messages to and from it. */
@@ -37,17 +37,18 @@ export class Backend {
     return this.status.phase === "running";
   }
 
-  /** Replaces the running process, if any. `whileStopped` runs between the two. */
-  start(whileStopped?: () => Promise<void>): Promise<void> {
+  /** Replaces the running process, if any. */
+  start({ reinstall = false } = {}): Promise<void> {
     this.launching = this.launching.then(async () => {
       this.setStatus({ phase: "starting" });
       try {
         await this.stop();
-        await whileStopped?.();
-        await this.launch(await findInterpreter(this.context, this.log));
+        const interpreter = await findInterpreter(this.context, this.log, reinstall);
+        await this.launch(interpreter);
         this.setStatus({ phase: "running" });
+        removeOldEnvironments(interpreter, this.log);
       } catch (error) {
-        this.setStatus({ phase: "stopped", fault: messageOf(error) });
+        this.setStatus({ phase: "stopped", reason: messageOf(error) });
       }
     });
     return this.launching;
@@ -62,7 +63,7 @@ export class Backend {
   async request<M extends Method>(method: M, params: Params<M>, options: RequestOptions = {}): Promise<Result<M>> {
     if (!this.running) await this.launching;
     const { client, status } = this;
-    if (!client) throw new Error(status.phase === "stopped" ? status.fault : "The backend is restarting. Try again.");
+    if (!client) throw new Error(status.phase === "stopped" ? status.reason : "The backend is restarting. Try again.");
     const { cancellation, onProgress } = options;
     const workDoneToken = onProgress && randomUUID();
     const progress = workDoneToken && client.onProgress(WorkDoneProgress.type, workDoneToken, onProgress);
@@ -97,9 +98,10 @@ export class Backend {
     this.handlers.add((client) =>
       client.onRequest(name, async (params: ServerRequests[R]["params"], cancellation: vscode.CancellationToken) => {
         const withdrawn = new vscode.CancellationTokenSource();
-        const causes = [cancellation.onCancellationRequested, this.onDidChangeStatus].map((on) =>
-          on(() => withdrawn.cancel()),
-        );
+        const causes = [
+          cancellation.onCancellationRequested(() => withdrawn.cancel()),
+          this.onDidChangeStatus(() => withdrawn.cancel()),
+        ];
         try {
           return await handle(params, withdrawn.token);
         } finally {
@@ -109,20 +111,20 @@ export class Backend {
     );
   }
 
-  private async launch(python: string): Promise<void> {
+  private async launch({ python, environment }: Interpreter): Promise<void> {
     const client: Client = new Client(python, this.log, this.middleware, () => this.recover(client));
     for (const register of this.handlers) register(client);
     client.onNotification("window/showMessage", ({ message }: { message: string }) => inform(message));
-    const silence = delay(START_LIMIT_MS, undefined, { ref: false }).then(() =>
+    const timeLimit = delay(START_LIMIT_MS, undefined, { ref: false }).then(() =>
       Promise.reject(new Error("No answer.")),
     );
     try {
-      await Promise.race([client.start(), silence]);
+      await Promise.race([client.start(), timeLimit]);
     } catch (error) {
       await end(client);
-      const advice = configuredPython()
-        ? 'Check that the setting "saarthi.python" names a Python that has saarthi-mcp installed, or clear it.'
-        : 'See the log for the cause, or run "Saarthi MCP: Reinstall Backend".';
+      const advice = environment
+        ? 'See the log for the cause, or run "Saarthi MCP: Reinstall Backend".'
+        : 'Check that the setting "saarthi.python" names a Python that has saarthi-mcp installed, or clear it.';
       throw new Error(`The backend did not start with ${python}. ${advice}`, { cause: error });
     }
     this.client = client;
@@ -132,11 +134,11 @@ export class Backend {
     if (exited !== this.client) return;
     this.client = undefined;
     this.crashTimes = [...this.crashTimes.filter((time) => Date.now() - time < RECOVERY_WINDOW_MS), Date.now()];
-    if (this.crashTimes.length > MOST_RECOVERIES) {
+    if (this.crashTimes.length > MAX_RECOVERIES) {
       this.crashTimes = [];
       this.setStatus({
         phase: "stopped",
-        fault: "The backend keeps stopping. See the log for the cause, then try again.",
+        reason: "The backend keeps stopping. See the log for the cause, then try again.",
       });
       return;
     }
@@ -153,7 +155,7 @@ export class Backend {
   }
 }
 
-/** A client that fails to shut its process down ends it by force, so the failure leaves nothing to do. */
+/** A failure is ignored, as the client library then ends the process by force. */
 async function end(client: Client): Promise<void> {
   await client.dispose().catch(() => undefined);
 }

@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
-import { privateEnvironment } from "../backend/interpreter";
-import type { SnippetParams } from "../protocol";
+import type { SnippetParams } from "../shared/protocol";
 import { inform } from "../ui/messages";
-import { pick } from "../ui/questions";
+import { pick } from "../ui/pickers";
 import type { Commands } from "./subjects";
 
 const CLIENT_NAMES: Record<NonNullable<SnippetParams["client"]>, string> = {
@@ -12,14 +11,13 @@ const CLIENT_NAMES: Record<NonNullable<SnippetParams["client"]>, string> = {
   windsurf: "Windsurf",
   zed: "Zed",
   codex: "Codex",
-  vscode: "VS Code without this extension",
+  vscode: "VS Code, through its own mcp.json",
   other: "Another client",
 };
 
 export const backendCommands: Commands = {
   restartBackend: ({ backend }) => backend.start(),
-  reinstallBackend: ({ backend, context }) =>
-    backend.start(async () => (await privateEnvironment(context)).invalidate()),
+  reinstallBackend: ({ backend }) => backend.start({ reinstall: true }),
   showBackendLog: ({ backend }) => backend.log.show(),
 
   async copyGatewayConfig({ backend }) {

@@ -1,7 +1,7 @@
 import { openRunner } from "../pages/runner";
 import { callSummary, pastCalls } from "../sidebar/historyRows";
 import { confirm } from "../ui/messages";
-import { pick } from "../ui/questions";
+import { pick } from "../ui/pickers";
 import { type Commands, subjectOf } from "./subjects";
 
 export const historyCommands: Commands = {
@@ -11,13 +11,14 @@ export const historyCommands: Commands = {
   async rerun(services, target) {
     const { backend } = services;
     async function pickCall() {
-      const choices = (await pastCalls(backend)).map((value) => ({
+      const calls = (await pastCalls(backend)).filter((call) => !call.own);
+      const choices = calls.map((value) => ({
         value,
         label: value.tool,
         description: callSummary(value),
         detail: JSON.stringify(value.arguments),
       }));
-      return pick("Run again", choices, "No tool has been called yet.");
+      return pick("Run again", choices, "No server's tool has been called yet.");
     }
     const call = subjectOf(target).call ?? (await pickCall());
     const { tools } = await backend.request("saarthi/listTools", { server: call.server });

@@ -1,9 +1,9 @@
 // Questions that several commands ask about permissions.
 import { review } from "../pages/questions";
-import type { Tool } from "../protocol";
+import type { Tool } from "../shared/protocol";
 import type { Services } from "../services";
 import { inform } from "../ui/messages";
-import { type Choice, markCurrent, pick } from "../ui/questions";
+import { type Choice, markCurrent, pick } from "../ui/pickers";
 
 type Permission = Tool["permission"];
 
@@ -20,7 +20,7 @@ export function pickPermission(title: string, current: Permission | undefined): 
 
 export function offerAutoApproval({ backend, overview }: Services): void {
   if (overview.list?.settings.mode !== "ask") return;
-  inform("Saved. Agents' calls are still asked about until auto-approval is on.", {
+  inform("Saved. Saarthi still asks before an agent's call until auto-approval is on.", {
     "Turn On Auto-Approval": () => backend.request("saarthi/updateSettings", { set: { mode: "auto" } }),
   });
 }

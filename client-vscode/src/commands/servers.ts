@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import { showServerTest } from "../pages/serverTest";
-import type { Server } from "../protocol";
+import type { Server } from "../shared/protocol";
 import type { Services } from "../services";
 import { openFile } from "../ui/files";
 import { confirm, inform } from "../ui/messages";
-import { markCurrent, pick } from "../ui/questions";
+import { markCurrent, pick } from "../ui/pickers";
 import { offerAutoApproval, pickPermission } from "./permissions";
 import { chooseServer, type Command, type Commands } from "./subjects";
 
@@ -41,7 +41,7 @@ export const serverCommands: Commands = {
     (services, server) => update(services, server, { disabled: true }),
     (server) => !server.disabled,
   ),
-  testServer: onServer("Test", (services, { name }) => showServerTest(services, name).first),
+  testServer: onServer("Test", (services, { name }) => showServerTest(services, name).firstReport),
   showLog: onServer("Show the log of", ({ logs }, { name }) => logs.show(name)),
   showTools: onServer("Show the tools of", ({ sidebar }, server) => sidebar.reveal(server)),
 

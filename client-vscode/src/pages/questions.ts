@@ -1,9 +1,9 @@
 // Questions are pages, because a dialog cannot be closed when the backend withdraws its question.
 import * as vscode from "vscode";
-import { asText } from "../loose";
+import { asText } from "../shared/json";
 import type { Services } from "../services";
 import { openInBrowser } from "../ui/links";
-import type { PageActions, PageData } from "./contract";
+import type { PageActions, PageData } from "../shared/pageContract";
 import { Page, type PageOptions } from "./page";
 
 type QuestionKind = "approval" | "elicitation" | "review";
@@ -61,8 +61,10 @@ export function answerQuestions(services: Services): void {
     const answer = await inTurn(() =>
       askOnPage(services, { kind: "elicitation", title: `${data.server} asks`, data, column }, withdrawn),
     );
-    const wantsLink = answer?.action === "accept" && data.request.mode === "url";
-    if (!answer || (wantsLink && !(await openInBrowser(asText(data.request.url))))) return { action: "cancel" };
-    return answer;
+    if (!answer) return { action: "cancel" };
+    const wantsLink = answer.action === "accept" && data.request.mode === "url";
+    if (!wantsLink) return answer;
+    const opened = await openInBrowser(asText(data.request.url));
+    return opened ? answer : { action: "cancel" };
   });
 }

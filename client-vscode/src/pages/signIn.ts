@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import type { ServerOrUrlParams } from "../protocol";
+import type { ServerOrUrlParams } from "../shared/protocol";
 import type { Services } from "../services";
 import { inform, withProgress } from "../ui/messages";
-import { expiry, joined } from "../wording";
-import type { SignInRequest } from "./contract";
+import { expiry, joined } from "../shared/wording";
+import type { SignInRequest } from "../shared/pageContract";
 import { Page } from "./page";
 
 const openPages = new Map<string, Page<"signIn">>();
@@ -30,16 +30,8 @@ export async function showSignIn({ context, backend }: Services, target: ServerO
       if (client)
         await backend.request("saarthi/setOauthClient", { server, clientId: client.id, clientSecret: client.secret });
       const result = await backend.request("saarthi/login", { server, scopes }, { cancellation: attempt.token });
-      inform(
-        joined(
-          [
-            `Signed in to ${server}.`,
-            result.expiresAt !== undefined && `The sign-in ${expiry(result.expiresAt)}.`,
-            ...result.warnings,
-          ],
-          " ",
-        ),
-      );
+      const expires = result.expiresAt !== undefined && `The sign-in ${expiry(result.expiresAt)}.`;
+      inform(joined([`Signed in to ${server}.`, expires, ...result.warnings], " "));
       signedIn = true;
       page.close();
     } finally {

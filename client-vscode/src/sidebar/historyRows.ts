@@ -1,6 +1,6 @@
 import type { Backend } from "../backend/backend";
-import type { PastCall } from "../protocol";
-import { duration, joined, oneLine } from "../wording";
+import type { PastCall } from "../shared/protocol";
+import { duration, joined, oneLine } from "../shared/wording";
 import { ERROR_ICON, icon, Row, rowId } from "./row";
 
 const SHOWN_CALLS = 200;
@@ -26,14 +26,15 @@ export function callSummary(call: PastCall): string {
 }
 
 export function historyRow(call: PastCall, index: number): Row {
+  const facts = joined([`decision: ${call.decision}`, duration(call.duration)]);
   return new Row({
     id: rowId(call.time, index),
     call,
     label: call.tool,
     description: callSummary(call),
-    tooltip: `${joined([`decision: ${call.decision}`, duration(call.duration)])}\n${oneLine(JSON.stringify(call.arguments), 600)}`,
+    tooltip: `${facts}\n${oneLine(JSON.stringify(call.arguments), 600)}`,
     icon: call.outcome === "ok" ? icon("check", "testing.iconPassed") : ERROR_ICON,
-    flags: ["call"],
-    click: "saarthi.rerun",
+    // Saarthi's own tools have no form.
+    ...(call.own ? {} : { flags: ["call"], click: "saarthi.rerun" }),
   });
 }

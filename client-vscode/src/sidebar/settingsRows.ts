@@ -1,4 +1,4 @@
-import type { SettingsView } from "../protocol";
+import type { SettingsView } from "../shared/protocol";
 import { icon, Row } from "./row";
 
 export function settingsRows(settings: SettingsView): Row[] {
@@ -34,4 +34,18 @@ export function settingsRows(settings: SettingsView): Row[] {
     link("Trust", "workspace-trusted", "saarthi.manageTrust"),
     link("Remembered Answers", "checklist", "saarthi.manageApprovals"),
   ];
+}
+
+/** For an editor that takes no MCP servers from extensions. */
+export function chatSetUpRow(): Row {
+  return new Row({
+    id: "chat",
+    label: "Editor's Chat",
+    description: "set up by hand",
+    tooltip:
+      "This editor takes no MCP servers from extensions, so the saarthi.gateway settings have no effect here. " +
+      "Click to copy the gateway's config, and paste it into the editor's own MCP config.",
+    icon: icon("comment-discussion"),
+    click: "saarthi.copyGatewayConfig",
+  });
 }

@@ -1,14 +1,14 @@
 import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
-import type { Overview } from "../overview";
-import type { Server } from "../protocol";
-import { counted } from "../wording";
+import type { Overview } from "../backend/overview";
+import type { Server } from "../shared/protocol";
+import { counted } from "../shared/wording";
 import { historyRow, pastCalls } from "./historyRows";
-import { noticeRows, waysForwardRows } from "./noticeRows";
+import { noticeRows, recoveryRows } from "./noticeRows";
 import type { Row } from "./row";
 import { RowView } from "./rowView";
 import { lastKnownRow, serverRow } from "./serverRows";
-import { settingsRows } from "./settingsRows";
+import { chatSetUpRow, settingsRows } from "./settingsRows";
 
 // Other processes write the history too, so no notification could cover it.
 const HISTORY_POLL_MS = 3000;
@@ -17,21 +17,27 @@ export class Sidebar implements vscode.Disposable {
   readonly history: RowView;
   private readonly servers: RowView;
   private readonly settings: RowView;
-  private readonly historyPoll = setInterval(
-    () => this.history.view.visible && vscode.window.state.focused && this.history.refresh(),
-    HISTORY_POLL_MS,
-  );
+  private readonly historyPoll = setInterval(() => {
+    if (this.history.view.visible && vscode.window.state.focused) this.history.refresh();
+  }, HISTORY_POLL_MS);
 
   constructor(
     private readonly backend: Backend,
     private readonly overview: Overview,
+    { reachesChat }: { reachesChat: boolean },
   ) {
     this.servers = new RowView("saarthi.servers", () => this.serverRows(), { showCollapseAll: true });
-    this.settings = new RowView("saarthi.settings", () => (overview.list ? settingsRows(overview.list.settings) : []));
+    this.settings = new RowView("saarthi.settings", () => {
+      if (!overview.list) return [];
+      const rows = settingsRows(overview.list.settings);
+      return reachesChat ? rows : [chatSetUpRow(), ...rows];
+    });
     this.history = new RowView("saarthi.history", async () =>
       backend.running ? (await pastCalls(backend)).map(historyRow) : [],
     );
-    this.history.view.onDidChangeVisibility(({ visible }) => visible && this.history.refresh());
+    this.history.view.onDidChangeVisibility(({ visible }) => {
+      if (visible) this.history.refresh();
+    });
     overview.onDidChange(() => this.draw());
     this.draw();
   }
@@ -51,17 +57,18 @@ export class Sidebar implements vscode.Disposable {
 
   private draw(): void {
     const { list, current } = this.overview;
-    const waiting = current ? (list?.servers.filter((server) => server.needsAttention).length ?? 0) : 0;
-    this.servers.view.message = this.message();
-    this.servers.view.badge = { value: waiting, tooltip: `${counted(waiting, "server")} to look at` };
+    const servers = list && current ? list.servers : [];
+    const attention = servers.filter((server) => server.needsAttention).length;
+    this.servers.showMessage(this.message());
+    this.servers.view.badge = { value: attention, tooltip: `${counted(attention, "server")} to look at` };
     this.settings.view.description = list && !current ? "last known" : undefined;
-    this.settings.view.message = list ? undefined : "These appear once the backend has started.";
+    this.settings.showMessage(list ? undefined : "These appear once the backend has started.");
     for (const each of [this.servers, this.settings, this.history]) each.refresh();
   }
 
   private message(): string | undefined {
     const { status } = this.backend;
-    if (status.phase === "stopped") return status.fault;
+    if (status.phase === "stopped") return status.reason;
     if (!this.overview.current)
       return this.overview.list?.servers.length ? "Starting. This is the last known state." : "Starting…";
     return vscode.workspace.isTrusted
@@ -73,7 +80,7 @@ export class Sidebar implements vscode.Disposable {
     const { list, current } = this.overview;
     if (list && current) return [...noticeRows(list), ...list.servers.map((server) => serverRow(this.backend, server))];
     return [
-      ...(this.backend.status.phase === "stopped" ? waysForwardRows() : []),
+      ...(this.backend.status.phase === "stopped" ? recoveryRows() : []),
       ...(list?.servers.map(lastKnownRow) ?? []),
     ];
   }

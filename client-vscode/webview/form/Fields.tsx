@@ -1,5 +1,5 @@
 // The form library, with templates in VS Code's style.
-// The package's index would pull in a validator that it does not depend on.
+// Form is imported by its file, as the package's index imports a validator that is not installed.
 import SchemaForm from "@rjsf/core/lib/components/Form.js";
 import {
   type ArrayFieldItemTemplateProps,
@@ -11,18 +11,18 @@ import {
   type ObjectFieldTemplateProps,
 } from "@rjsf/utils";
 import { Fragment } from "react";
-import { asObject, asText } from "../../src/loose";
-import type { Json } from "../../src/protocol";
-import { joined } from "../../src/wording";
-import { Icon, IconButton } from "../parts";
+import { asObject, asText } from "../../src/shared/json";
+import type { Json } from "../../src/shared/protocol";
+import { joined } from "../../src/shared/wording";
+import { Icon, IconButton } from "../controls";
 import { JsonInput } from "./JsonInput";
 import type { Plan } from "./plan";
 import { variantMatcher } from "./validator";
 
 function FieldTemplate({ id, label, required, children, uiSchema, fieldPathId }: FieldTemplateProps) {
-  const { bare, caption, explanation, kind } = getUiOptions(uiSchema);
+  const { unlabelled, caption, explanation, kind } = getUiOptions(uiSchema);
   if (!fieldPathId.path.length) return children;
-  if (bare)
+  if (unlabelled)
     return (
       <div role="group" aria-label={fieldPathId.path.join(" ")}>
         {children}

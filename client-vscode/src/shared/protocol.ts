@@ -1,7 +1,7 @@
-// Short names for parts of the generated protocol.
-import type { Protocol } from "./protocol.gen";
+// Short names for parts of the generated protocol. Everything else imports the protocol through this file.
+import type { Protocol } from "../protocol.gen";
 
-export type * from "./protocol.gen";
+export type * from "../protocol.gen";
 
 export type Json = Record<string, unknown>;
 export type Method = keyof Protocol["Requests"];

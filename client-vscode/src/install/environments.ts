@@ -1,0 +1,97 @@
+// The private Python environments in the extension's storage folder.
+//
+// Every install goes into a new folder, which counts only once its marker is written. So an install never touches what
+// another window is running or installing, and one that was cut off is never used. Old folders are removed by
+// `saarthi_mcp/environments.py`, which knows the same folder and marker names.
+import { createHash, randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { lock } from "proper-lockfile";
+import { explainFileError } from "./failures";
+import { type Bundle, Installer, type InstallProgress, pythonIn } from "./installer";
+
+const FOLDER_NAME = /^python-[0-9a-f]{12}$/;
+const MARKER = "installed";
+const LOCK_POLL_MS = 500;
+
+export class Environments {
+  private constructor(
+    private readonly storage: string,
+    private readonly bundle: Bundle,
+    private readonly bundleDigest: string,
+  ) {}
+
+  static async open(bundled: string, storage: string): Promise<Environments> {
+    const wheelName = (await readdir(bundled)).find((name) => name.endsWith(".whl"));
+    if (!wheelName) throw new Error("The extension was packaged without its backend. Install the .vsix again.");
+    const bundle = { wheel: join(bundled, wheelName), requirements: join(bundled, "runtime.txt") };
+    const hash = createHash("sha256")
+      .update(await readFile(bundle.wheel))
+      .update(await readFile(bundle.requirements));
+    return new Environments(storage, bundle, hash.digest("hex"));
+  }
+
+  /** The folder of the latest complete install of this version's backend. */
+  async latest(): Promise<string | undefined> {
+    const entries = await readdir(this.storage, { withFileTypes: true }).catch(() => []);
+    let latest: { folder: string; time: number } | undefined;
+    for (const entry of entries.filter((each) => each.isDirectory() && FOLDER_NAME.test(each.name))) {
+      const folder = join(this.storage, entry.name);
+      const time = await this.installTime(folder).catch(() => undefined);
+      if (time !== undefined && (!latest || time > latest.time)) latest = { folder, time };
+    }
+    return latest?.folder;
+  }
+
+  /** Gives a complete environment other than `unwanted`: a new one, or one that another window has just made. */
+  async install(progress: InstallProgress, unwanted?: string): Promise<string> {
+    try {
+      await mkdir(this.storage, { recursive: true });
+      const unlock = await this.takeTurn(progress);
+      try {
+        const latest = await this.latest();
+        return latest && latest !== unwanted ? latest : await this.installInNewFolder(progress);
+      } finally {
+        await unlock().catch(() => undefined);
+      }
+    } catch (error) {
+      throw explainFileError(error, this.storage);
+    }
+  }
+
+  private async installTime(folder: string): Promise<number | undefined> {
+    const marker = join(folder, MARKER);
+    if ((await readFile(marker, "utf8")) !== this.bundleDigest) return undefined;
+    // The interpreter is a link, which dangles once the Python that it was made from is uninstalled.
+    if (!existsSync(pythonIn(folder))) return undefined;
+    return (await stat(marker)).mtimeMs;
+  }
+
+  /** The lock only saves a second download. Nothing breaks if it is lost, as happens when a laptop sleeps. */
+  private async takeTurn(progress: InstallProgress): Promise<() => Promise<void>> {
+    const options = { realpath: false, onCompromised: (error: Error) => progress.log(error.message) };
+    for (;;) {
+      try {
+        return await lock(join(this.storage, "install"), options);
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
+        progress.report("Waiting for another window…");
+        await delay(LOCK_POLL_MS, undefined, { signal: progress.signal });
+      }
+    }
+  }
+
+  private async installInNewFolder(progress: InstallProgress): Promise<string> {
+    const folder = join(this.storage, `python-${randomBytes(6).toString("hex")}`);
+    try {
+      await new Installer(this.bundle, folder, progress).install();
+      await writeFile(join(folder, MARKER), this.bundleDigest);
+      return folder;
+    } catch (error) {
+      await rm(folder, { recursive: true, force: true }).catch(() => undefined);
+      throw error;
+    }
+  }
+}
