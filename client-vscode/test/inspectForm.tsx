@@ -1,6 +1,6 @@
 import { renderToStaticMarkup } from "react-dom/server";
-import { asList, asObject } from "../src/shared/json";
-import type { Json } from "../src/shared/protocol";
+import { asList, asObject } from "../src/common/json";
+import type { Json } from "../src/common/protocol";
 import { Fields } from "../webview/form/Fields";
 import { planForm } from "../webview/form/plan";
 import { filledValues } from "../webview/form/values";

@@ -1,7 +1,7 @@
 // Does what a window does on its first start, without an editor. tests/editor/test_install.py runs it.
 // Usage: node install.cjs BUNDLED STORAGE [--reinstall]. The last line printed is the folder, or the failure.
 import { Environments } from "../src/install/environments";
-import { messageOf } from "../src/shared/wording";
+import { messageOf } from "../src/common/wording";
 
 async function install([bundled = "", storage = "", reinstall]: string[]): Promise<string> {
   const environments = await Environments.open(bundled, storage);

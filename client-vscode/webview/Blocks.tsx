@@ -1,5 +1,5 @@
-import type { Block, ResultActions, ResultPreview } from "../src/shared/pageContract";
-import { counted } from "../src/shared/wording";
+import type { Block, ResultActions, ResultPreview } from "../src/common/pageContract";
+import { counted } from "../src/common/wording";
 import { IconButton, Notice } from "./controls";
 
 export function ResultButtons({ index, actions }: { index: number | null; actions: ResultActions }) {

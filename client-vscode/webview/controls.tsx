@@ -1,6 +1,6 @@
 // Small pieces that all pages share.
 import { type ButtonHTMLAttributes, type ReactNode, useId } from "react";
-import type { PageActions, PageData, PageKind } from "../src/shared/pageContract";
+import type { PageActions, PageData, PageKind } from "../src/common/pageContract";
 
 export interface PageProps<K extends PageKind> {
   data: PageData<K>;

@@ -4,7 +4,7 @@ import "./styles/controls.css";
 import "./styles/form.css";
 import { type ComponentType, useEffect, useLayoutEffect, useMemo, useState } from "react";
 import { createRoot } from "react-dom/client";
-import type { FromPage, PageKind, ToPage } from "../src/shared/pageContract";
+import type { FromPage, PageKind, ToPage } from "../src/common/pageContract";
 import { AddServer } from "./pages/AddServer";
 import { Approval } from "./pages/Approval";
 import { Defaults } from "./pages/Defaults";

@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { type Middleware, WorkDoneProgress } from "vscode-languageclient/node";
-import type { Method, Params, Result, ServerNotifications, ServerRequests } from "../shared/protocol";
+import type { Method, Params, Result, ServerNotifications, ServerRequests } from "../common/protocol";
 import { inform } from "../ui/messages";
-import { messageOf } from "../shared/wording";
+import { messageOf } from "../common/wording";
 import { Client } from "./client";
 import { findInterpreter, type Interpreter, removeOldEnvironments } from "../install/interpreter";
 

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, type Middleware } from "vscode-languageclient/node";
-import type { InitializationOptions } from "../shared/protocol";
+import type { InitializationOptions } from "../common/protocol";
 
 const CONFIG_FILES = ["**/mcp_settings.json", "**/.saarthi/mcp.json", "**/.Saarthi/mcp.json"];
 

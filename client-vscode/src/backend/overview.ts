@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Backend } from "./backend";
-import type { ServerList } from "../shared/protocol";
-import { messageOf } from "../shared/wording";
+import type { ServerList } from "../common/protocol";
+import { messageOf } from "../common/wording";
 
 const STORAGE_KEY = "serverList.1";
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Backend } from "./backend";
-import { messageOf } from "../shared/wording";
+import { messageOf } from "../common/wording";
 
 /** One output channel for each server whose log has been opened. */
 export class ServerLogs implements vscode.Disposable {

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
 import type { Overview } from "../backend/overview";
-import { messageOf } from "../shared/wording";
+import { messageOf } from "../common/wording";
 import { reportFailure } from "../ui/messages";
 import { mcpApi } from "./editorApi";
 

@@ -2,8 +2,8 @@
 import { review } from "../pages/questions";
 import { inform } from "../ui/messages";
 import { type Choice, pickMany } from "../ui/pickers";
-import type { TrustParams } from "../shared/protocol";
-import { counted, joined } from "../shared/wording";
+import type { TrustParams } from "../common/protocol";
+import { counted, joined } from "../common/wording";
 import { chooseServer, type Commands } from "./subjects";
 
 const WHOLE_FOLDER = "Trust the Whole Folder";

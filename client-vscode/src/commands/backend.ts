@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { SnippetParams } from "../shared/protocol";
+import type { SnippetParams } from "../common/protocol";
 import { inform } from "../ui/messages";
 import { pick } from "../ui/pickers";
 import type { Commands } from "./subjects";

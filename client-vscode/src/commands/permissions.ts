@@ -1,6 +1,6 @@
 // Questions that several commands ask about permissions.
 import { review } from "../pages/questions";
-import type { Tool } from "../shared/protocol";
+import type { Tool } from "../common/protocol";
 import type { Services } from "../services";
 import { inform } from "../ui/messages";
 import { type Choice, markCurrent, pick } from "../ui/pickers";

@@ -1,8 +1,8 @@
-import type { SaveProfileParams } from "../shared/protocol";
+import type { SaveProfileParams } from "../common/protocol";
 import type { Services } from "../services";
 import { confirm, inform } from "../ui/messages";
 import { ask, type Choice, markCurrent, pick, pickMany } from "../ui/pickers";
-import { counted, joined } from "../shared/wording";
+import { counted, joined } from "../common/wording";
 import { pickPermission, reviewChange } from "./permissions";
 import { type Commands, toolChoice } from "./subjects";
 

@@ -1,13 +1,13 @@
-import { asList, asObject, asText } from "../shared/json";
+import { asList, asObject, asText } from "../common/json";
 import { Page } from "../pages/page";
 import { openBlock, openResource } from "../pages/resources";
 import { ShownResult } from "../pages/result";
-import type { Json } from "../shared/protocol";
+import type { Json } from "../common/protocol";
 import type { Services } from "../services";
 import { catalogLabels } from "../sidebar/catalogRows";
 import { withProgress } from "../ui/messages";
 import { pick, pickAsYouType } from "../ui/pickers";
-import { joined } from "../shared/wording";
+import { joined } from "../common/wording";
 import { type Commands, subjectOf } from "./subjects";
 
 function pickFromCatalog(title: string, items: Json[]): Promise<Json> {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { showServerTest } from "../pages/serverTest";
-import type { Server } from "../shared/protocol";
+import type { Server } from "../common/protocol";
 import type { Services } from "../services";
 import { openFile } from "../ui/files";
 import { confirm, inform } from "../ui/messages";

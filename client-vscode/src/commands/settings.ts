@@ -1,4 +1,4 @@
-import type { FileParams, Json, SettingsView } from "../shared/protocol";
+import type { FileParams, Json, SettingsView } from "../common/protocol";
 import type { Services } from "../services";
 import { openFile } from "../ui/files";
 import { confirm, inform } from "../ui/messages";

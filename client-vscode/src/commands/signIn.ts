@@ -1,9 +1,9 @@
 import { showSignIn } from "../pages/signIn";
-import type { Params, SavedSignIn } from "../shared/protocol";
+import type { Params, SavedSignIn } from "../common/protocol";
 import type { Services } from "../services";
 import { inform } from "../ui/messages";
 import { ask, type Choice, pick } from "../ui/pickers";
-import { expiry, joined } from "../shared/wording";
+import { expiry, joined } from "../common/wording";
 import { chooseServer, type Commands } from "./subjects";
 
 async function savedChoices({ backend }: Services): Promise<Choice<SavedSignIn>[]> {

@@ -1,10 +1,10 @@
 // Finds what a command is about: the row it was run from, a name from a code lens, or else the user's pick.
-import { asText } from "../shared/json";
-import type { Server, Tool } from "../shared/protocol";
+import { asText } from "../common/json";
+import type { Server, Tool } from "../common/protocol";
 import type { Services } from "../services";
 import { Row, type Subject } from "../sidebar/row";
 import { type Choice, pick, pickAsYouType } from "../ui/pickers";
-import { joined, STATE_NAMES } from "../shared/wording";
+import { joined, STATE_NAMES } from "../common/wording";
 
 /** A checkbox passes its new state as `checked`. */
 export type Command = (services: Services, target?: unknown, checked?: unknown) => unknown;

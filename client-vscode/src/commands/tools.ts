@@ -1,6 +1,6 @@
 import { Page } from "../pages/page";
 import { openRunner } from "../pages/runner";
-import type { Json, Tool } from "../shared/protocol";
+import type { Json, Tool } from "../common/protocol";
 import type { Services } from "../services";
 import { inform } from "../ui/messages";
 import { ask } from "../ui/pickers";

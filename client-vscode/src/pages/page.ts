@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { messageOf } from "../shared/wording";
-import type { FromPage, PageActions, PageData, PageKind, ToPage } from "../shared/pageContract";
+import { messageOf } from "../common/wording";
+import type { FromPage, PageActions, PageData, PageKind, ToPage } from "../common/pageContract";
 
 type Handlers<A> = { [N in keyof A]: A[N] extends (...given: infer P) => void ? (...given: P) => unknown : never };
 

@@ -1,9 +1,9 @@
 // Questions are pages, because a dialog cannot be closed when the backend withdraws its question.
 import * as vscode from "vscode";
-import { asText } from "../shared/json";
+import { asText } from "../common/json";
 import type { Services } from "../services";
 import { openInBrowser } from "../ui/links";
-import type { PageActions, PageData } from "../shared/pageContract";
+import type { PageActions, PageData } from "../common/pageContract";
 import { Page, type PageOptions } from "./page";
 
 type QuestionKind = "approval" | "elicitation" | "review";

@@ -1,5 +1,5 @@
-import { asList, asObject } from "../shared/json";
-import type { ReadParams } from "../shared/protocol";
+import { asList, asObject } from "../common/json";
+import type { ReadParams } from "../common/protocol";
 import type { Services } from "../services";
 import { inform, withProgress } from "../ui/messages";
 import { pick } from "../ui/pickers";

@@ -1,9 +1,9 @@
 // Turns an MCP result into blocks to draw, and keeps the whole of each for opening and saving.
 import { type FileContent, saveToFile, textContent } from "../ui/readOnlyFiles";
-import { asList, asObject, asText } from "../shared/json";
-import type { Json } from "../shared/protocol";
-import { joined, pretty } from "../shared/wording";
-import type { Block, ResultPreview } from "../shared/pageContract";
+import { asList, asObject, asText } from "../common/json";
+import type { Json } from "../common/protocol";
+import { joined, pretty } from "../common/wording";
+import type { Block, ResultPreview } from "../common/pageContract";
 
 // A page lays out everything at once, so a large result would freeze it. The rest opens in an editor.
 const MAX_BLOCKS = 50;

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import type { Json, Tool } from "../shared/protocol";
+import type { Json, Tool } from "../common/protocol";
 import type { Services } from "../services";
-import { messageOf } from "../shared/wording";
+import { messageOf } from "../common/wording";
 import { Page } from "./page";
 import { openBlock } from "./resources";
 import { ShownResult } from "./result";

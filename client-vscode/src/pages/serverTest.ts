@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { TestReport } from "../shared/protocol";
+import type { TestReport } from "../common/protocol";
 import type { Services } from "../services";
 import { Page } from "./page";
 

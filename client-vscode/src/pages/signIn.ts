@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import type { ServerOrUrlParams } from "../shared/protocol";
+import type { ServerOrUrlParams } from "../common/protocol";
 import type { Services } from "../services";
 import { inform, withProgress } from "../ui/messages";
-import { expiry, joined } from "../shared/wording";
-import type { SignInRequest } from "../shared/pageContract";
+import { expiry, joined } from "../common/wording";
+import type { SignInRequest } from "../common/pageContract";
 import { Page } from "./page";
 
 const openPages = new Map<string, Page<"signIn">>();

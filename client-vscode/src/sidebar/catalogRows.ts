@@ -1,8 +1,8 @@
 // The tools, resources and prompts under a server. Each list is fetched when its group is open.
 import type { Backend } from "../backend/backend";
-import { asList, asObject, asText } from "../shared/json";
-import type { Json, Server, Tool } from "../shared/protocol";
-import { joined, oneLine, tokenCost } from "../shared/wording";
+import { asList, asObject, asText } from "../common/json";
+import type { Json, Server, Tool } from "../common/protocol";
+import { joined, oneLine, tokenCost } from "../common/wording";
 import { icon, Row, rowId } from "./row";
 
 const MAX_TOOLTIP_PARAMETERS = 20;

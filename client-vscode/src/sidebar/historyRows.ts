@@ -1,6 +1,6 @@
 import type { Backend } from "../backend/backend";
-import type { PastCall } from "../shared/protocol";
-import { duration, joined, oneLine } from "../shared/wording";
+import type { PastCall } from "../common/protocol";
+import { duration, joined, oneLine } from "../common/wording";
 import { ERROR_ICON, icon, Row, rowId } from "./row";
 
 const SHOWN_CALLS = 200;

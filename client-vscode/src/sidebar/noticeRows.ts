@@ -1,9 +1,9 @@
 // Rows above the servers, about what concerns all of them.
 import * as vscode from "vscode";
 import { RECOVERY_ACTIONS } from "../backend/recovery";
-import type { ServerList } from "../shared/protocol";
+import type { ServerList } from "../common/protocol";
 import { openingCommand } from "../ui/files";
-import { oneLine } from "../shared/wording";
+import { oneLine } from "../common/wording";
 import { ERROR_ICON, icon, Row, rowId, warningIcon } from "./row";
 
 export function recoveryRows(): Row[] {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Json, PastCall, Server, Tool } from "../shared/protocol";
+import type { Json, PastCall, Server, Tool } from "../common/protocol";
 
 /** What a row stands for. A command that is run from the row acts on it without asking. */
 export interface Subject {

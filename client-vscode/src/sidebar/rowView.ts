@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf } from "../shared/wording";
+import { messageOf } from "../common/wording";
 import { ERROR_ICON, Row, rowId } from "./row";
 
 const REDRAW_CHECK_MS = 1500;

@@ -1,7 +1,7 @@
 import type * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
-import type { Server } from "../shared/protocol";
-import { counted, expiry, joined, oneLine, STATE_NAMES, tokenCost } from "../shared/wording";
+import type { Server } from "../common/protocol";
+import { counted, expiry, joined, oneLine, STATE_NAMES, tokenCost } from "../common/wording";
 import { catalogGroups } from "./catalogRows";
 import { ERROR_ICON, icon, Row, rowId, warningIcon } from "./row";
 

@@ -1,4 +1,4 @@
-import type { SettingsView } from "../shared/protocol";
+import type { SettingsView } from "../common/protocol";
 import { icon, Row } from "./row";
 
 export function settingsRows(settings: SettingsView): Row[] {

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
 import type { Overview } from "../backend/overview";
-import type { Server } from "../shared/protocol";
-import { counted } from "../shared/wording";
+import type { Server } from "../common/protocol";
+import { counted } from "../common/wording";
 import { historyRow, pastCalls } from "./historyRows";
 import { noticeRows, recoveryRows } from "./noticeRows";
 import type { Row } from "./row";

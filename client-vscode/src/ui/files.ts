@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Position } from "../shared/protocol";
+import type { Position } from "../common/protocol";
 
 /**
  * `window.showTextDocument` would keep the document alive for minutes after its tab closes. The backend would go on

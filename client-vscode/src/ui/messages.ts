@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf } from "../shared/wording";
+import { messageOf } from "../common/wording";
 import { inert } from "./inert";
 
 type Buttons = Record<string, () => unknown>;

@@ -1,7 +1,7 @@
 // Quick picks and input boxes. Each throws CancellationError when it is dismissed, which ends the command quietly.
 // They stay open when they lose the focus, because a page can open and take it at any moment.
 import * as vscode from "vscode";
-import { oneLine } from "../shared/wording";
+import { oneLine } from "../common/wording";
 import { inert } from "./inert";
 
 export interface Choice<T> {

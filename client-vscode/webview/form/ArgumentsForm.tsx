@@ -1,6 +1,6 @@
 import { Component, type ReactNode, useState } from "react";
-import { asObject } from "../../src/shared/json";
-import type { Json } from "../../src/shared/protocol";
+import { asObject } from "../../src/common/json";
+import type { Json } from "../../src/common/protocol";
 import { Form, Notice } from "../controls";
 import { Fields } from "./Fields";
 import { JsonInput } from "./JsonInput";

@@ -11,9 +11,9 @@ import {
   type ObjectFieldTemplateProps,
 } from "@rjsf/utils";
 import { Fragment } from "react";
-import { asObject, asText } from "../../src/shared/json";
-import type { Json } from "../../src/shared/protocol";
-import { joined } from "../../src/shared/wording";
+import { asObject, asText } from "../../src/common/json";
+import type { Json } from "../../src/common/protocol";
+import { joined } from "../../src/common/wording";
 import { Icon, IconButton } from "../controls";
 import { JsonInput } from "./JsonInput";
 import type { Plan } from "./plan";

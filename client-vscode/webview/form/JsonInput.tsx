@@ -1,6 +1,6 @@
 import { type TextareaHTMLAttributes, useState } from "react";
-import { isObject } from "../../src/shared/json";
-import { messageOf, pretty } from "../../src/shared/wording";
+import { isObject } from "../../src/common/json";
+import { messageOf, pretty } from "../../src/common/wording";
 
 interface Props extends Omit<TextareaHTMLAttributes<HTMLTextAreaElement>, "value" | "onChange"> {
   initial: unknown;

@@ -1,8 +1,8 @@
 // Reduces a tool's JSON Schema to what a form can draw. The backend validates against the original.
 import type { RJSFSchema, UiSchema } from "@rjsf/utils";
-import { asList, asObject, asText, isObject } from "../../src/shared/json";
-import type { Json } from "../../src/shared/protocol";
-import { oneLine } from "../../src/shared/wording";
+import { asList, asObject, asText, isObject } from "../../src/common/json";
+import type { Json } from "../../src/common/protocol";
+import { oneLine } from "../../src/common/wording";
 
 export interface Plan {
   schema: RJSFSchema;

@@ -1,7 +1,7 @@
 // The form library's usual validator compiles code, which the content security policy forbids. This one interprets.
 import { Validator } from "@cfworker/json-schema";
 import type { ValidatorType } from "@rjsf/utils";
-import type { Json } from "../../src/shared/protocol";
+import type { Json } from "../../src/common/protocol";
 
 export function mismatches(schema: Json, value: unknown): string[] {
   // The validator writes into its schema, and refuses undefined anywhere.

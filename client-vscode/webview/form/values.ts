@@ -1,6 +1,6 @@
 import type { UiSchema } from "@rjsf/utils";
-import { asList, asObject, isObject } from "../../src/shared/json";
-import type { Json } from "../../src/shared/protocol";
+import { asList, asObject, isObject } from "../../src/common/json";
+import type { Json } from "../../src/common/protocol";
 import { isJsonField, type Plan } from "./plan";
 
 /** What is sent for a form's state: fields left empty are left out, but a required list or object is sent even if empty. */

@@ -1,6 +1,6 @@
 import { useState } from "react";
-import type { ApprovalRequest } from "../../src/shared/protocol";
-import { pretty } from "../../src/shared/wording";
+import type { ApprovalRequest } from "../../src/common/protocol";
+import { pretty } from "../../src/common/wording";
 import { Button, Diff, Form, Group, Notice, Option, type PageProps, TextField } from "../controls";
 
 type Duration = ApprovalRequest["remember"][number] | "once";

@@ -1,5 +1,5 @@
 import { useMemo } from "react";
-import { asObject } from "../../src/shared/json";
+import { asObject } from "../../src/common/json";
 import { ArgumentsForm } from "../form/ArgumentsForm";
 import { planForm } from "../form/plan";
 import { Button, type PageProps } from "../controls";

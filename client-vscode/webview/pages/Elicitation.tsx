@@ -1,6 +1,6 @@
 import { useMemo, useState } from "react";
-import { asObject, asText } from "../../src/shared/json";
-import type { Json } from "../../src/shared/protocol";
+import { asObject, asText } from "../../src/common/json";
+import type { Json } from "../../src/common/protocol";
 import { Fields } from "../form/Fields";
 import { planForm } from "../form/plan";
 import { mismatches } from "../form/validator";

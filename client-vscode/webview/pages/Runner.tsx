@@ -1,7 +1,7 @@
 import { useMemo } from "react";
-import { asList, asObject, asText } from "../../src/shared/json";
-import type { ResultActions, RunState } from "../../src/shared/pageContract";
-import { duration, joined, tokenCost } from "../../src/shared/wording";
+import { asList, asObject, asText } from "../../src/common/json";
+import type { ResultActions, RunState } from "../../src/common/pageContract";
+import { duration, joined, tokenCost } from "../../src/common/wording";
 import { Blocks, ResultButtons } from "../Blocks";
 import { ArgumentsForm } from "../form/ArgumentsForm";
 import { planForm } from "../form/plan";

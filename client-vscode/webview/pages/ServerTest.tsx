@@ -1,5 +1,5 @@
-import type { TestReport } from "../../src/shared/protocol";
-import { counted } from "../../src/shared/wording";
+import type { TestReport } from "../../src/common/protocol";
+import { counted } from "../../src/common/wording";
 import { Button, Icon, type PageProps } from "../controls";
 
 const STATUS_ICONS = { ok: "pass-filled", failed: "error", skipped: "circle-large-outline" };

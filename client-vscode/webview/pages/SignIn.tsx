@@ -1,6 +1,6 @@
 import { useState } from "react";
-import type { SignInRequest } from "../../src/shared/pageContract";
-import type { Identity } from "../../src/shared/protocol";
+import type { SignInRequest } from "../../src/common/pageContract";
+import type { Identity } from "../../src/common/protocol";
 import { Button, Form, Group, IconButton, Notice, Option, type PageProps, TextField } from "../controls";
 
 type Props = PageProps<"signIn">;
