@@ -10,6 +10,7 @@ import shutil
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import filelock
@@ -19,6 +20,7 @@ _FOLDER_NAME = re.compile(r"python-[0-9a-f]{12}")
 # The extension writes the marker last. Version 0.1.0 called it "ready".
 _MARKERS = ("installed", "ready")
 _SET_ASIDE = ".old"
+_SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages")
 # An install runs no process between its steps, so only its age shows that it was cut off.
 _ABANDONED_SECONDS = 24 * 3600
 
@@ -62,7 +64,13 @@ def _is_old(folder: Path, current: Path) -> bool:
     installed = _install_time(folder)
     if installed is None:
         return time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS
-    return installed < (_install_time(current) or 0)
+    # Two editor profiles may run two versions, which would otherwise remove each other's environment in turn.
+    return installed < (_install_time(current) or 0) and _version(folder) <= _version(current)
+
+
+def _version(folder: Path) -> list[int]:
+    records = (record for packages in _SITE_PACKAGES for record in folder.glob(f"{packages}/saarthi_mcp-*.dist-info"))
+    return [int(number) for record in records for number in re.findall(r"\d+", record.name)][:3]
 
 
 def _is_in_use(folder: Path) -> bool:
@@ -98,7 +106,7 @@ def _finish_removal(folder: Path, current: Path) -> None:
     if not os.path.lexists(folder):
         _make_link(folder, current)
     set_aside = folder.with_suffix(_SET_ASIDE)
-    if set_aside.exists():
+    if set_aside.exists() and _link_target(folder):
         shutil.rmtree(set_aside)
 
 
@@ -114,8 +122,16 @@ def _make_link(link: Path, target: Path) -> None:
     if sys.platform == "win32":
         import _winapi
 
-        # Unlike a symbolic link, a junction needs no privilege.
-        _winapi.CreateJunction(str(target), str(link))
+        try:
+            # Unlike a symbolic link, a junction needs no privilege.
+            _winapi.CreateJunction(str(target), str(link))
+        except FileExistsError:
+            raise
+        except OSError:
+            # On a volume without junctions, the attempt leaves an empty folder behind.
+            with suppress(OSError):
+                link.rmdir()
+            raise
     else:
         link.symlink_to(target.name)
 

@@ -18,9 +18,10 @@ DAY = 24 * 3600
 
 @pytest.fixture
 def make(tmp_path):
-    def make_environment(days_old, marker="installed"):
+    def make_environment(days_old, marker="installed", version="0.1.0"):
         folder = tmp_path / f"python-{secrets.token_hex(6)}"
         venv.create(folder, symlinks=os.name != "nt")
+        (next(folder.rglob("site-packages")) / f"saarthi_mcp-{version}.dist-info").mkdir()
         then = time.time() - days_old * DAY
         if marker:
             (folder / marker).touch()
@@ -93,11 +94,12 @@ def test_a_path_survives_many_updates_and_a_process_started_from_it_counts(make)
     assert oldest.readlink().name == current.name
 
 
-def test_an_older_version_leaves_a_newer_environment(make):
-    current, newer = make(2), make(1)
-    clean_up(current)
-    assert is_kept(current)
+def test_two_versions_in_use_by_turns_both_keep_their_environment(make):
+    newer, older_installed_again = make(2, version="0.10.0"), make(1, version="0.9.0")
+    clean_up(older_installed_again)
+    clean_up(newer)
     assert is_kept(newer)
+    assert is_kept(older_installed_again)
 
 
 def test_an_unfinished_install_goes_only_once_it_is_abandoned(make):

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -38,7 +39,7 @@ class Machine:
         self.bundle = write_bundle(root / "bundled")
         self.index_url = index.url
         self.windows = []
-        self._variables = {
+        self.variables = {
             "PATH": str(self.programs),
             "HOME": str(root),
             "PIP_CONFIG_FILE": os.devnull,
@@ -62,7 +63,7 @@ class Machine:
 
     def open_window(self, *options):
         command = [shutil.which("node"), self.script, self.bundle, self.storage, *options]
-        variables = self._variables | {"PIP_INDEX_URL": self.index_url, "UV_DEFAULT_INDEX": self.index_url}
+        variables = self.variables | {"PIP_INDEX_URL": self.index_url, "UV_DEFAULT_INDEX": self.index_url}
         window = subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True)
         self.windows.append(window)
         return window
@@ -150,6 +151,14 @@ def test_a_reinstall_leaves_what_other_windows_run_whether_it_fails_or_works(mac
     assert works(old)
 
 
+def test_a_reinstall_counts_although_the_clock_was_set_back(machine):
+    machine.add("uv")
+    tomorrow = time.time() + 24 * 3600
+    os.utime(Path(machine.install()) / "installed", (tomorrow, tomorrow))
+    new = machine.install("--reinstall")
+    assert machine.install() == new
+
+
 def test_another_version_gets_its_own_environment(machine):
     machine.add("uv")
     old = machine.install()
@@ -174,7 +183,7 @@ def test_a_missing_wheel_is_named(machine, installer):
 @pytest.mark.parametrize("installer", ["uv", "pip"])
 def test_an_index_without_the_release_is_not_taken_for_a_missing_wheel(machine, installer):
     machine.add(installer)
-    machine.index.files = ["part-0.9.tar.gz"]
+    machine.index.files = ["part-0.9.tar.gz", "part-1.0.1.tar.gz"]
     assert "index does not offer part==1.0" in machine.install()
 
 
@@ -187,13 +196,32 @@ def test_an_index_that_cannot_be_reached_is_the_networks_fault(machine, installe
         assert "Check your network connection" in machine.install()
 
 
+@pytest.mark.parametrize("installer", ["uv", "pip"])
+@pytest.mark.parametrize("status", [401, 403])
+def test_an_index_that_refuses_access_is_not_said_to_lack_the_package(machine, installer, status):
+    machine.add(installer)
+    machine.index.status = status
+    assert "access to the package index" in machine.install()
+
+
+def test_a_python_that_uv_cannot_download_is_named(machine):
+    machine.add("uv")
+    machine.index.status = 403
+    machine.variables |= {
+        "UV_PYTHON_SEARCH_PATH": str(machine.programs),
+        "UV_PYTHON_DOWNLOADS": "automatic",
+        "UV_PYTHON_INSTALL_MIRROR": machine.index.url,
+    }
+    assert "No Python 3.11 or newer was found, and uv could not download one" in machine.install()
+
+
 @pytest.mark.parametrize(
     ("output", "expected"),
     [
         (NO_ENSUREPIP, "lacks venv or pip"),
         ("Error: [Errno 28] No space left on device", "The disk is full"),
         ("Error: [Errno 13] Permission denied", "Check that you may write to"),
-        ("Something new", "See the log for the cause"),
+        ("Something new in /home/JoePerman", "See the log for the cause"),
     ],
 )
 def test_a_failure_to_make_the_environment_is_explained(machine, output, expected):

@@ -5,7 +5,7 @@
 // `saarthi_mcp/environments.py`, which knows the same folder and marker names.
 import { createHash, randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { lock } from "proper-lockfile";
@@ -15,6 +15,7 @@ import { type Bundle, Installer, type InstallProgress, pythonIn } from "./instal
 const FOLDER_NAME = /^python-[0-9a-f]{12}$/;
 const MARKER = "installed";
 const LOCK_POLL_MS = 500;
+const COARSEST_FILE_TIME_MS = 2000;
 
 export class Environments {
   private constructor(
@@ -52,7 +53,7 @@ export class Environments {
       const unlock = await this.takeTurn(progress);
       try {
         const latest = await this.latest();
-        return latest && latest !== unwanted ? latest : await this.installInNewFolder(progress);
+        return latest && latest !== unwanted ? latest : await this.installInNewFolder(progress, latest);
       } finally {
         await unlock().catch(() => undefined);
       }
@@ -83,15 +84,25 @@ export class Environments {
     }
   }
 
-  private async installInNewFolder(progress: InstallProgress): Promise<string> {
+  private async installInNewFolder(progress: InstallProgress, replaced?: string): Promise<string> {
     const folder = join(this.storage, `python-${randomBytes(6).toString("hex")}`);
     try {
       await new Installer(this.bundle, folder, progress).install();
-      await writeFile(join(folder, MARKER), this.bundleDigest);
+      await this.markInstalled(folder, replaced);
       return folder;
     } catch (error) {
       await rm(folder, { recursive: true, force: true }).catch(() => undefined);
       throw error;
     }
+  }
+
+  /** A reinstall has to count as the later one, even if the clock has been set back since the first. */
+  private async markInstalled(folder: string, replaced?: string): Promise<void> {
+    const marker = join(folder, MARKER);
+    const replacedAt = replaced ? await this.installTime(replaced).catch(() => undefined) : undefined;
+    await writeFile(marker, this.bundleDigest);
+    if (replacedAt === undefined || replacedAt < Date.now()) return;
+    const later = new Date(replacedAt + COARSEST_FILE_TIME_MS);
+    await utimes(marker, later, later);
   }
 }

@@ -12,11 +12,12 @@ export class InstallFailure extends Error {
   }
 }
 
-const DISK_FULL = /ENOSPC|EDQUOT|No space left on device|quota exceeded|not enough space on the disk/i;
-const NOT_WRITABLE = /EACCES|EPERM|EROFS|ENOTDIR|Permission denied|Read-only file system|Access is denied/i;
+const DISK_FULL = /\b(ENOSPC|EDQUOT)\b|No space left on device|[Qq]uota exceeded|not enough space on the disk/;
+const NOT_WRITABLE = /\b(EACCES|EPERM|EROFS|ENOTDIR)\b|[Pp]ermission denied|Read-only file system|Access is denied/;
 const PIP_NETWORK =
   /connection error|ConnectionPool|Connection broken|timed out|ssl certificate|HTTP error \d|incomplete-download/i;
-const UV_NETWORK = /error sending request|HTTP status|returned a 40[13]|network timeout|error decoding response body/i;
+const UV_NETWORK =
+  /error sending request|HTTP status|returned a 40[13]|401 Unauthorized|403 Forbidden|network timeout|error decoding response body/i;
 
 export function noPython(): InstallFailure {
   return new InstallFailure(
@@ -40,6 +41,16 @@ export function explainVenv(output: string, folder: string, python: string): Ins
   return new InstallFailure(
     "noVenv",
     `${python} lacks venv or pip. Install uv or, on Debian and Ubuntu, python3-venv. Then try again.`,
+  );
+}
+
+/** All that uv downloads to make an environment is a Python. */
+export function explainUvVenv(output: string, folder: string): InstallFailure {
+  const failure = explainUv(output, folder, "this machine");
+  if (failure.kind !== "network") return failure;
+  return new InstallFailure(
+    "noPython",
+    "No Python 3.11 or newer was found, and uv could not download one. Install Python, then try again.",
   );
 }
 
@@ -68,13 +79,18 @@ export function explainPip(output: string, log: string, folder: string, target: 
     return PIP_NETWORK.test(withoutWarnings) ? network() : unknown("pip could not install the backend's packages");
   }
   const lines = normalized(log).split("\n");
-  const release = normalized(`/${name}-${version}-`);
-  if (lines.some((line) => line.includes(release))) return noWheel(`${name}==${version}`, target);
+  if (filesOfRelease(name, version).test(log)) return noWheel(`${name}==${version}`, target);
   const fetchFailures = lines.filter(
     (line) => line.includes("could not fetch url") && line.includes(normalized(`/${name}/`)),
   );
   const indexAnswered = fetchFailures.every((line) => /404 client error|file:\/\//.test(line));
   return indexAnswered ? notInIndex(`${name}==${version}`) : network();
+}
+
+/** Matches the address of a wheel or a source archive of just that version: 1.0, and not 1.0.1. */
+function filesOfRelease(name: string, version: string): RegExp {
+  const anySpelling = name.replace(/[-_.]/g, "[-_.]");
+  return new RegExp(`/${anySpelling}-${version.replaceAll(".", "\\.")}(-|\\.tar|\\.zip)`, "i");
 }
 
 /** A package's name is spelt with any of - _ . and in any case. */

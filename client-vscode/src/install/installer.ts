@@ -4,7 +4,7 @@ import { readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
-import { explainPip, explainUv, explainVenv, InstallFailure, noPython } from "./failures";
+import { explainPip, explainUv, explainUvVenv, explainVenv, InstallFailure, noPython } from "./failures";
 
 const PYTHON_NAMES = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
 const DESCRIBE_PYTHON = `import platform, sys
@@ -67,8 +67,11 @@ export class Installer {
 
   private async installWithUv(uv: string): Promise<InstallFailure | undefined> {
     const made = await this.makeEnvironment(uv, "venv", "--no-project", "--python", ">=3.11");
-    if (!made.ok) return explainUv(made.output, this.folder, "this machine");
-    const installed = await this.installPackages(uv, "pip", "install", "--compile-bytecode", "--python", this.python);
+    if (!made.ok) return explainUvVenv(made.output, this.folder);
+    // Windows cannot delete an old environment's library while a hard link to it is loaded from a new one.
+    const copying = process.platform === "win32" ? ["--link-mode", "copy"] : [];
+    const options = ["--compile-bytecode", "--python", this.python, ...copying];
+    const installed = await this.installPackages(uv, "pip", "install", ...options);
     return installed.ok ? undefined : explainUv(installed.output, this.folder, await this.describeTarget());
   }
 
