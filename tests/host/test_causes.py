@@ -1,7 +1,9 @@
 """A failure leads with its real cause, and is never passed off as a success."""
 
 import json
+import re
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -120,6 +122,19 @@ def test_a_part_of_the_resources_is_offered_but_not_as_the_whole(world):
     world.configure(a={"url": remote.url})
     assert "db down" in world.cli("test", "a", status=1).stdout
     assert [each["uri"] for each in world.editor().rpc("listResources", wait=True)["resources"]] == ["a://1"]
+
+
+def test_known_resources_and_prompts_stay_on_offer_until_a_new_session_has_listed_them(world):
+    remote, released = world.enter_context(HttpMock()), threading.Event()
+    world.callback(released.set)
+    world.configure(a={"url": remote.url})
+    world.cli("test", "a")
+    remote.intercept = lambda request: re.search(b"(resources|prompts)/list", request.body) and released.wait()
+    editor = world.editor()
+    editor.server("a")
+    assert [each["uri"] for each in editor.rpc("listResources")["resources"]] == ["mock://note"]
+    assert editor.rpc("listResources")["resourceTemplates"]
+    assert [each["name"] for each in editor.rpc("listPrompts")["prompts"]] == ["greet"]
 
 
 def page(*names, **more):

@@ -193,6 +193,8 @@ class Connection(LiveServer):
         self.live, self.transport, self._ready_since = live, live.session.link.transport, time.monotonic()
         self.state, self.failure = "ready", None
         self.tried = self._was_ready = True
+        if self.catalog:
+            live.lister.keep_until_listed(self.catalog)
         live.lister.on_change = publish_catalog
         publish_catalog()
         tools = len(live.lister.catalog.tools)

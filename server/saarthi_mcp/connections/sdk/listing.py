@@ -57,6 +57,13 @@ class Lister:
     def offers(self, capability: str) -> bool:
         return self._capabilities.get(capability) is not None
 
+    def keep_until_listed(self, earlier: Catalog) -> None:
+        """A server is ready once its tools are listed. Its other lists must not seem empty until they come."""
+        if self.offers("resources"):
+            self.catalog = replace(self.catalog, resources=earlier.resources, templates=earlier.templates)
+        if self.offers("prompts"):
+            self.catalog = replace(self.catalog, prompts=earlier.prompts)
+
     def mark_stale(self, *kinds: Kind) -> None:
         for kind in filter(self.offers, kinds):
             self._stale[kind].set()
