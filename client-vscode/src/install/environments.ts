@@ -40,7 +40,7 @@ export class Environments {
     let latest: { folder: string; time: number } | undefined;
     for (const entry of entries.filter((each) => each.isDirectory() && FOLDER_NAME.test(each.name))) {
       const folder = join(this.storage, entry.name);
-      const time = await this.installTime(folder).catch(() => undefined);
+      const time = await this.installTime(folder);
       if (time !== undefined && (!latest || time > latest.time)) latest = { folder, time };
     }
     return latest?.folder;
@@ -62,12 +62,17 @@ export class Environments {
     }
   }
 
+  /** Undefined unless the folder holds a complete install of this version's backend. */
   private async installTime(folder: string): Promise<number | undefined> {
     const marker = join(folder, MARKER);
-    if ((await readFile(marker, "utf8")) !== this.bundleDigest) return undefined;
-    // The interpreter is a link, which dangles once the Python that it was made from is uninstalled.
-    if (!existsSync(pythonIn(folder))) return undefined;
-    return (await stat(marker)).mtimeMs;
+    try {
+      if ((await readFile(marker, "utf8")) !== this.bundleDigest) return undefined;
+      // The interpreter is a link, which dangles once the Python that it was made from is uninstalled.
+      if (!existsSync(pythonIn(folder))) return undefined;
+      return (await stat(marker)).mtimeMs;
+    } catch {
+      return undefined;
+    }
   }
 
   /** The lock only saves a second download. Nothing breaks if it is lost, as happens when a laptop sleeps. */
@@ -99,7 +104,7 @@ export class Environments {
   /** A reinstall has to count as the later one, even if the clock has been set back since the first. */
   private async markInstalled(folder: string, replaced?: string): Promise<void> {
     const marker = join(folder, MARKER);
-    const replacedAt = replaced ? await this.installTime(replaced).catch(() => undefined) : undefined;
+    const replacedAt = replaced ? await this.installTime(replaced) : undefined;
     await writeFile(marker, this.bundleDigest);
     if (replacedAt === undefined || replacedAt < Date.now()) return;
     const later = new Date(replacedAt + COARSEST_FILE_TIME_MS);

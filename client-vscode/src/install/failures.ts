@@ -78,8 +78,8 @@ export function explainPip(output: string, log: string, folder: string, target: 
     const withoutWarnings = output.replace(/^\s*WARNING: Retrying.*$/gm, "");
     return PIP_NETWORK.test(withoutWarnings) ? network() : unknown("pip could not install the backend's packages");
   }
-  const lines = normalized(log).split("\n");
   if (filesOfRelease(name, version).test(log)) return noWheel(`${name}==${version}`, target);
+  const lines = normalized(log).split("\n");
   const fetchFailures = lines.filter(
     (line) => line.includes("could not fetch url") && line.includes(normalized(`/${name}/`)),
   );

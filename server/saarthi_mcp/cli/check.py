@@ -18,6 +18,7 @@ from saarthi_mcp.host.inspection.status import text_range
 from saarthi_mcp.host.state.workspace import read_saved
 from saarthi_mcp.host.views import ProblemView
 from saarthi_mcp.storage.paths import project_file_candidates
+from saarthi_mcp.wording import counted
 
 _CONTEXT = 100
 
@@ -38,15 +39,11 @@ async def check(run: Invocation) -> bool:
     def lines(_: object) -> Iterator[str]:
         for file, problems in found:
             yield from _excerpts(host, file, problems)
-        totals = ", ".join(_counted(counts[kind], kind) for kind in ("error", "warning"))
+        totals = ", ".join(counted(counts[kind], kind) for kind in ("error", "warning"))
         yield f"{totals}." if counts["error"] or counts["warning"] else "No problems found."
 
     run.report({"problems": [_view(file, each) for file, problems in found for each in problems]}, lines)
     return not counts["error"]
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def _named_file(host: Host, path: Path) -> ConfigFile:

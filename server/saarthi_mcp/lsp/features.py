@@ -17,6 +17,7 @@ from saarthi_mcp.host.views import Server
 from saarthi_mcp.jsonc.tree import Edit
 from saarthi_mcp.lsp.documents import Documents
 from saarthi_mcp.wire import Json
+from saarthi_mcp.wording import counted
 
 _KINDS = {
     "key": types.CompletionItemKind.Property,
@@ -108,7 +109,7 @@ def _lens_actions(server: Server) -> Iterable[tuple[str, str]]:
     state, count = server["state"], server["toolCount"]
     yield _STATE_WORDS.get(state, state), "showLog"
     if count or state == "ready":
-        yield "1 tool" if count == 1 else f"{count} tools", "showTools"
+        yield counted(count, "tool"), "showTools"
     if server["trust"] != "trusted" and state not in ("disabled", "invalid"):
         yield "Trust", "trust"
     if server.get("signIn", {}).get("needed"):

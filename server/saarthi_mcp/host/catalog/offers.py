@@ -35,8 +35,7 @@ def expire_lists(host: Host, kind: Kind) -> None:
 async def refresh_lists(host: Host, kind: Kind, names: Collection[str] | None = None) -> None:
     """Has the lists that are past their time fetched again, and waits a moment for them."""
     wanted = host.connections if names is None else names
-    connections = (host.connections[name] for name in wanted if name in host.connections)
-    await asyncio.gather(*(each.refresh_list(kind) for each in connections if each.is_connected))
+    await asyncio.gather(*(each.refresh_list(kind) for each in _connected(host, wanted)))
 
 
 async def wait_for_lists(host: Host, kind: Kind, server: str | None) -> None:
@@ -56,8 +55,11 @@ def _sleeps_with_cache(connection: Connection) -> bool:
 
 async def settle_lists(host: Host, kind: Kind, names: Collection[str]) -> None:
     """Waits until the changes that these servers have announced are listed."""
-    connections = (host.connections[name] for name in names if name in host.connections)
-    await asyncio.gather(*(each.settle_list(kind) for each in connections if each.is_connected))
+    await asyncio.gather(*(each.settle_list(kind) for each in _connected(host, names)))
+
+
+def _connected(host: Host, names: Collection[str]) -> list[Connection]:
+    return [connection for name in names if (connection := host.connections.get(name)) and connection.is_connected]
 
 
 def tool_names(host: Host, pattern: str) -> dict[tuple[str, str], str]:
@@ -84,6 +86,13 @@ def list_tools(host: Host, server: str | None = None, profile: str | None = None
         for definition, catalog in catalogs(host, server)
         for name in catalog.tools
     ]
+
+
+def find_tool(host: Host, server: str, name: str, profile: str | None) -> Tool | None:
+    for definition, catalog in catalogs(host, server):
+        if name in catalog.tools:
+            return _describe_tool(host, definition, catalog, name, profile)
+    return None
 
 
 def _describe_tool(host: Host, definition: Definition, catalog: Catalog, name: str, profile: str | None) -> Tool:

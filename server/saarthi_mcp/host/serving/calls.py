@@ -31,7 +31,7 @@ async def describe_tool(host: Host, server: str, tool: str, profile: str | None)
     host.connection(server)
     if _rules(host, server, profile).stated(tool).permission != "deny":
         await host.connected(server)
-    return next((each for each in offers.list_tools(host, server, profile) if each["name"] == tool), None)
+    return offers.find_tool(host, server, tool, profile)
 
 
 class _ServerCall(ToolCall):
