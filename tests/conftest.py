@@ -11,3 +11,8 @@ settings.load_profile("seeded")
 def world(tmp_path):
     with World(tmp_path.resolve()) as made:
         yield made
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"

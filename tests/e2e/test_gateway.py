@@ -21,11 +21,6 @@ both_generations = pytest.mark.parametrize("mode", ["legacy", "auto"])
 FULL = {"mode": "full", "serverCreation": False}
 
 
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
 def gateway(world, *flags, **options):
     parameters = StdioServerParameters(command=str(SAARTHI), args=["gateway", *flags], env=world.env, cwd=world.project)
     return Client(parameters, cache=None, **options)

@@ -32,6 +32,14 @@ def value_read(world):
     return json.loads(world.cli("call", "a", "where", "--args", '{"env": ["K"]}').stdout)["env"]["K"]
 
 
+def assert_an_editor_goes_on_after(bring_keyring_back, world):
+    editor = world.editor()
+    with refused("unavailable", AWAY):
+        editor.call("a", "echo")
+    bring_keyring_back()
+    assert editor.value("a", "where", {"env": ["K"]})["env"] == {"K": SECRET}
+
+
 def test_one_process_stores_a_secret_and_another_reads_it_after_a_new_login(world, keyring):
     assert "a key in the OS keyring" in store(world).stdout
     assert json.loads((world.state / "key.json").read_text())["key"] is None
@@ -47,21 +55,13 @@ def test_a_locked_keyring_loses_nothing_and_a_running_editor_goes_on_once_it_is_
     keyring.lock()
     assert AWAY in store(world, "OTHER", status=1).stderr
     assert world.stored_bytes() == stored
-    editor = world.editor()
-    with refused("unavailable", AWAY):
-        editor.call("a", "echo")
-    keyring.unlock()
-    assert editor.value("a", "where", {"env": ["K"]})["env"] == {"K": SECRET}
+    assert_an_editor_goes_on_after(keyring.unlock, world)
 
 
 def test_an_editor_that_starts_before_the_keyring_finds_it_later(world, keyring):
     store(world)
     keyring.stop()
-    editor = world.editor()
-    with refused("unavailable", AWAY):
-        editor.call("a", "echo")
-    keyring.start()
-    assert editor.value("a", "where", {"env": ["K"]})["env"] == {"K": SECRET}
+    assert_an_editor_goes_on_after(keyring.start, world)
 
 
 def test_a_first_secret_gets_a_key_in_a_file_while_the_keyring_is_locked(world, keyring):

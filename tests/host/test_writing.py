@@ -7,9 +7,8 @@ import sys
 
 import pytest
 
-from tests.support.world import mock, posix_only, refused
+from tests.support.world import PARKED, mock, posix_only, refused
 
-PARKED = {"command": "x", "disabled": True}
 ORIGINAL = """// my servers
 {
 \t"mcpServers": {

@@ -16,6 +16,7 @@ from devtools.lsp_client import PATIENCE_SECONDS, LspClient, RpcError
 SERVERS = Path(__file__).parent.parent / "servers"
 SAARTHI = program(Path(sys.prefix), "saarthi-mcp")
 MODERN = {"command": sys.executable, "args": [str(SERVERS / "sdk_server.py")]}
+PARKED = {"command": "x", "disabled": True}
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, file modes or a shell")
 _REQUEST_FAILED = -32803
 # The folders for config and for state, below the home folder.

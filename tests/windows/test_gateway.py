@@ -15,11 +15,6 @@ pytestmark = pytest.mark.anyio
 AWKWARD = {"text": "é 日本\r\n\x1a" * 1000}
 
 
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
 async def echoed(client, arguments):
     return json.loads((await client.call_tool("a_echo", arguments)).content[0].text)
 

@@ -4,9 +4,8 @@ import json
 from contextlib import ExitStack
 
 from tests.support.windows import held_open
-from tests.support.world import mock, refused
+from tests.support.world import PARKED, mock, refused
 
-PARKED = {"command": "x", "disabled": True}
 IN_USE = "Another program has it open"
 
 

@@ -4,9 +4,7 @@ import json
 from pathlib import Path
 
 from tests.support.windows import vscode_uri
-from tests.support.world import SAARTHI, Editor, mock
-
-PARKED = {"command": "x", "disabled": True}
+from tests.support.world import PARKED, SAARTHI, Editor, mock
 
 
 def test_the_config_is_in_local_appdata_and_other_products_are_found_in_appdata(world):
