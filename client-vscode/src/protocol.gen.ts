@@ -262,6 +262,27 @@ export interface Protocol {
       result: Done;
     };
     /**
+     * Every agent that Saarthi knows. With `check`, each written command is run to see that it still starts.
+     */
+    "saarthi/listAgents": {
+      params: ListAgentsParams;
+      result: AgentList;
+    };
+    /**
+     * Previews the changes that connect `agents`, or all that are found. With `write` it makes them, or those whose ids are in `only`. `move` imports an agent's own servers, and switches them off there.
+     */
+    "saarthi/connectAgents": {
+      params: ConnectParams;
+      result: AgentChanges;
+    };
+    /**
+     * Undoes `connectAgents`, for `agents` or all that are connected, in one `scope` or both. It previews and writes in the same way.
+     */
+    "saarthi/disconnectAgents": {
+      params: DisconnectParams;
+      result: AgentChanges;
+    };
+    /**
      * All tools, denied ones included: at once from what is known or cached, or with `wait` once their servers have connected or failed.
      */
     "saarthi/listTools": {
@@ -612,7 +633,8 @@ export interface ImportSource {
   error?: string;
 }
 /**
- * `config` has secrets masked. An entry with `skipped` is not written, for that reason.
+ * `config` has secrets masked. An entry with `skipped` is not written, for that reason. `present` marks one that
+ * Saarthi has already, with the same meaning.
  */
 export interface ImportEntry {
   id: string;
@@ -623,6 +645,7 @@ export interface ImportEntry {
     [k: string]: unknown;
   };
   skipped?: string;
+  present?: boolean;
 }
 export interface NewServerParams {
   name: string;
@@ -741,6 +764,150 @@ export interface ClientParams {
   server: string;
   clientId?: string;
   clientSecret?: string;
+}
+export interface ListAgentsParams {
+  check?: boolean;
+}
+export interface AgentList {
+  agents: AgentStatus[];
+}
+/**
+ * `scopes` are those that it can be connected in. `servedByEditor` marks the running editor, whose chat gets the
+ * gateway from the extension. `problem` says why one of its files cannot be read.
+ */
+export interface AgentStatus {
+  id:
+    | "claude-code"
+    | "codex"
+    | "gemini"
+    | "opencode"
+    | "cursor"
+    | "vscode"
+    | "claude-desktop"
+    | "windsurf"
+    | "zed"
+    | "cline"
+    | "copilot"
+    | "goose"
+    | "kiro";
+  name: string;
+  state: "absent" | "found" | "connected";
+  links: AgentLink[];
+  scopes: ("global" | "project")[];
+  servedByEditor: boolean;
+  lastCall?: PastCall;
+  problem?: string;
+}
+/**
+ * The gateway's entry in one of an agent's files. `moved` names the servers that were switched off there.
+ */
+export interface AgentLink {
+  scope: "global" | "project";
+  file: string;
+  command: string[];
+  search: boolean;
+  moved: string[];
+  profile?: string;
+  problem?: string;
+}
+/**
+ * `time` is in ISO 8601 and `duration` in seconds. `defaulted` names the arguments that came from the config.
+ * `own` marks a call to one of Saarthi's own tools, which no server lists. `agent` is the id of the agent that called.
+ */
+export interface PastCall {
+  time: string;
+  origin: "agent" | "user";
+  server: string;
+  tool: string;
+  arguments: {
+    [k: string]: unknown;
+  };
+  defaulted: string[];
+  argumentsCut: boolean;
+  decision: "allowed" | "approved" | "refused" | "denied" | "none";
+  outcome: string;
+  duration: number;
+  own?: boolean;
+  agent?: string;
+}
+export interface ConnectParams {
+  agents?: (
+    | "claude-code"
+    | "codex"
+    | "gemini"
+    | "opencode"
+    | "cursor"
+    | "vscode"
+    | "claude-desktop"
+    | "windsurf"
+    | "zed"
+    | "cline"
+    | "copilot"
+    | "goose"
+    | "kiro"
+  )[];
+  scope?: "global" | "project";
+  write?: boolean;
+  only?: string[];
+  search?: boolean;
+  profile?: string;
+  move?: boolean;
+}
+export interface AgentChanges {
+  changes: AgentChange[];
+}
+/**
+ * No `files` means that there is nothing to do. With `error`, nothing more was written for this agent.
+ */
+export interface AgentChange {
+  id: string;
+  agent:
+    | "claude-code"
+    | "codex"
+    | "gemini"
+    | "opencode"
+    | "cursor"
+    | "vscode"
+    | "claude-desktop"
+    | "windsurf"
+    | "zed"
+    | "cline"
+    | "copilot"
+    | "goose"
+    | "kiro";
+  name: string;
+  files: FileChange[];
+  imports: ImportSource[];
+  notes: string[];
+  written: boolean;
+  error?: string;
+}
+/**
+ * `diff` is a unified diff, with secrets masked.
+ */
+export interface FileChange {
+  file: string;
+  diff: string;
+}
+export interface DisconnectParams {
+  agents?: (
+    | "claude-code"
+    | "codex"
+    | "gemini"
+    | "opencode"
+    | "cursor"
+    | "vscode"
+    | "claude-desktop"
+    | "windsurf"
+    | "zed"
+    | "cline"
+    | "copilot"
+    | "goose"
+    | "kiro"
+  )[];
+  scope?: "global" | "project";
+  write?: boolean;
+  only?: string[];
 }
 export interface ListParams {
   profile?: string;
@@ -871,25 +1038,6 @@ export interface HistoryParams {
 }
 export interface CallList {
   calls: PastCall[];
-}
-/**
- * `time` is in ISO 8601 and `duration` in seconds. `defaulted` names the arguments that came from the config.
- * `own` marks a call to one of Saarthi's own tools, which no server lists.
- */
-export interface PastCall {
-  time: string;
-  origin: "agent" | "user";
-  server: string;
-  tool: string;
-  arguments: {
-    [k: string]: unknown;
-  };
-  defaulted: string[];
-  argumentsCut: boolean;
-  decision: "allowed" | "approved" | "refused" | "denied" | "none";
-  outcome: string;
-  duration: number;
-  own?: boolean;
 }
 /**
  * `change` is a diff of a changed tool. With `offerAuto`, a remembered answer has no effect in the current mode.

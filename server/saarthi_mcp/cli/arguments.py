@@ -73,6 +73,8 @@ def _add_using(commands: argparse._SubParsersAction) -> None:
     )
     gateway.add_argument("--profile", help="offer only this profile's servers")
     gateway.add_argument("--search", action="store_true", help="offer a search tool in place of the full list")
+    gateway.add_argument("--task-dir", metavar="DIR", help="the folder that ${taskDir} names; default: the project")
+    gateway.add_argument("--agent", metavar="ID", help="the agent that starts it, as the history will name it")
     serve = _command(commands, "serve", "run the language server on stdio", reports=False)
     serve.add_argument("--stdio", action="store_true", help="accepted, as editors pass it")
 

@@ -10,15 +10,15 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from saarthi_mcp.cli import access, check, editing, using
+from saarthi_mcp.cli.gateway import ServeGateway, run_gateway
 from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import elicit, print_json, warn
-from saarthi_mcp.connections.context import PARENT_CONFIG_VARIABLE
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.state.workspace import Workspace
 from saarthi_mcp.pipes import cancel_on_signals
-from saarthi_mcp.protocol.table import REQUEST_FAILED, GatewayOptions
+from saarthi_mcp.protocol.table import REQUEST_FAILED
 from saarthi_mcp.storage.paths import nearest_project
 
 _COMMANDS: dict[str, Callable[[Invocation], Awaitable[bool]]] = {
@@ -40,14 +40,14 @@ _COMMANDS: dict[str, Callable[[Invocation], Awaitable[bool]]] = {
 }
 
 
-async def run(options: Namespace, serve_gateway: Callable[[Host, GatewayOptions], Awaitable[None]]) -> int:
+async def run(options: Namespace, serve_gateway: ServeGateway) -> int:
     cancel_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         workspace = Workspace([_project(options.project)], trust_project=options.trust)
         if options.command == "gateway":
-            await serve_gateway(_gateway_host(workspace), GatewayOptions(options.profile, options.search))
+            await run_gateway(options, workspace, serve_gateway)
             return 0
         async with Host(workspace, Caller("user", elicit=elicit)).running(serve=False) as host:
             return 0 if await _COMMANDS[options.command](Invocation(host, options)) else 1
@@ -74,11 +74,3 @@ def _project(given: str | None) -> Path:
     if not os.path.isdir(folder := os.path.abspath(os.path.expanduser(given))):
         raise UsageError(f"--project {given} is not a folder. Give the folder that holds .saarthi.")
     return Path(folder)
-
-
-def _gateway_host(workspace: Workspace) -> Host:
-    host = Host(workspace)
-    if os.environ.get(PARENT_CONFIG_VARIABLE) == str(host.paths.global_file):
-        message = "This gateway was started from its own config, and would start itself for ever. Remove that entry."
-        raise SaarthiError("invalidConfig", message)
-    return host

@@ -180,7 +180,7 @@ class TrustedFolder(TypedDict):
 
 class PastCall(TypedDict):
     """`time` is in ISO 8601 and `duration` in seconds. `defaulted` names the arguments that came from the config.
-    `own` marks a call to one of Saarthi's own tools, which no server lists.
+    `own` marks a call to one of Saarthi's own tools, which no server lists. `agent` is the id of the agent that called.
     """
 
     time: str
@@ -194,6 +194,7 @@ class PastCall(TypedDict):
     outcome: str
     duration: float
     own: NotRequired[bool]
+    agent: NotRequired[str]
 
 
 class TestStep(TypedDict):
@@ -254,7 +255,9 @@ class SignInResult(TypedDict):
 
 
 class ImportEntry(TypedDict):
-    """`config` has secrets masked. An entry with `skipped` is not written, for that reason."""
+    """`config` has secrets masked. An entry with `skipped` is not written, for that reason. `present` marks one that
+    Saarthi has already, with the same meaning.
+    """
 
     id: str
     name: str
@@ -262,6 +265,7 @@ class ImportEntry(TypedDict):
     notes: list[str]
     config: NotRequired[Json]
     skipped: NotRequired[str]
+    present: NotRequired[bool]
 
 
 class ImportSource(TypedDict):

@@ -5,11 +5,11 @@ from typing import Any, Literal, NamedTuple, NotRequired
 from typing_extensions import TypedDict
 
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
-from saarthi_mcp.protocol import access, config, servers, tools
+from saarthi_mcp.protocol import access, agents, config, servers, tools
 from saarthi_mcp.protocol.table import METHODS, Params, Request
 from saarthi_mcp.wire import Json
 
-__all__ = ["METHODS", "OUTGOING", "InitializationOptions", "access", "config", "invoke", "servers", "tools"]
+__all__ = ["METHODS", "OUTGOING", "InitializationOptions", "access", "agents", "config", "invoke", "servers", "tools"]
 
 
 async def invoke(request: Request, name: str, /, **params: Any) -> Any:

@@ -34,6 +34,8 @@ class GatewayOptions:
     profile: str | None = None
     search: bool = False
     leave_ask_to_client: bool = False
+    # The id of the agent that it serves.
+    agent: str | None = None
 
 
 class FrontEnd(Protocol):

@@ -47,6 +47,8 @@ class ToolCall(ABC):
             "outcome": "cancelled",
             "duration": 0,
         }
+        if caller.agent:
+            self.record["agent"] = caller.agent
         self._approved: Checked | None = None
 
     @abstractmethod

@@ -24,6 +24,8 @@ class Caller:
     confirms_itself: bool = False
     # Shows a sign-in link. Without it, the editor is asked to.
     open_url: Callable[[str], Awaitable[None]] | None = None
+    # The id of the agent that calls, if the gateway was told it.
+    agent: str | None = None
 
     def masked(self, masker: Masker) -> "Caller":
         """This caller, with secrets taken out of a server's progress and questions."""

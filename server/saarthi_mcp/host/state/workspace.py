@@ -19,6 +19,10 @@ class Workspace:
     restricted: bool = False
     # Config files that the editor holds with changes that are not saved.
     unsaved: set[Path] = field(default_factory=set)
+    # The folder that holds the running editor's own mcp.json, for its current profile.
+    editor_folder: Path | None = None
+    # The agent whose chat gets the gateway from the extension, with no entry in its config.
+    served_agent: str | None = None
 
     @property
     def first_folder(self) -> Path:

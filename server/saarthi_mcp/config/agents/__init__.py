@@ -1,0 +1,1 @@
+"""What Saarthi knows about other agents: their files, their formats and what each needs of a gateway."""

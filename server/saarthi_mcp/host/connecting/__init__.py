@@ -1,0 +1,1 @@
+"""Connects agents to the gateway by editing their configs, and undoes that."""
