@@ -137,7 +137,7 @@ async def test_a_profile_narrows_it_and_a_hung_server_holds_up_no_other(world):
         mute=mock(options={"silent": True}),
     )
     async with gateway(world, "--profile", "p") as client:
-        assert await names(client) == ["a_t1"]
+        assert await names(client) == ["a_t1", "saarthi_read_result"]
 
 
 async def test_a_gateway_in_its_own_config_does_not_start_itself(world):
@@ -147,7 +147,7 @@ async def test_a_gateway_in_its_own_config_does_not_start_itself(world):
     }
     world.configure(FULL, a=mock(options={"many": 1}), plain={"command": str(SAARTHI), "args": ["gateway"]})
     async with gateway(world) as client:
-        assert await names(client) == ["a_t0"]
+        assert await names(client) == ["a_t0", "saarthi_read_result"]
     world.configure(disguised=disguised)
     assert "started from its own config" in world.cli("test", "disguised", status=1).stdout
 
@@ -158,6 +158,7 @@ async def test_a_long_result_is_cut_and_read_in_pages(world, search):
     whole = " ".join(map(str, range(15_000)))
     arguments = {"json": json.dumps({"content": [{"type": "text", "text": whole}]})}
     async with gateway(world, *["--search"] * search) as client:
+        listed_once = await names(client)
         page = await (
             said(client, "use_mcp_tool", server="a", tool="raw", arguments=arguments)
             if search
@@ -166,11 +167,10 @@ async def test_a_long_result_is_cut_and_read_in_pages(world, search):
         read = ""
         while note := re.search(r'\n\n\[Cut .* call (\w+) with .*uri "(.+)"\.\]$', page):
             assert len(page) <= 30_000
-            assert note[1] in await names(client)
-            read, page = (
-                read + page[: note.start()],
-                await said(client, note[1], uri=note[2], **({"server": "saarthi"} if search else {})),
-            )
+            assert note[1] in listed_once
+            read, page = read + page[: note.start()], await said(client, note[1], uri=note[2])
+            if search:
+                assert await said(client, "access_mcp_resource", server="saarthi", uri=note[2]) == page
     assert read + page == whole
     assert len(read) > 30_000
 
@@ -194,7 +194,7 @@ async def test_search_mode_stays_small_whatever_the_number_of_tools(world):
     world.configure(FULL, many=mock(options={"many": 2000}), a=mock(disabledTools=["echo"]))
     async with gateway(world, "--search") as client:
         listed = await client.list_tools()
-        assert [tool.name for tool in listed.tools] == ["search_tools", "use_mcp_tool", "access_mcp_resource"]
+        assert await names(client) == ["search_tools", "use_mcp_tool", "access_mcp_resource", "saarthi_read_result"]
         assert len(listed.model_dump_json(exclude_none=True) + client.instructions) / 3 < 1500
         found = json.loads(await said(client, "search_tools", query="record kind 1234", limit=2))["tools"]
         assert len(found) == 2
@@ -271,7 +271,7 @@ async def test_the_copied_snippet_starts_the_gateway(world):
 
 async def test_search_mode_records_its_own_tools_and_each_real_call_once(world):
     world.configure(FULL, a=mock())
-    async with gateway(world, "--search") as client:
+    async with gateway(world, "--search", "--agent", "codex") as client:
         await said(client, "search_tools", query="echo")
         await said(client, "use_mcp_tool", server="a", tool="echo")
         await client.call_tool("access_mcp_resource", {"server": "a", "uri": "mock://note"})
@@ -281,6 +281,7 @@ async def test_search_mode_records_its_own_tools_and_each_real_call_once(world):
         "a echo ok",
         "saarthi access_mcp_resource ok",
     ]
+    assert {each["agent"] for each in calls} == {"codex"}
 
 
 async def test_a_uri_goes_to_the_template_with_the_longest_start_and_then_to_one_that_fits(world):

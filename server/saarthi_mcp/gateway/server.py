@@ -172,7 +172,11 @@ class Gateway(Server[Any]):
         user = self._host.user if self._host.user.approve else Caller(approve=exchange.approve, elicit=exchange.elicit)
         confirms = self._options.leave_ask_to_client
         return replace(
-            user, profile=self._options.profile, on_progress=exchange.report_progress, confirms_itself=confirms
+            user,
+            profile=self._options.profile,
+            agent=self._options.agent,
+            on_progress=exchange.report_progress,
+            confirms_itself=confirms,
         )
 
     async def _call_tool(self, params: Json, exchange: Exchange) -> Json:

@@ -49,7 +49,7 @@ _SEARCH_TOOLS = {
         ),
         tool_definition(
             "access_mcp_resource",
-            "Read a resource of an MCP server, or the next page of a result that was cut.",
+            "Read a resource of an MCP server.",
             {"server": _SERVER, "uri": {"type": "string", "description": "The resource's URI."}},
             ["server", "uri"],
             read_only=True,
@@ -75,12 +75,14 @@ class Tools:
     def listed(self) -> list[Json]:
         if not self._host.resolution.settings.enabled:
             return []
+        # Listed before any result is cut, because some clients list only once.
+        read_result = {**_READ_RESULT, "name": self._read_result_name()}
         if self._options.search:
-            return list(_SEARCH_TOOLS.values())
+            return [*_SEARCH_TOOLS.values(), read_result]
         names = offers.tool_names(self._host, GATEWAY_PATTERN)
         usable = agents.usable_tools(self._host, self._options.profile)
         tools = listed(types.Tool, (_relayed(tool, names[tool["server"], tool["name"]]) for tool in usable))
-        return tools + ([{**_READ_RESULT, "name": names[OWN_SERVER, _READ_RESULT["name"]]}] if self._long else [])
+        return [*tools, read_result]
 
     async def call(self, name: str, arguments: Json, caller: Caller) -> Json:
         """A refusal or failure is a result, so that the model reads it."""
@@ -140,15 +142,13 @@ class Tools:
         return self._cut(_with_content(result))
 
     def _cut(self, result: Json) -> Json:
-        shortened = self._long.cut(result, self._how_to_read())
-        if shortened is not result:
-            self._host.changes.add([])
-        return shortened
+        return self._long.cut(result, self._how_to_read())
 
     def _how_to_read(self) -> str:
-        if self._options.search:
-            return f'call access_mcp_resource with server "{OWN_SERVER}" and uri "{{}}"'
-        return f'call {GATEWAY_PATTERN.format(OWN_SERVER, _READ_RESULT["name"])} with uri "{{}}"'
+        return f'call {self._read_result_name()} with uri "{{}}"'
+
+    def _read_result_name(self) -> str:
+        return offers.tool_names(self._host, GATEWAY_PATTERN)[OWN_SERVER, _READ_RESULT["name"]]
 
 
 def _with_content(result: Json) -> Json:
