@@ -3,7 +3,6 @@
 import asyncio
 import json
 import re
-from contextlib import asynccontextmanager
 
 import httpx2
 import mcp_types as types
@@ -11,27 +10,12 @@ import psutil
 import pytest
 from mcp import Client
 from mcp.client.stdio import StdioServerParameters
-from mcp.client.streamable_http import streamable_http_client
 
+from tests.support.gateway_clients import FULL, both_generations, gateway, names, over_http, said
 from tests.support.third_party import FOLDER, node_script
 from tests.support.world import MODERN, SAARTHI, mock
 
 pytestmark = pytest.mark.anyio
-both_generations = pytest.mark.parametrize("mode", ["legacy", "auto"])
-FULL = {"mode": "full", "serverCreation": False}
-
-
-def gateway(world, *flags, **options):
-    parameters = StdioServerParameters(command=str(SAARTHI), args=["gateway", *flags], env=world.env, cwd=world.project)
-    return Client(parameters, cache=None, **options)
-
-
-async def names(client):
-    return [tool.name for tool in (await client.list_tools()).tools]
-
-
-async def said(client, tool, /, **arguments):
-    return (await client.call_tool(tool, arguments)).content[0].text
 
 
 @both_generations
@@ -207,17 +191,6 @@ async def test_search_mode_stays_small_whatever_the_number_of_tools(world):
         )
         read = await client.call_tool("access_mcp_resource", {"server": "a", "uri": "mock://note"})
         assert read.content[0].resource.uri == "mock://note"
-
-
-@asynccontextmanager
-async def over_http(endpoint, mode):
-    async with (
-        httpx2.AsyncClient(
-            headers={"authorization": f"Bearer {endpoint['token']}"}, trust_env=False, timeout=60
-        ) as http,
-        Client(streamable_http_client(endpoint["url"], http_client=http), mode=mode) as client,
-    ):
-        yield client
 
 
 @both_generations

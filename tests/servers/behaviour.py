@@ -47,7 +47,8 @@ class Refusal(Exception):
 class Behaviour:
     """Options: version, tools (definitions that echo), many (a number of such), page, repeat_cursor, instructions,
     no_resources, ignore_discover, exit_on_discover, exit_after_list, ledger (a file that gets each echo's "n"),
-    forgetful (keeps few messages), pages (tools/list's replies by cursor, "start" first; a text is an error), ttl.
+    forgetful (keeps few messages), pages (tools/list's replies by cursor, "start" first; a text is an error), ttl,
+    reads (resources/read's replies by URI; a list is an error's code, message and data).
     The tool "configure" changes them.
     """
 
@@ -124,6 +125,10 @@ class Behaviour:
             call = {"send": send, "id": message["id"], "token": params.get("_meta", {}).get("progressToken")}
             tool = getattr(self, f"tool_{params['name']}", None)
             return tool(call, params["arguments"]) if tool else text(params["arguments"])
+        if method == "resources/read" and (reply := self.options.get("reads", {}).get(params["uri"])):
+            if isinstance(reply, list):
+                raise Refusal(*reply)
+            return reply
         if method == "resources/templates/list" and "template" in self.options:
             return {"resourceTemplates": [{"uriTemplate": self.options["template"], "name": "item"}]}
         if method in self._OTHERS and not self.options.get("no_resources"):

@@ -3,15 +3,26 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from saarthi_mcp.wire import Json
 
 OnProgress = Callable[[float, float | None, str | None], Awaitable[None]]
 Elicit = Callable[[Json], Awaitable[Json]]
+OnLinkDone = Callable[[str], Awaitable[None]]
 CAP_IN_TIMEOUTS = 10
 # An alarm that rings this late means that the process was not running, so the server had no chance to be heard.
 _OVERSLEPT_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Relayed:
+    """What the gateway's client adds to a request."""
+
+    meta: Json = field(default_factory=dict)
+    draws_apps: bool = False
+    # Gets the id of a link, once the server says that the visit to it is done.
+    on_link_done: OnLinkDone | None = None
 
 
 @dataclass(eq=False)
@@ -19,6 +30,7 @@ class Call:
     seconds: float
     on_progress: OnProgress | None = None
     elicit: Elicit | None = None
+    relayed: Relayed = field(default_factory=Relayed)
 
     @property
     def is_callers(self) -> bool:

@@ -1,7 +1,7 @@
 """Why a connection or a request failed."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 from saarthi_mcp.errors import ErrorKind, SaarthiError
 from saarthi_mcp.limits import MEGABYTE, MESSAGE_BYTES, MESSAGE_DEPTH
@@ -30,6 +30,7 @@ class Failure(SaarthiError):
         code: int | None = None,
         retry_after: float = 0,
         passing: bool = False,
+        data: Any = None,
     ) -> None:
         super().__init__(kind, message)
         self.step: FailedStep = step
@@ -38,8 +39,8 @@ class Failure(SaarthiError):
         self.retry_after = retry_after
         # The server certainly did not act on the request, so it may be sent again.
         self.never_ran = never_ran
-        # The HTTP status and the JSON-RPC error code, where there was one.
-        self.status, self.code = status, code
+        # The HTTP status and the JSON-RPC error code with its data, where there was one.
+        self.status, self.code, self.data = status, code, data
 
     @property
     def passing(self) -> bool:
@@ -49,6 +50,14 @@ class Failure(SaarthiError):
     @passing.setter
     def passing(self, value: bool) -> None:
         self.transient = value
+
+
+class CodedError(SaarthiError):
+    """A refusal with a JSON-RPC code and data, which the gateway passes on."""
+
+    def __init__(self, kind: ErrorKind, message: str, code: int, data: Any, server: str = "") -> None:
+        super().__init__(kind, message)
+        self.code, self.data, self.server = code, data, server
 
 
 class SignInNeeded(Failure):

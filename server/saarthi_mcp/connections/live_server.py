@@ -39,6 +39,10 @@ class LiveServer:
         return self.live is not None and self.live.session.link.noisy
 
     @property
+    def may_serve_resources(self) -> bool:
+        return self.live is None or self.live.lister.offers("resources")
+
+    @property
     def list_faults(self) -> Mapping[Kind, Failure]:
         return self.live.lister.faults if self.live else {}
 

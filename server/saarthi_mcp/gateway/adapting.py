@@ -25,6 +25,15 @@ _BLOCKS = {
 _BASE64 = re.compile(r"[A-Za-z0-9+/\s]*+={0,2}\s*", re.ASCII)
 _TIME_WITH_ZONE = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
 _NESTED = ("annotations", "icons", "arguments")
+_META_OF_THE_HOP = (
+    "progressToken",
+    "io.modelcontextprotocol/related-task",
+    types.PROTOCOL_VERSION_META_KEY,
+    types.CLIENT_INFO_META_KEY,
+    types.CLIENT_CAPABILITIES_META_KEY,
+    types.SERVER_INFO_META_KEY,
+    types.LOG_LEVEL_META_KEY,
+)
 _MOST_ROUNDS = 3
 _LONGEST_QUOTE = 2_000
 
@@ -38,6 +47,11 @@ def listed(model: Any, items: Iterable[Json]) -> list[Json]:
         else:
             _report_left_out(model.__name__, str(item.get("name") or item.get("uri"))[:200])
     return kept
+
+
+def end_to_end(meta: Json) -> Json:
+    """A `_meta` without what holds only between Saarthi and one of its two sides."""
+    return {key: value for key, value in meta.items() if key not in _META_OF_THE_HOP}
 
 
 def tool_result(result: Json, version: str) -> Json:
@@ -151,8 +165,7 @@ def _with_sound_meta(result: Json) -> Json:
     rest, meta = {key: value for key, value in result.items() if key != "_meta"}, result.get("_meta")
     if not isinstance(meta, dict):
         return rest
-    # These two are about Saarthi's request to the server, not the client's to Saarthi.
-    return rest | {"_meta": {key: meta[key] for key in meta if key != "progressToken" and "related-task" not in key}}
+    return rest | {"_meta": end_to_end(meta)}
 
 
 def _objects(items: Any) -> list[Json]:

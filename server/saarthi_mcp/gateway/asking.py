@@ -26,6 +26,8 @@ class Exchange:
         self.context = context
         self.question: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
         self.answer: asyncio.Future[Any] | None = None
+        # What to tell the agent in their place.
+        self.links_not_shown: list[str] = []
         self._one_at_a_time = asyncio.Lock()
 
     def can_ask(self, mode: str = "form") -> bool:
@@ -42,10 +44,24 @@ class Exchange:
         await self.context.session.report_progress(progress, total, message)
 
     async def elicit(self, server: str, request: Json) -> Json:
-        """Relays a server's question, saying whose it is."""
-        relayed = {key: value for key, value in request.items() if key != "_meta"}
-        answer = await self._ask({**relayed, "message": f"[{server}] {request.get('message', '')}"})
+        question = from_server(server, request)
+        answer = await self._ask(question)
+        if answer is None and request.get("mode") == "url":
+            self.links_not_shown.append(
+                f"This client could not show the user a link, so it was declined. Tell them: {question['message']} "
+                f"{request.get('url')}"
+            )
         return answer or {"action": "decline"}
+
+    async def agrees_to_visit(self, links: list[Json]) -> bool:
+        for link in links:
+            if (await self._ask(link) or {}).get("action") != "accept":
+                return False
+        return True
+
+    async def report_visit(self, link_id: str) -> None:
+        if self.context.protocol_version not in MODERN_PROTOCOL_VERSIONS and self.can_ask("url"):
+            await self.context.session.send_elicit_complete(link_id)
 
     async def approve(self, request: ApprovalRequest) -> ApprovalAnswer | None:
         result = await self._ask(_approval_form(request))
@@ -120,6 +136,12 @@ class Exchanges:
         if exchange.answer and not exchange.answer.done():
             exchange.answer.set_result(responses.get(_INPUT_KEY) if isinstance(responses, dict) else None)
         return exchange, task
+
+
+def from_server(server: str, question: Json) -> Json:
+    """A server's question, saying whose it is."""
+    relayed = {key: value for key, value in question.items() if key != "_meta"}
+    return {**relayed, "message": f"[{server}] {question.get('message', '')}"}
 
 
 def _approval_form(request: ApprovalRequest) -> Json:

@@ -1,37 +1,36 @@
 """The resources and prompts of all servers in one namespace."""
 
-from collections import Counter
 from typing import Any
-from urllib.parse import quote, unquote
 
 from mcp_types import Prompt, Resource, ResourceTemplate
 from pydantic import BaseModel
 
-from saarthi_mcp.connections.sdk.templates import may_match
+from saarthi_mcp.connections import apps
+from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.gateway.adapting import listed
+from saarthi_mcp.gateway.routing import Claims, Router
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.catalog.names import GATEWAY_PATTERN, qualified_names
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.serving import agents
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json
 
-_PREFIX = "saarthi://servers/"
 _REMEMBERED_LINKS = 10_000
 
 
 class Resources:
-    """A URI stays as it is, so that links in results keep working. Only one that two servers share gets a prefix."""
-
     def __init__(self, host: Host, options: GatewayOptions) -> None:
         self._host, self._options = host, options
-        self._linked_by: dict[str, str] = {}
+        self._linked_by: dict[str, set[str]] = {}
+        self._router_by_revision: dict[int, Router] = {}
 
     def resources(self) -> list[Json]:
-        return _unique(self._offered()["resources"], "uri", Resource)
+        return self._addressed("resources", "uri", Resource)
 
     def templates(self) -> list[Json]:
-        return _unique(self._offered()["resourceTemplates"], "uriTemplate", ResourceTemplate)
+        return self._addressed("resourceTemplates", "uriTemplate", ResourceTemplate)
 
     def prompts(self) -> list[Json]:
         return listed(Prompt, (_without_own_fields({**each, "name": name}) for name, each in self._prompts().items()))
@@ -43,52 +42,71 @@ class Resources:
 
     def owner(self, uri: str) -> tuple[str, str]:
         """The server of a URI or template, and what that server calls it."""
-        if uri.startswith(_PREFIX):
-            server, _, own = uri.removeprefix(_PREFIX).partition("/")
-            return unquote(server), own
-        offered = self._offered()
-        listed_by = next((each["server"] for each in offered["resources"] if each["uri"] == uri), None)
-        if server := self._linked_by.get(uri) or listed_by or _template_owner(offered["resourceTemplates"], uri):
-            return server, uri
-        raise SaarthiError("invalidArguments", f"No server offers {uri}. List the resources again.")
+        return self._router().route(uri)
 
-    def note_links(self, server: str, result: Json) -> None:
-        for block in result["content"] if isinstance(result.get("content"), list) else ():
-            match block:
-                case {"type": "resource_link", "uri": str() as uri}:
-                    self._linked_by[uri] = server
-                    if len(self._linked_by) > _REMEMBERED_LINKS:
-                        del self._linked_by[next(iter(self._linked_by))]
+    def note_links(self, server: str, result: Json) -> Json:
+        """Learns whose URIs a tool's result names, and gives it with links that lead back to that server."""
+        if isinstance(result.get("content"), list):
+            result = {**result, "content": [self.note_link(server, block) for block in result["content"]]}
+        page = apps.page_of(result)
+        return apps.with_page(result, self.note_uri(server, page)) if page else result
 
-    def _offered(self) -> Any:
-        return offers.list_resources(self._host, None, self._options.profile)
+    def note_link(self, server: str, block: Any) -> Any:
+        match block:
+            case {"type": "resource_link", "uri": str() as uri}:
+                return {**block, "uri": self.note_uri(server, uri)}
+            case {"type": "resource", "resource": {"uri": str() as uri}}:
+                self.note_uri(server, uri)
+        return block
+
+    def note_uri(self, server: str, uri: str) -> str:
+        """Gives its address. A server that serves no resources can only be pointing at another's."""
+        connection = self._host.connections.get(server)
+        if not (connection and connection.may_serve_resources):
+            return uri
+        self._linked_by[uri] = self._linked_by.pop(uri, set()) | {server}
+        if len(self._linked_by) > _REMEMBERED_LINKS:
+            del self._linked_by[next(iter(self._linked_by))]
+        address = self._router().address(server, uri)
+        if address != uri:
+            # Another server's entry in the list may have had this address.
+            self._host.changes.add([])
+        return address
+
+    def with_page_address(self, server: str, tool: Json) -> Json:
+        page = apps.page_of(tool)
+        return apps.with_page(tool, self._router().address(server, page)) if page else tool
+
+    def _addressed(self, kind: str, key: str, model: type[BaseModel]) -> list[Json]:
+        offered: Any = offers.list_resources(self._host, None, self._options.profile)
+        router = self._router()
+        items = ({**each, key: router.address(each["server"], each[key])} for each in offered[kind])
+        return listed(model, map(_without_own_fields, items))
+
+    def _router(self) -> Router:
+        revision = self._host.tool_catalog.revision
+        if revision not in self._router_by_revision:
+            self._router_by_revision = {revision: Router(self._claims(), self._linked_by)}
+        return self._router_by_revision[revision]
+
+    def _claims(self) -> dict[str, Claims]:
+        """A server that is down counts too, or its URIs would go to another."""
+        claims: dict[str, Claims] = {}
+        for name in agents.allowed_servers(self._host, self._options.profile):
+            connection = self._host.connections[name]
+            catalog = self._host.tool_catalog.shown(name, connection.catalog) if connection.catalog else Catalog()
+            uris = [
+                *(each["uri"] for each in catalog.resources),
+                *filter(None, map(apps.page_of, catalog.tools.values())),
+            ]
+            if uris or connection.may_serve_resources:
+                claims[name] = Claims(uris, [each["uriTemplate"] for each in catalog.templates])
+        return claims
 
     def _prompts(self) -> dict[str, Json]:
         prompts = offers.list_prompts(self._host, None, self._options.profile)["prompts"]
         names = qualified_names(((each["server"], each["name"]) for each in prompts), GATEWAY_PATTERN)
         return {names[each["server"], each["name"]]: each for each in prompts}
-
-
-def _template_owner(templates: list[Json], uri: str) -> str | None:
-    """The longest fixed start wins, and then the template that fits. A server may serve URIs that fit none."""
-
-    def start(template: Json) -> str:
-        return template["uriTemplate"].partition("{")[0]
-
-    def rank(template: Json) -> tuple[int, bool]:
-        return len(start(template)), template["uriTemplate"] == uri or may_match(template["uriTemplate"], uri)
-
-    candidates = [each for each in reversed(templates) if uri.startswith(start(each))]
-    return max(candidates, key=rank)["server"] if candidates else None
-
-
-def _unique(items: list[Json], key: str, model: type[BaseModel]) -> list[Json]:
-    uses = Counter(each[key] for each in items)
-    renamed = (
-        each if uses[each[key]] == 1 else {**each, key: f"{_PREFIX}{quote(each['server'], safe='')}/{each[key]}"}
-        for each in items
-    )
-    return listed(model, map(_without_own_fields, renamed))
 
 
 def _without_own_fields(item: Json) -> Json:

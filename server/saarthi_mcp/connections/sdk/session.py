@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from mcp.shared.dispatcher import CallOptions
-from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from mcp.shared.exceptions import MCPError
 from mcp.shared.inbound import (
     MCP_METHOD_HEADER,
     MCP_NAME_HEADER,
@@ -24,26 +24,25 @@ from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
 from mcp_types import (
     CLIENT_CAPABILITIES_META_KEY,
     CLIENT_INFO_META_KEY,
-    CONNECTION_CLOSED,
     METHOD_NOT_FOUND,
     PROTOCOL_VERSION_META_KEY,
-    URL_ELICITATION_REQUIRED,
-    ErrorData,
 )
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from saarthi_mcp import __version__
-from saarthi_mcp.connections.calls import CAP_IN_TIMEOUTS, Call, Clock
+from saarthi_mcp.connections import apps
+from saarthi_mcp.connections.calls import Call, Clock
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Failure
-from saarthi_mcp.connections.sdk.link import OWN_ERROR, Link, RequestFailed, as_text, error_text
+from saarthi_mcp.connections.sdk import errors
+from saarthi_mcp.connections.sdk.link import Link, RequestFailed, as_text
+from saarthi_mcp.connections.sdk.visits import OpenLinks, required_links
 from saarthi_mcp.wire import Json
 
 CLIENT_INFO = {"name": "saarthi-mcp", "title": "Saarthi MCP", "version": __version__}
 ELICITATION = {"form": {}, "url": {}}
 # An error that may mean that the server has forgotten this client.
 FORGOTTEN = re.compile(r"session|initiali[sz]", re.IGNORECASE)
-_LONGEST_ERROR = 4000
 _SHORTEST_AGENT_TIMEOUT = 25
 _MOST_INPUT_ROUNDS = 20
 
@@ -59,8 +58,9 @@ class Session:
         self.on_notification: Callable[[str], None] = lambda _: None
         self._dispatcher = JSONRPCDispatcher[Any](link.incoming, link.outgoing)
         self._in_flight: dict[Call, tuple[Clock, asyncio.Event]] = {}
+        self._open_links = OpenLinks()
         capabilities = {"elicitation": ELICITATION, **({"roots": {}} if context.offers_roots else {})}
-        self._modern_meta = {CLIENT_INFO_META_KEY: CLIENT_INFO, CLIENT_CAPABILITIES_META_KEY: capabilities}
+        self._modern_meta: Json = {CLIENT_INFO_META_KEY: CLIENT_INFO, CLIENT_CAPABILITIES_META_KEY: capabilities}
 
     @property
     def modern(self) -> bool:
@@ -91,13 +91,15 @@ class Session:
             async with timeout:
                 clock.restart()
                 options: CallOptions = {"on_progress": on_progress, "headers": dict(headers or {})}
-                return await self._until_complete(method, params, options, call, clock)
+                return await self._until_complete(method, self._with_meta(params, call), options, call, clock)
+        except Failure as failure:
+            self._open_links.note(required_links(failure.data), call)
+            raise
         except TimeoutError:
             if call.is_callers:
                 self.doubted.set()
-            stray = self.link.incoming.stray_error
-            said = "" if stray is earlier_stray else f"The server sent an error for no request: {self._said(stray)}\n"
-            raise _timed_out(call, clock, said) from None
+            stray, log = self.link.incoming.stray_error, self.context.log
+            raise errors.timed_out(call, clock, None if stray is earlier_stray else errors.said(stray, log)) from None
         except asyncio.CancelledError:
             # An agent may give up on a hung server before Saarthi does. A quick cancel says nothing about the server.
             if call.is_callers and time.monotonic() - started > _SHORTEST_AGENT_TIMEOUT:
@@ -115,7 +117,8 @@ class Session:
         if version:
             headers[MCP_PROTOCOL_VERSION_HEADER] = version
         if version in MODERN_PROTOCOL_VERSIONS:
-            params = {**params, "_meta": {PROTOCOL_VERSION_META_KEY: version, **self._modern_meta}}
+            meta = {PROTOCOL_VERSION_META_KEY: version, **self._modern_meta, **params.get("_meta", {})}
+            params = {**params, "_meta": meta}
             headers[MCP_METHOD_HEADER] = method
             if method in NAME_BEARING_METHODS:
                 headers[MCP_NAME_HEADER] = encode_header_value(params[NAME_BEARING_METHODS[method]])
@@ -124,7 +127,10 @@ class Session:
         except RequestFailed as error:
             raise error.failure from None
         except MCPError as error:
-            raise self._explain(error) from error
+            failure = errors.explain(error, self.link, self.context.log)
+            if failure.code is not None and FORGOTTEN.search(error.message):
+                self.doubted.set()
+            raise failure from error
 
     async def notify(self, method: str) -> None:
         await self._dispatcher.notify(method, None, {"headers": {MCP_PROTOCOL_VERSION_HEADER: self.version}})
@@ -136,6 +142,13 @@ class Session:
 
     async def calls_finished(self) -> None:
         await _all_set([finished for _, finished in self._in_flight.values()])
+
+    def _with_meta(self, params: Json, call: Call) -> Json:
+        meta = call.relayed.meta
+        if call.relayed.draws_apps and self.modern:
+            capabilities = self._modern_meta[CLIENT_CAPABILITIES_META_KEY] | {"extensions": apps.CAPABILITY}
+            meta = meta | {CLIENT_CAPABILITIES_META_KEY: capabilities}
+        return {**params, "_meta": meta}
 
     async def _until_complete(self, method: str, params: Json, options: CallOptions, call: Call, clock: Clock) -> Json:
         """Since 2026-07-28 a server asks for input by answering early, and expects the request again."""
@@ -161,7 +174,7 @@ class Session:
         message = (
             f"The server answered with a result of the kind {self.context.log.clean(as_text([kind])[1:-1], 100)}, "
             "which Saarthi does not support. The request may have run, or still be running. It sent: "
-            f"{self.context.log.clean(as_text(result), _LONGEST_ERROR)}"
+            f"{self.context.log.clean(as_text(result), errors.LONGEST)}"
         )
         raise Failure("request", message, kind="serverError")
 
@@ -170,6 +183,7 @@ class Session:
             case {"method": "roots/list"}:
                 return {"roots": [{"uri": folder.as_uri(), "name": folder.name} for folder in self.context.roots()]}
             case {"method": "elicitation/create", "params": dict() as params}:
+                self._open_links.note([params], call)
                 answer = await (call.elicit if call and call.elicit else self.context.elicit)(params)
                 return _with_defaults(answer, params)
         message = "The server asks for something other than a form, a link or the roots, which Saarthi does not offer."
@@ -201,40 +215,13 @@ class Session:
         if method == "notifications/message" and params:
             self.context.log.write(str(params.get("level"))[:20], str(params.get("data")))
         self.on_notification(method)
-
-    def _explain(self, error: MCPError) -> Failure:
-        data = error.data if isinstance(error.data, dict) else {}
-        if OWN_ERROR in data:
-            message = self.context.log.clean(error.message, _LONGEST_ERROR)
-            return Failure("request", message, kind="tooLarge" if data[OWN_ERROR] == "tooLarge" else "serverError")
-        if isinstance(error, ConnectionClosedError) or (error.code == CONNECTION_CLOSED and "SSE" in error.message):
-            cut = Failure("connection", "The connection was cut before the answer came. The request may have run.")
-            cause = self.link.ended.result() if self.link.ended.done() else cut
-            return Failure(cause.step, cause.message, kind=cause.kind, transient=True)
-        if FORGOTTEN.search(error.message):
-            self.doubted.set()
-        message = f"The server answered with error {error.code}: {self._said(error.error)}"
-        if error.code == URL_ELICITATION_REQUIRED and isinstance(pages := data.get("elicitations"), list):
-            links = " ".join(str(page.get("url")) for page in pages if isinstance(page, dict))
-            message += f" Visit {links} and try again."
-        return Failure("request", message, kind="serverError", code=error.code)
-
-    def _said(self, error: ErrorData) -> str:
-        return self.context.log.clean(error_text(error), _LONGEST_ERROR)
+        if method == "notifications/elicitation/complete" and params:
+            await self._open_links.report_done(str(params.get("elicitationId")))
 
 
 async def _all_set(events: list[asyncio.Event]) -> None:
     for event in events:
         await event.wait()
-
-
-def _timed_out(call: Call, clock: Clock, said: str) -> Failure:
-    if clock.reached_cap:
-        cause = f"The call ran for {CAP_IN_TIMEOUTS} times its timeout of {call.seconds:g} s"
-    else:
-        cause = f"The server gave no answer or progress for {call.seconds:g} s"
-    message = f'{said}{cause}, so it was cancelled. Raise "timeout" if it needs longer.'
-    return Failure("request", message, kind="timeout")
 
 
 def _with_defaults(answer: Json, request: Json) -> Json:

@@ -1,5 +1,6 @@
 """What an agent gets: function definitions, instructions, search, and calls by qualified name."""
 
+from saarthi_mcp.connections import apps
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.catalog.names import AGENT_PATTERN
@@ -35,7 +36,15 @@ def usable_tools(host: Host, profile: str | None) -> list[Tool]:
 
 
 def _not_denied(host: Host, profile: str | None) -> list[Tool]:
-    return [tool for tool in offers.list_tools(host, None, profile) if tool["permission"] != "deny"]
+    tools = offers.list_tools(host, None, profile)
+    return [tool for tool in tools if tool["permission"] != "deny" and _is_for_models(tool["definition"])]
+
+
+def _is_for_models(tool: Json) -> bool:
+    """A tool that runs only as a task could never be called, as Saarthi starts none."""
+    execution = tool.get("execution")
+    needs_task = isinstance(execution, dict) and execution.get("taskSupport") == "required"
+    return apps.is_visible_to("model", tool) and not needs_task
 
 
 def description_for_agents(tool: Tool) -> str:
@@ -62,16 +71,18 @@ def allowed_servers(host: Host, profile: str | None) -> list[str]:
     return [name for name in host.connections if not rules(host.definitions[name], profile).server_refusal]
 
 
+def guidance(host: Host, name: str) -> str:
+    """What a server and the user say about how to use it."""
+    catalog, users = host.connections[name].catalog, host.definitions[name].instructions
+    own = catalog and host.tool_catalog.shown(name, catalog).instructions
+    return "\n".join(filter(None, [own, users and f"From the user: {users}"]))
+
+
 def instructions(host: Host, profile: str | None) -> str:
     sections: list[str] = []
     for name in allowed_servers(host, profile):
-        definition, catalog = host.definitions[name], host.connections[name].catalog
         if host.connections[name].is_offered:
-            guidance = [
-                catalog and host.tool_catalog.shown(name, catalog).instructions,
-                definition.instructions and f"From the user: {definition.instructions}",
-            ]
-            sections.append("\n".join(filter(None, [f"## {definition.name}", *guidance])))
+            sections.append("\n".join(filter(None, [f"## {name}", guidance(host, name)])))
     if sections:
         sections.insert(
             0,

@@ -4,6 +4,7 @@ from functools import partial
 from typing import get_args
 
 from saarthi_mcp.config.nearest import did_you_mean
+from saarthi_mcp.connections import apps
 from saarthi_mcp.connections.calls import Call
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.errors import SaarthiError
@@ -43,6 +44,7 @@ class _ServerCall(ToolCall):
         decision = self._decide(definition, connection, tool)
         # Before the arguments, as correcting those would not help.
         self.refuse_if_denied(decision)
+        self._refuse_if_hidden(tool)
         arguments = self._with_defaults(definition)
         require_fit(tool, arguments)
         if (rule := definition.config.tools.get(self.tool)) and rule.scopes:
@@ -106,6 +108,13 @@ class _ServerCall(ToolCall):
         else:
             hint = did_you_mean(self.tool, catalog.tools) or f" See them with: saarthi-mcp tools {self.server}"
         raise SaarthiError("unknownTool", f'"{self.server}" has no tool "{self.tool}".{hint}')
+
+    def _refuse_if_hidden(self, tool: Json) -> None:
+        may_be_app = self.caller.relayed.draws_apps and apps.is_visible_to("app", tool)
+        if not (self.caller.origin == "user" or may_be_app or apps.is_visible_to("model", tool)):
+            self.record["decision"] = "denied"
+            message = f'"{self.server}" keeps "{self.tool}" for its own app, and from models. Use another of its tools.'
+            raise SaarthiError("denied", message)
 
     def _decide(self, definition: Definition, connection: Connection, tool: Json) -> Decision:
         if self.host.permissions.lacks_pins(definition):
@@ -186,4 +195,5 @@ def _rules(host: Host, server: str, profile: str | None) -> ServerRules:
 
 def _call_for(host: Host, server: str, caller: Caller) -> Call:
     caller = caller.masked(host.masker)
-    return Call(host.connection(server).config.timeout, caller.on_progress, partial(caller.ask_for_input, server))
+    seconds = host.connection(server).config.timeout
+    return Call(seconds, caller.on_progress, partial(caller.ask_for_input, server), caller.relayed)

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from saarthi_mcp.connections.failure import Failure, SignInNeeded
+from saarthi_mcp.connections.failure import CodedError, Failure, SignInNeeded
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog.arguments import require_sendable
 from saarthi_mcp.host.host import Host
@@ -113,6 +113,11 @@ async def sending(host: Host, server: str, attempt: Callable[[], Awaitable[Json]
     """Any error that it raises is fit to show: it names the server, and holds no secret."""
     try:
         return await _resending(host, server, attempt)
+    except Failure as failure:
+        message = host.masker.text(f'"{server}": {failure.message}')
+        if failure.code is None:
+            raise SaarthiError(failure.kind, message) from None
+        raise CodedError(failure.kind, message, failure.code, host.masker.value(failure.data), server) from None
     except SaarthiError as error:
         raise SaarthiError(error.kind, host.masker.text(error.message)) from None
 
@@ -127,6 +132,6 @@ async def _resending(host: Host, server: str, attempt: Callable[[], Awaitable[Js
             raise sign_in.report_need(host, server, need) from None
         except Failure as failure:
             if not failure.never_ran or resends == _RESENDS:
-                raise SaarthiError(failure.kind, f'"{server}": {failure.message}') from None
+                raise
             resends += 1
             await asyncio.sleep(0)

@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from saarthi_mcp.connections.calls import OnProgress
+from saarthi_mcp.connections.calls import OnProgress, Relayed
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, Origin
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.wire import Json
@@ -26,6 +26,7 @@ class Caller:
     open_url: Callable[[str], Awaitable[None]] | None = None
     # The id of the agent that calls, if the gateway was told it.
     agent: str | None = None
+    relayed: Relayed = field(default_factory=Relayed)
 
     def masked(self, masker: Masker) -> "Caller":
         """This caller, with secrets taken out of a server's progress and questions."""

@@ -1,0 +1,45 @@
+"""What the MCP Apps extension adds to a tool: a page to draw, and who may call it."""
+
+from typing import Literal
+
+from saarthi_mcp.wire import Json
+
+CAPABILITY = {"io.modelcontextprotocol/ui": {"mimeTypes": ["text/html;profile=mcp-app"]}}
+PAGE_SCHEME = "ui://"
+_OLDER_PAGE_KEY = "ui/resourceUri"
+
+
+def is_visible_to(audience: Literal["model", "app"], tool: Json) -> bool:
+    visibility = _ui(tool).get("visibility")
+    return not isinstance(visibility, list) or audience in visibility
+
+
+def visible_only_to(audience: Literal["model", "app"], tool: Json) -> Json:
+    return _with_ui(tool, visibility=[audience] if is_visible_to(audience, tool) else [])
+
+
+def page_of(tool: Json) -> str | None:
+    uri = _ui(tool).get("resourceUri") or _meta(tool).get(_OLDER_PAGE_KEY)
+    return uri if isinstance(uri, str) else None
+
+
+def with_page(tool: Json, uri: str) -> Json:
+    if uri == page_of(tool):
+        return tool
+    moved = _with_ui(tool, resourceUri=uri)
+    if _OLDER_PAGE_KEY in moved["_meta"]:
+        moved["_meta"][_OLDER_PAGE_KEY] = uri
+    return moved
+
+
+def _with_ui(tool: Json, **fields: object) -> Json:
+    return {**tool, "_meta": {**_meta(tool), "ui": _ui(tool) | fields}}
+
+
+def _meta(tool: Json) -> Json:
+    return tool["_meta"] if isinstance(tool.get("_meta"), dict) else {}
+
+
+def _ui(tool: Json) -> Json:
+    ui = _meta(tool).get("ui")
+    return ui if isinstance(ui, dict) else {}
