@@ -269,7 +269,7 @@ export interface Protocol {
       result: AgentList;
     };
     /**
-     * Previews the changes that connect `agents`, or all that are found. With `write` it makes them, or those whose ids are in `only`. `move` imports an agent's own servers, and switches them off there.
+     * Previews the changes that connect `agents`, or all that are found. With `write` it makes them, or those whose ids are in `only`. `move` imports an agent's own servers, and switches them off there. Without `search` or `profile`, an entry keeps its own; an empty `profile` removes it.
      */
     "saarthi/connectAgents": {
       params: ConnectParams;
@@ -527,7 +527,21 @@ export interface Endpoint {
   token: string;
 }
 export interface SnippetParams {
-  client?: "claude-code" | "cursor" | "claude-desktop" | "windsurf" | "vscode" | "zed" | "codex" | "other";
+  client?:
+    | "claude-code"
+    | "codex"
+    | "gemini"
+    | "opencode"
+    | "cursor"
+    | "vscode"
+    | "claude-desktop"
+    | "windsurf"
+    | "zed"
+    | "cline"
+    | "copilot"
+    | "goose"
+    | "kiro"
+    | "other";
   search?: boolean;
   profile?: string;
 }

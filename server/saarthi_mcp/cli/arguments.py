@@ -14,7 +14,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     options, extra = parser.parse_known_args(words[:cut])
     options.words = list(words[cut + 1 :])
     # argparse stops collecting positionals at the first flag.
-    collected = getattr(options, "pairs", getattr(options, "files", None))
+    collected = next((getattr(options, name) for name in ("pairs", "files", "agents") if name in options), None)
     if extra and (collected is None or any(word.startswith("-") for word in extra)):
         hint = ' Put the command after "--".' if options.command == "add" else ""
         parser.error(f"unrecognized arguments: {' '.join(extra)}.{hint}")
@@ -34,6 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     _add_using(commands)
     _add_editing(commands)
+    _add_agents(commands)
     _add_access(commands)
     return parser
 
@@ -101,6 +102,22 @@ def _add_editing(commands: argparse._SubParsersAction) -> None:
     new.add_argument("--scope", choices=_SCOPES, default="global")
     new.add_argument("--dir", help="default: servers/NAME beside the config file")
     new.add_argument("--secret", action="append", default=[], metavar="NAME", help="a secret that it needs")
+
+
+def _add_agents(commands: argparse._SubParsersAction) -> None:
+    _command(commands, "agents", "show each agent as absent, found or connected; exit 1 if one has a problem")
+    connect = _command(commands, "connect", "add the gateway to agents' configs")
+    connect.add_argument("agents", nargs="*", metavar="AGENT", help="an id from `agents`; default: all that are found")
+    connect.add_argument("--scope", choices=_SCOPES, default="global", help="the user's file, or the project's")
+    connect.add_argument("--search", action=argparse.BooleanOptionalAction, help="offer a search tool, not the list")
+    connect.add_argument("--profile", help='offer only this profile\'s servers; "" for all')
+    connect.add_argument("--move", action="store_true", help="import the agent's own servers, and switch them off")
+    disconnect = _command(commands, "disconnect", "undo connect")
+    disconnect.add_argument("agents", nargs="*", metavar="AGENT", help="default: all that are connected")
+    disconnect.add_argument("--scope", choices=_SCOPES, help="default: both")
+    for command in (connect, disconnect):
+        command.add_argument("--dry-run", action="store_true", help="only show the change")
+        command.add_argument("--yes", "-y", action="store_true", help="do not ask")
 
 
 def _add_access(commands: argparse._SubParsersAction) -> None:

@@ -13,7 +13,7 @@ from saarthi_mcp.cli.using import test_lines
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.inspection.diagnostics import diagnose
 from saarthi_mcp.host.manage import adding, editing
-from saarthi_mcp.host.views import ImportResult, present
+from saarthi_mcp.host.views import ImportResult, ImportSource, present
 from saarthi_mcp.protocol.table import path_of
 
 # A script that has no more to say may still keep its input open.
@@ -52,7 +52,7 @@ async def import_servers(run: Invocation) -> bool:
     result: ImportResult = await run.request("importServers", file=options.file, scope=options.scope)
     wanted = [entry for source in result["sources"] for entry in source["entries"] if "skipped" not in entry]
     if not options.json:
-        say("\n".join(_preview(result)) or _NOTHING_FOUND)
+        say("\n".join(import_preview(result["sources"])) or _NOTHING_FOUND)
     if wanted and not options.dry_run and await run.confirmed(f"Import {len(wanted)}?"):
         only = [entry["id"] for entry in wanted]
         result = await run.request("importServers", file=options.file, scope=options.scope, write=True, only=only)
@@ -63,8 +63,8 @@ async def import_servers(run: Invocation) -> bool:
     return not any("error" in source for source in result["sources"])
 
 
-def _preview(result: ImportResult) -> Iterator[str]:
-    for source in result["sources"]:
+def import_preview(sources: list[ImportSource]) -> Iterator[str]:
+    for source in sources:
         yield f"{source['product']}: {source['file']}"
         if "error" in source or not source["entries"]:
             yield indented(source.get("error", "It has no servers."), "  ")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from saarthi_mcp.cli import access, check, editing, using
+from saarthi_mcp.cli import access, agents, check, editing, using
 from saarthi_mcp.cli.gateway import ServeGateway, run_gateway
 from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import elicit, print_json, warn
@@ -32,6 +32,9 @@ _COMMANDS: dict[str, Callable[[Invocation], Awaitable[bool]]] = {
     "remove": editing.remove,
     "import": editing.import_servers,
     "new": editing.new,
+    "connect": agents.connect,
+    "disconnect": agents.disconnect,
+    "agents": agents.list_agents,
     "trust": access.trust,
     "approvals": access.approvals,
     "secret": access.secret,

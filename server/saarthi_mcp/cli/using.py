@@ -98,7 +98,8 @@ async def history(run: Invocation) -> bool:
         rows = [
             (
                 f"{datetime.fromisoformat(each['time']).astimezone():%Y-%m-%d %H:%M:%S}",
-                *(each[key] for key in ("origin", "server", "tool", "decision", "outcome")),
+                each.get("agent", each["origin"]),
+                *(each[key] for key in ("server", "tool", "decision", "outcome")),
                 f"{each['duration']:.3f} s",
                 json.dumps(each["arguments"], ensure_ascii=False)[:_SUMMARY_WIDTH],
             )

@@ -2,6 +2,8 @@
 
 from saarthi_mcp.config.agents.table import AgentId
 from saarthi_mcp.config.format.models import Scope
+from saarthi_mcp.host.connecting import listing, operations
+from saarthi_mcp.host.connecting.linking import Choices
 from saarthi_mcp.host.connecting.views import AgentChanges, AgentList
 from saarthi_mcp.protocol.table import Params, Request, method
 
@@ -13,7 +15,7 @@ class ListAgentsParams(Params):
 @method
 async def list_agents(request: Request, params: ListAgentsParams) -> AgentList:
     """Every agent that Saarthi knows. With `check`, each written command is run to see that it still starts."""
-    raise NotImplementedError
+    return await listing.list_agents(request.host, check=params.check)
 
 
 class DisconnectParams(Params):
@@ -24,7 +26,7 @@ class DisconnectParams(Params):
 
 
 class ConnectParams(DisconnectParams):
-    search: bool = False
+    search: bool | None = None
     profile: str | None = None
     move: bool = False
 
@@ -32,9 +34,12 @@ class ConnectParams(DisconnectParams):
 @method
 async def connect_agents(request: Request, params: ConnectParams) -> AgentChanges:
     """Previews the changes that connect `agents`, or all that are found. With `write` it makes them, or those whose
-    ids are in `only`. `move` imports an agent's own servers, and switches them off there.
+    ids are in `only`. `move` imports an agent's own servers, and switches them off there. Without `search`
+    or `profile`, an entry keeps its own; an empty `profile` removes it.
     """
-    raise NotImplementedError
+    choices = Choices(params.search, params.profile, params.move)
+    scope = params.scope or "global"
+    return operations.connect(request.host, params.agents, scope, choices, write=params.write, only=params.only)
 
 
 @method
@@ -42,4 +47,4 @@ async def disconnect_agents(request: Request, params: DisconnectParams) -> Agent
     """Undoes `connectAgents`, for `agents` or all that are connected, in one `scope` or both. It previews and writes
     in the same way.
     """
-    raise NotImplementedError
+    return operations.disconnect(request.host, params.agents, params.scope, write=params.write, only=params.only)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
+from saarthi_mcp.config.agents.table import AgentId
 from saarthi_mcp.host.inspection import examining, status
 from saarthi_mcp.host.manage import trusting
 from saarthi_mcp.host.serving import snippets
@@ -114,7 +115,7 @@ async def start_gateway(request: Request, params: GatewayParams) -> Endpoint:
 
 
 class SnippetParams(Params):
-    client: Literal["claude-code", "cursor", "claude-desktop", "windsurf", "vscode", "zed", "codex", "other"] = "other"
+    client: Literal[AgentId, "other"] = "other"
     search: bool = False
     profile: str | None = None
 

@@ -8,8 +8,11 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.jsonc.lines import LineIndex
 from saarthi_mcp.jsonc.parser import parse
 from saarthi_mcp.jsonc.tree import Document
+from saarthi_mcp.limits import CONFIG_BYTES
 from saarthi_mcp.wire import Json
 
+# Claude Code keeps its history in the same file as its servers.
+LARGEST_FILE = 8 * CONFIG_BYTES
 _MOST_YAML_VALUES = 100_000
 _MOST_YAML_LEVELS = 32
 

@@ -1,45 +1,43 @@
-"""The config with which other clients start the gateway."""
+"""The config with which other clients start the gateway, for pasting by hand."""
 
-import json
-import os
-import sys
+from pathlib import Path
 
+from saarthi_mcp.config.agents import entries
+from saarthi_mcp.config.agents.editing import AgentFile
+from saarthi_mcp.config.agents.gateway_entry import ENTRY_NAME
+from saarthi_mcp.config.agents.table import AGENTS, Agent
+from saarthi_mcp.config.text_files import TextFile
+from saarthi_mcp.host.connecting.command import own_command
+from saarthi_mcp.host.connecting.finding import place_to_connect
+from saarthi_mcp.host.connecting.invoking import Flags, folder_variables, variables_read
+from saarthi_mcp.host.connecting.records import Records
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.wire import Json
+
+# Callers rely on these snippets to name the open project.
+_FOR_ONE_PROJECT = ("claude-code", "cursor", "vscode", "zed")
+
+
+def _client(agent: Agent) -> tuple[str, str, bool]:
+    if agent.id in _FOR_ONE_PROJECT:
+        return f"{agent.project_files[0]} in the project, if it is not shared", agent.servers_key, True
+    return f"the user's config of {agent.name}", agent.servers_key, False
+
 
 # By client: its config file, the key that holds its servers, and whether that file belongs to one project.
-CLIENTS = {
-    "claude-code": (".mcp.json in the project", "mcpServers", True),
-    "cursor": (".cursor/mcp.json in the project", "mcpServers", True),
-    "claude-desktop": ("claude_desktop_config.json", "mcpServers", False),
-    "windsurf": ("~/.codeium/windsurf/mcp_config.json", "mcpServers", False),
-    "vscode": (".vscode/mcp.json in the project", "servers", True),
-    "zed": (".zed/settings.json in the project", "context_servers", True),
-    "codex": ("~/.codex/config.toml", "mcp_servers", False),
-    "other": ("the client's MCP config", "mcpServers", True),
+CLIENTS = {agent.id: _client(agent) for agent in AGENTS.values()} | {
+    "other": ("the client's MCP config", "mcpServers", True)
 }
 
 
 def gateway_snippet(host: Host, client: str, profile: str | None, *, search: bool) -> tuple[str, str]:
-    """The text, and the file that it goes in. It names this Python, as other programs seldom share the shell's PATH."""
+    """The text, and the file that it goes in. Unlike connect, it leaves the client's own prompt alone."""
     file, key, for_project = CLIENTS[client]
-    arguments = ["-P", "-m", "saarthi_mcp", "gateway"]
-    if for_project and host.workspace.folders:
-        arguments += ["--project", str(host.workspace.folders[0])]
-    if profile:
-        arguments += ["--profile", profile]
-    if search:
-        arguments.append("--search")
-    env = {"SAARTHI_HOME": str(host.paths.global_file.parent)} if os.environ.get("SAARTHI_HOME") else {}
-    entry: Json = {"command": sys.executable, "args": arguments}
-    if client == "codex":
-        return _toml_table(f"{key}.saarthi", entry | {f"env.{name}": value for name, value in env.items()}), file
-    if env:
-        entry["env"] = env
-    return json.dumps({key: {"saarthi": entry}}, indent=2), file
-
-
-def _toml_table(name: str, values: Json) -> str:
-    """JSON's strings and lists of strings are TOML's too."""
-    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
-    return "\n".join([f"[{name}]", *lines])
+    agent = next((each for each in AGENTS.values() if each.id == client), None)
+    if agent and not for_project:
+        file = str(place_to_connect(host, agent, "global", Records()).file)
+    project = ["--project", str(host.workspace.folders[0])] if for_project and host.workspace.folders else []
+    command = [*own_command(), *Flags(search, profile, project).words(agent and agent.id)]
+    gateway = entries.Gateway(command, folder_variables(host), variables_read(host))
+    snippet = AgentFile(Path(file), TextFile())
+    snippet.value = {key: {ENTRY_NAME: (agent.entry if agent else entries.plain)(gateway)}}
+    return snippet.text().strip(), file
