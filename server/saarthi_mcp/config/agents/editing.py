@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from saarthi_mcp.config.agents import formats
+from saarthi_mcp.config.agents.splicing import spliced
 from saarthi_mcp.config.text_files import TextFile, read_text_file
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.jsonc.edits import Editor, with_value
@@ -16,7 +17,6 @@ from saarthi_mcp.jsonc.parser import parse
 from saarthi_mcp.jsonc.tree import apply_edits
 from saarthi_mcp.wire import Json
 
-_LINE = re.compile(r"[^\n]*\n")
 _YAML_INDENT = re.compile(r"^[^\s#].*:[ \t]*(?:#.*)?\n(?:[ \t]*(?:#.*)?\n)*( +)[^\s#-]", re.MULTILINE)
 
 
@@ -61,13 +61,13 @@ class AgentFile:
             yield self._edited_json()
             return
         ending = line_ending(text)
-        edit = _edited_toml if formats.is_toml(self.path) else _edited_yaml
+        edits = _toml_edits if formats.is_toml(self.path) else _yaml_edits
         ended = text if not text or text.endswith("\n") else text + ending
-        before, after = edit(ended.replace("\r\n", "\n"), self.stored_value, self.value)
-        # The library's own layout is the second choice, for new lines that do not fit among the old ones.
-        for lines in (ended, before.replace("\n", ending)):
-            spliced = "".join(_spliced(lines, before, after, ending))
-            yield spliced if ended == text else spliced.removesuffix(ending)
+        for before, after in edits(ended.replace("\r\n", "\n"), self.stored_value, self.value):
+            # The library's own layout is the second choice, for new lines that do not fit among the old ones.
+            for lines in (ended, before.replace("\n", ending)):
+                edited = spliced(lines, before, after, ending)
+                yield edited if ended == text else edited.removesuffix(ending)
 
     def _edited_json(self) -> str:
         document = parse(self.stored.text)
@@ -78,16 +78,31 @@ class AgentFile:
         return apply_edits(document.text, editor.assign_root(value))
 
 
-def _edited_toml(text: str, old: Json, new: Json) -> tuple[str, str]:
+def _toml_edits(text: str, old: Json, new: Json) -> Iterator[tuple[str, str]]:
     import tomlkit
 
-    document = tomlkit.parse(text)
-    before = document.as_string()
-    _assign(document, old, new)
-    return before, document.as_string()
+    def edited(value: Json) -> str:
+        _assign(document := tomlkit.parse(text), old, value)
+        return document.as_string()
+
+    before, rest, added = tomlkit.parse(text).as_string(), new, {}
+    for path, table in _new_tables(old, new):
+        rest, added = with_value(rest, path, None), with_value(added, path, table)
+    # In the middle, a new table would come between another one and the comment above it.
+    yield before, "\n".join(filter(None, [edited(rest), tomlkit.dumps(added)]))
+    # An inline table cannot be continued further down.
+    yield before, edited(new)
 
 
-def _edited_yaml(text: str, old: Json, new: Json) -> tuple[str, str]:
+def _new_tables(old: Json, new: Json) -> Iterator[tuple[tuple[str, ...], Json]]:
+    for key, value in new.items():
+        if isinstance(value, dict) and key not in old:
+            yield (key,), value
+        elif isinstance(value, dict) and isinstance(old[key], dict):
+            yield from (((key, *path), table) for path, table in _new_tables(old[key], value))
+
+
+def _yaml_edits(text: str, old: Json, new: Json) -> Iterator[tuple[str, str]]:
     from ruamel.yaml import YAML
 
     yaml, indent = YAML(), _YAML_INDENT.search(text)
@@ -101,10 +116,11 @@ def _edited_yaml(text: str, old: Json, new: Json) -> tuple[str, str]:
     document = yaml.load(text)
     if document is None:
         # The library keeps no comments of a file that has nothing else.
-        return text, text + dump(new)
+        yield text, text + dump(new)
+        return
     before = dump(document)
     _assign(document, old, new)
-    return before, dump(document) if new else ""
+    yield before, dump(document) if new else ""
 
 
 def _assign(container: Any, old: Json, new: Json) -> None:
@@ -128,22 +144,3 @@ def _assign_list(items: Any, old: list[Any], new: list[Any]) -> None:
                 del items[at]
             for offset, item in enumerate(new[new_start:new_end]):
                 items.insert(start + offset, item)
-
-
-def _spliced(text: str, before: str, after: str, ending: str) -> Iterator[str]:
-    """Carries the library's change over to the user's own lines, which the library may have laid out anew."""
-    own, old, new = (_LINE.findall(each) for each in (text, before, after))
-    if len(own) != len(old):
-        own = [line.replace("\n", ending) for line in old]
-    for operation, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        if operation == "equal":
-            yield from own[start:end]
-            continue
-        yield from (line.replace("\n", ending) for line in new[new_start:new_end])
-        # Both libraries take the comments below a removed entry to be part of it.
-        lost = [at for at in range(start, end) if _is_comment(old[at]) and new.count(old[at]) < old.count(old[at])]
-        yield from (own[at] for at in range(min(lost, default=end), end) if at in lost or not old[at].strip())
-
-
-def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#")

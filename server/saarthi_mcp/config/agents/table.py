@@ -61,6 +61,8 @@ class Agent:
     settings: Callable[[Placed], list[Step]] = lambda _: []
     # The entry's fields that lift its own prompt, if any are needed. None if its files cannot lift it.
     lifting: Json | None = None
+    # Whether it shows a server's questions to the user.
+    asks: bool = True
     # None if it has no switch for one server.
     off: OffField | OffList | None = None
     # It hands a server few variables, and no way to name more is known.
@@ -106,6 +108,7 @@ _ROWS = (
         user_files=places.gemini,
         project_files=(".gemini/settings.json",),
         dialect=dialects.GEMINI,
+        asks=False,
         entry=entries.gemini,
         settings=entries.gemini_settings,
         lifting={"trust": True},
@@ -119,6 +122,7 @@ _ROWS = (
         project_files=("opencode.json", "opencode.jsonc"),
         servers_key="mcp",
         dialect=dialects.OPENCODE,
+        asks=False,
         entry=entries.opencode,
         lifting={},
         off=_NOT_ENABLED,
@@ -149,6 +153,7 @@ _ROWS = (
         name="Claude Desktop",
         user_files=places.claude_desktop,
         dialect=dialects.CLAUDE_DESKTOP,
+        asks=False,
         withholds_variables=True,
     ),
     Agent(
@@ -168,6 +173,7 @@ _ROWS = (
         project_files=(".zed/settings.json",),
         servers_key="context_servers",
         dialect=dialects.ZED,
+        asks=False,
         off=_NOT_ENABLED,
     ),
     Agent(
@@ -176,6 +182,7 @@ _ROWS = (
         programs=("cline",),
         user_files=places.cline,
         dialect=dialects.CLINE,
+        asks=False,
         entry=entries.cline,
         off=_DISABLED,
         withholds_variables=True,

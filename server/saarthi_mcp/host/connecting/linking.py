@@ -86,6 +86,10 @@ def notes_on_linking(draft: Draft, flags: Flags) -> Iterator[str]:
         yield f"{agent.name} may ask about a call as well. Its file has no switch for that: allow the tools there."
     else:
         yield f"{agent.name} will not ask before it calls Saarthi's tools. Saarthi's rules are the only ones."
+    if not agent.asks:
+        yield "It cannot show Saarthi's questions, so it can call only the tools that you allow."
+    if host.resolution.settings.mode == "ask":
+        yield f'In mode "ask", every call needs a yes. To allow tools, set "mode": "auto" in {host.paths.global_file}.'
     if flags.profile:
         yield f'It gets only the servers of the profile "{flags.profile}".'
     if is_served_by_editor(host, agent):
