@@ -19,16 +19,19 @@ Write = Callable[[bytes], object]
 
 
 class _WritePipe(asyncio.Protocol):
-    def __init__(self) -> None:
-        self.closed = asyncio.Event()
+    def __init__(self, closed: asyncio.Event) -> None:
+        self.closed = closed
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.closed.set()
 
 
 @asynccontextmanager
-async def standard_streams() -> AsyncIterator[tuple[asyncio.StreamReader, Write]]:
-    """Writing never blocks the event loop, and a stray `print` goes to stderr rather than into the protocol."""
+async def standard_streams(unread: asyncio.Event | None = None) -> AsyncIterator[tuple[asyncio.StreamReader, Write]]:
+    """Writing never blocks the event loop, and a stray `print` goes to stderr rather than into the protocol.
+
+    `unread` is set once nobody reads the output. On Windows that shows only at the next write.
+    """
     source, sink = open(os.dup(0), "rb", buffering=0), open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)
     # A child that inherited stdin could read the protocol's messages. On Windows it could also hang as it starts,
@@ -38,15 +41,17 @@ async def standard_streams() -> AsyncIterator[tuple[asyncio.StreamReader, Write]
     reader = asyncio.StreamReader(limit=_LONGEST_LINE)
     pollable = _is_pollable(source.fileno()) and _is_pollable(sink.fileno())
     connect = _through_the_loop if pollable else _through_threads
-    async with connect(source, sink, reader) as write:
+    async with connect(source, sink, reader, unread or asyncio.Event()) as write:
         yield reader, write
 
 
 @asynccontextmanager
-async def _through_the_loop(source: BinaryIO, sink: BinaryIO, reader: asyncio.StreamReader) -> AsyncIterator[Write]:
+async def _through_the_loop(
+    source: BinaryIO, sink: BinaryIO, reader: asyncio.StreamReader, unread: asyncio.Event
+) -> AsyncIterator[Write]:
     loop = asyncio.get_running_loop()
     await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), source)
-    transport, pipe = await loop.connect_write_pipe(_WritePipe, sink)
+    transport, pipe = await loop.connect_write_pipe(lambda: _WritePipe(unread), sink)
 
     def write(data: bytes) -> None:
         if not transport.is_closing():
@@ -61,7 +66,9 @@ async def _through_the_loop(source: BinaryIO, sink: BinaryIO, reader: asyncio.St
 
 
 @asynccontextmanager
-async def _through_threads(source: BinaryIO, sink: BinaryIO, reader: asyncio.StreamReader) -> AsyncIterator[Write]:
+async def _through_threads(
+    source: BinaryIO, sink: BinaryIO, reader: asyncio.StreamReader, unread: asyncio.Event
+) -> AsyncIterator[Write]:
     """For files, terminals and Windows' pipes, which the event loop cannot wait for."""
     loop = asyncio.get_running_loop()
 
@@ -75,8 +82,11 @@ async def _through_threads(source: BinaryIO, sink: BinaryIO, reader: asyncio.Str
             loop.call_soon_threadsafe(reader.feed_eof)
 
     def write(data: bytes) -> None:
-        sink.write(data)
-        sink.flush()
+        try:
+            sink.write(data)
+            sink.flush()
+        except OSError:
+            loop.call_soon_threadsafe(unread.set)
 
     threading.Thread(target=read, daemon=True).start()
     with ThreadPoolExecutor(max_workers=1) as writer:

@@ -10,7 +10,7 @@ from tests.support.world import mock, refused
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="gnome-keyring is for Linux")
 SECRET = "correct-horse-battery"
-AWAY = "locked or out of reach"
+AWAY = "out of reach"
 
 
 @pytest.fixture
@@ -72,8 +72,9 @@ def test_a_first_secret_gets_a_key_in_a_file_while_the_keyring_is_locked(world, 
 
 
 def test_a_session_without_a_bus_changes_nothing(world, keyring):
-    """As over SSH."""
+    """As over SSH, after the user has logged out of the desktop."""
     store(world)
+    (world.state / "session-bus").unlink()
     stored = world.stored_bytes()
     del world.env["DBUS_SESSION_BUS_ADDRESS"]
     assert AWAY in store(world, "OTHER", status=1).stderr

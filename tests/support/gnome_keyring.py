@@ -14,7 +14,7 @@ _LOGIN_COLLECTION = "/org/freedesktop/secrets/collection/login"
 # It names no service folders, so the bus starts nothing by itself: no second keyring, and no password dialog.
 _BUS_CONFIG = """<busconfig>
   <type>session</type>
-  <listen>unix:tmpdir=/tmp</listen>
+  <listen>unix:dir=/tmp</listen>
   <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
 </busconfig>"""
 
@@ -33,6 +33,7 @@ class GnomeKeyring:
         world.callback(bus.wait)
         world.callback(bus.terminate)
         self.bus_address = bus.stdout.readline().strip()
+        self.socket = self.bus_address.removeprefix("unix:path=").partition(",")[0]
         world.use_own_folders()
         world.env |= {"DBUS_SESSION_BUS_ADDRESS": self.bus_address, "XDG_RUNTIME_DIR": str(runtime)}
 

@@ -18,7 +18,7 @@ words = st.text(alphabet="a_.é", min_size=1, max_size=4) | st.text(min_size=60,
 @given(st.lists(st.tuples(words, words), unique=True))
 def test_qualified_names_are_safe_distinct_and_independent_of_order(pairs):
     names = qualified_names(pairs, AGENT_PATTERN)
-    assert all(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) for name in names.values())
+    assert all(re.fullmatch(r"[A-Za-z0-9_-]{1,50}", name) for name in names.values())
     assert len(set(names.values())) == len(pairs)
     assert names == qualified_names(reversed(pairs), AGENT_PATTERN)
 

@@ -11,7 +11,7 @@ from saarthi_mcp.connections.sdk.templates import may_match
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.gateway.adapting import listed
 from saarthi_mcp.host.catalog import offers
-from saarthi_mcp.host.catalog.names import GATEWAY_PATTERN, qualified_names
+from saarthi_mcp.host.catalog.names import GATEWAY_PATTERN, callable_names, qualified_names
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json
@@ -37,8 +37,9 @@ class Resources:
         return listed(Prompt, (_without_own_fields({**each, "name": name}) for name, each in self._prompts().items()))
 
     def prompt_owner(self, name: str) -> tuple[str, str]:
-        if prompt := self._prompts().get(name):
-            return prompt["server"], prompt["name"]
+        pairs = [(each["server"], each["name"]) for each in self._prompts().values()]
+        if owner := callable_names(pairs, GATEWAY_PATTERN).get(name):
+            return owner
         raise SaarthiError("invalidArguments", f'There is no prompt "{name}". List the prompts again.')
 
     def owner(self, uri: str) -> tuple[str, str]:

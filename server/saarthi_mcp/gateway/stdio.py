@@ -1,11 +1,15 @@
 """The gateway on this process's stdin and stdout."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
+from itertools import filterfalse
 from typing import Any, cast
 
+import anyio
 from mcp.server.stdio import stdio_server
 
+from saarthi_mcp.gateway.draining import answering_to_the_end
+from saarthi_mcp.gateway.roots import ClientRoots
 from saarthi_mcp.gateway.server import Gateway
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection.status import list_servers
@@ -31,21 +35,49 @@ class _Lines:
 
 
 async def serve_stdio(host: Host, options: GatewayOptions) -> None:
-    async with standard_streams() as streams, host.running(serve=True):
-        _report_problems(host, options)
+    unread = asyncio.Event()
+    async with standard_streams(unread) as streams, host.running(serve=True):
+        _keep_reporting_problems(host, options)
         gateway = Gateway(host, options)
+        if host.workspace.client and host.workspace.client.gives_folders:
+            gateway.middleware.insert(0, cast(Any, ClientRoots(host)))
         lines = cast(Any, _Lines(*streams))
-        async with gateway.announcing_changes(), stdio_server(lines, lines) as (incoming, outgoing):
-            await gateway.run(incoming, outgoing, gateway.create_initialization_options())
+        async with gateway.announcing_changes(), anyio.create_task_group() as tasks:
+
+            async def stop_when_unread() -> None:
+                await unread.wait()
+                tasks.cancel_scope.cancel()
+
+            tasks.start_soon(stop_when_unread)
+            async with stdio_server(lines, lines) as messages:
+                await gateway.run(*answering_to_the_end(*messages), gateway.create_initialization_options())
+            tasks.cancel_scope.cancel()
 
 
-def _report_problems(host: Host, options: GatewayOptions) -> None:
+def _keep_reporting_problems(host: Host, options: GatewayOptions) -> None:
+    """Each is told once. New ones come with the client's roots, and with changes to the files."""
+    told: set[str] = set()
+    resolution = None
+
+    def report(_changed: list[str]) -> None:
+        nonlocal resolution
+        if resolution is not host.resolution:
+            resolution = host.resolution
+            for problem in filterfalse(told.__contains__, _problems(host, options)):
+                told.add(problem)
+                host.user.tell(problem)
+
+    report([])
+    host.changes.listeners.append(report)
+
+
+def _problems(host: Host, options: GatewayOptions) -> Iterator[str]:
     """Messages are quoted with `repr`, so that text from a config file cannot control the terminal."""
     if options.profile is not None and options.profile not in host.resolution.profiles:
-        host.user.tell(f"There is no profile {options.profile!r}, so nothing is offered.")
+        yield f"There is no profile {options.profile!r}, so nothing is offered."
     listed = list_servers(host)
     for fault in listed["faults"]:
-        host.user.tell(repr(fault["message"]))
+        yield repr(fault["message"])
     for server in listed["servers"]:
-        if "error" in server:
-            host.user.tell(f"{server['name']!r} is {server['state']}: {server['error']['message']!r}")
+        if "error" in server and not host.leaves_out(server["name"]):
+            yield f"{server['name']!r} is {server['state']}: {server['error']['message']!r}"

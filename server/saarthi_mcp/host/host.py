@@ -54,7 +54,8 @@ class Host(ReleasedHostAttributes):
         self.sign_in_service = SignInService(self.paths, self.vault, self.masker)
         self.tool_catalog = ToolCatalog(self.masker)
         self.recorder = Recorder(self.paths, self.masker)
-        self._supervisor = Supervisor(CatalogCache(self.paths, self.masker), self._context_for, self._on_server_change)
+        self.catalog_cache = CatalogCache(self.paths, self.masker)
+        self._supervisor = Supervisor(self.catalog_cache, self._context_for, self._on_server_change)
         self._watcher = Watcher(self._on_files_changed)
         self._logs: dict[str, ServerLog] = {}
         self._sources: dict[Path, Source] = {}
@@ -121,7 +122,9 @@ class Host(ReleasedHostAttributes):
         self._watch()
         self._scrubber.run()
         to_reconnect = self.sign_in_service.follow_changes(self.definitions, self.connections)
-        self._supervisor.apply(self.definitions, {*restart, *to_reconnect}, autostart=self._serving)
+        autostart = self._serving and not (self.workspace.client and self.workspace.client.roots_are_due)
+        left_out = set(filter(self.leaves_out, self.definitions))
+        self._supervisor.apply(self.definitions, {*restart, *to_reconnect}, autostart=autostart, left_out=left_out)
         self._logs = {name: log for name, log in self._logs.items() if name in self.definitions}
         for name in self.connections:
             self.note_tools(name)
@@ -156,6 +159,14 @@ class Host(ReleasedHostAttributes):
             advice = " ".join([did_you_mean(name, self.definitions), *broken]) or " See them with: saarthi-mcp list"
             raise SaarthiError("unknownServer", f'There is no server "{name}".{advice}')
         return self.definitions[name]
+
+    def leaves_out(self, name: str, profile: str | None = None) -> bool:
+        """Whether this profile, or else that of the gateway's only client, does without the server."""
+        client = self.workspace.client
+        if profile is None and client is None:
+            return False
+        profile = client.profile if profile is None and client else profile
+        return self.permissions.rules(self.definitions[name], profile).profile_rules is None
 
     def connection(self, name: str) -> Connection:
         """The server's connection, in whatever state, if it may run at all."""
@@ -213,10 +224,12 @@ class Host(ReleasedHostAttributes):
 
         async def attempt(name: str) -> None:
             with suppress(SaarthiError):
-                await self.connected(name)
+                if not self.leaves_out(self.definition(name).name):
+                    await self.connected(name)
 
         with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.gather(*map(attempt, names)), seconds)
+            async with asyncio.timeout(seconds):
+                await asyncio.gather(*map(attempt, names))
 
     def log(self, name: str) -> ServerLog:
         return self._logs.setdefault(name, ServerLog(self.masker))

@@ -1,5 +1,6 @@
 """What each server offered last time, by its launch fields. Losing it costs only time."""
 
+import os
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -39,6 +40,20 @@ class CatalogCache:
             if not self._pruned:
                 _remove_old_files(folder)
                 self._pruned = True
+
+    def was_mute(self, fingerprint: str) -> bool:
+        return os.path.exists(self._mute_mark(fingerprint))
+
+    def note_mute(self, fingerprint: str) -> None:
+        with suppress(OSError):
+            self._paths.private_folder(_FOLDER)
+            self._mute_mark(fingerprint).touch(0o600)
+
+    def note_answered(self, fingerprint: str) -> None:
+        discard(self._mute_mark(fingerprint))
+
+    def _mute_mark(self, fingerprint: str) -> Path:
+        return self._paths.state / _FOLDER / f"{fingerprint}.mute"
 
     def _has_secret(self, data: bytes) -> bool:
         text = data.decode()

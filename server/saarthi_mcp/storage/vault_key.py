@@ -1,6 +1,6 @@
 """The key to the vault and the sign-ins: in the OS keyring, or in an owner-only file. It is never replaced."""
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any, cast
 
 from pydantic import BaseModel
@@ -8,10 +8,16 @@ from pydantic import BaseModel
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.storage.files import Signature, signature
 from saarthi_mcp.storage.paths import Paths
+from saarthi_mcp.storage.session_bus import BUS_VARIABLE, SessionBus
 from saarthi_mcp.storage.store import Store
 
 _KEYRING_SERVICE = "saarthi-mcp"
 _LOCKED = "The vault's key is in the OS keyring, which is locked or out of reach. Unlock it and try again."
+_NO_BUS = (
+    f"The vault's key is in the OS keyring, which is out of reach: {BUS_VARIABLE} is not set here, and no session bus "
+    'was found. Log in to the desktop. If an agent runs there, have it passed on with "saarthi-mcp connect".'
+)
+_NOT_RUNNING = "The vault's key is in the OS keyring, which is out of reach: none is running. Start it and try again."
 
 
 class _KeyRecord(BaseModel, defer_build=True):
@@ -29,7 +35,7 @@ class KeyringAway(SaarthiError):
 class VaultKey:
     def __init__(self, paths: Paths) -> None:
         self.store = Store(paths, "key.json", _KeyRecord)
-        self._use_keyring = paths.use_keyring
+        self._use_keyring, self._bus = paths.use_keyring, SessionBus(paths)
         self._found: tuple[Signature, str] | None = None
         self._keyring_was_missing = False
 
@@ -75,12 +81,22 @@ class VaultKey:
     def _put_in_keyring(self, key: str) -> bool:
         import keyring
 
-        with suppress(Exception):  # Each backend fails with its own exceptions.
+        with suppress(Exception), self._on_its_bus():  # Each backend fails with its own exceptions.
             keyring.set_password(_KEYRING_SERVICE, str(self.store.path), key)
             return self._from_keyring() == key
         return False
 
+    def _on_its_bus(self) -> AbstractContextManager[None]:
+        """Only a keyring that is known to hold the key is searched for."""
+        return self._bus.found() if self.store.read().in_keyring else nullcontext()
+
     def _from_keyring(self) -> str | None:
+        with self._on_its_bus():
+            if key := self._ask_keyring():
+                self._bus.remember()
+        return key
+
+    def _ask_keyring(self) -> str | None:
         import keyring
         from keyring.errors import NoKeyringError
 
@@ -92,11 +108,12 @@ class VaultKey:
         except (NoKeyringError, FileNotFoundError) as error:
             self._keyring_was_missing = True
             if self.store.read().in_keyring:
+                cause = _NO_BUS if self._bus.is_unknown else _NOT_RUNNING
                 way_out = (
                     f"If that keyring is gone for good, so are the secrets: delete {self.store.path}, "
                     "and then remove each secret and sign-in to start afresh."
                 )
-                raise KeyringAway(f"{_LOCKED} {way_out}") from error
+                raise KeyringAway(f"{cause} {way_out}") from error
             return None
         except Exception as error:
             raise KeyringAway from error

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -40,6 +40,10 @@ _OTHER_FOLDER_FLAGS = {"--directory", "--cwd", "-m", "-c", "-e", "tool", "x"}
 _OTHER_NAMES = {"workspaceRoot": "projectDir", "cwd": "taskDir", "home": "userHome", "projectRoot": "projectDir"}
 
 
+def _how_to_set(reference: Reference) -> str:
+    return f"Set it and restart the editor, keep it in the vault, or give a default: ${{{reference.name}:-value}}."
+
+
 @dataclass
 class Machine:
     """One look at the machine. It remembers look-ups, as many entries share a command."""
@@ -49,6 +53,8 @@ class Machine:
     # Why the vault could not be opened.
     vault_fault: str | None = None
     _commands: dict[tuple[str, str, Path], str | None] = field(default_factory=dict)
+    # The advice for an unset variable, which depends on who started this process.
+    how_to_set: Callable[[Reference], str] = _how_to_set
 
     def check(self, entry: Entry, config: ServerConfig) -> tuple[Launch | None, list[Problem]]:
         found = (
@@ -97,10 +103,7 @@ class Machine:
                 f'{name} is set only in the server\'s own "env". Write ${reference.text} to let the server fill it in.'
             )
             return problem("unset-variable", at, message, use("$" + reference.text))
-        message = (
-            f"{name} is not set in Saarthi's environment. Set it and restart the editor, "
-            f"keep it in the vault, or give a default: ${{{name}:-value}}."
-        )
+        message = f"{name} is not set in Saarthi's environment. {self.how_to_set(reference)}"
         from_vault = use(f"${{secret:{name}}}") if is_secret_name(name) else None
         return problem("unset-variable", at, message, from_vault if reference.source else set_secret)
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from saarthi_mcp.connections.catalog import Catalog, Kind
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.connections.loading import load_sdk
-from saarthi_mcp.host.catalog.names import AGENT_PATTERN, qualified_names
+from saarthi_mcp.host.catalog.names import AGENT_PATTERN, callable_names, qualified_names
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state import tool_catalog
 from saarthi_mcp.host.state.definitions import Definition
@@ -72,8 +72,8 @@ def tool_names(host: Host, pattern: str) -> dict[tuple[str, str], str]:
 
 def look_up(host: Host, pattern: str, name: str) -> tuple[str, str] | None:
     """The server and the tool that a qualified name stands for, or once stood for."""
-    tool_names(host, pattern)
-    return host.tool_catalog.names_given.get(name)
+    owners = host.tool_catalog.owners(pattern, lambda: callable_names(tool_names(host, pattern), pattern))
+    return owners.get(name) or host.tool_catalog.names_given.get(name)
 
 
 def tool_tokens(host: Host, name: str, catalog: Catalog) -> dict[str, int]:

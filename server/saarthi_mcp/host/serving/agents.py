@@ -1,28 +1,42 @@
 """What an agent gets: function definitions, instructions, search, and calls by qualified name."""
 
+from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog import offers
-from saarthi_mcp.host.catalog.names import AGENT_PATTERN
+from saarthi_mcp.host.catalog.names import AGENT_PATTERN, may_belong_to
 from saarthi_mcp.host.catalog.offers import OWN_SERVER
 from saarthi_mcp.host.catalog.search import ToolIndex
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.inspection import status
 from saarthi_mcp.host.serving import calls, creation_tools
+from saarthi_mcp.host.serving.unavailable import missing_values, unavailable_note
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.state.tool_catalog import Search
 from saarthi_mcp.host.views import AgentContext, Tool
 from saarthi_mcp.wire import Json
 
 WARM_UP_SECONDS = 10
+# Sooner than the wait ends, as a client may lose patience and kill the gateway before then.
+_MUTE_AFTER_SECONDS = 5
 
 
 async def warm_up(host: Host) -> None:
-    """Waits a while for servers of which nothing is cached. Each is waited for once, so a hung one delays no more."""
+    """Waits a while for servers of which nothing is cached. A mute one is waited for once, and on no later start."""
     host.look_again()
-    cold = {name: each for name, each in host.connections.items() if each.catalog is None and not each.waited_for}
-    await host.settle(cold, WARM_UP_SECONDS)
+    cold = {name: each for name, each in host.connections.items() if each.catalog is None and not host.leaves_out(name)}
     for connection in cold.values():
+        connection.start()
+    awaited = {name: each for name, each in cold.items() if not each.waited_for}
+    await host.settle(awaited, _MUTE_AFTER_SECONDS)
+    for connection in awaited.values():
+        if _is_silent(connection):
+            host.catalog_cache.note_mute(connection.launch.fingerprint)
+    await host.settle(awaited, WARM_UP_SECONDS - _MUTE_AFTER_SECONDS)
+    for connection in awaited.values():
         connection.waited_for = True
+
+
+def _is_silent(connection: Connection) -> bool:
+    return connection.catalog is None and connection.state in ("starting", "retrying") and not connection.stopped
 
 
 async def wait_for_tools(host: Host) -> None:
@@ -78,21 +92,12 @@ def instructions(host: Host, profile: str | None) -> str:
             "# MCP servers\nEach tool's description starts with its server's name. "
             "A call may need the user's approval.",
         )
-    sections += filter(None, [unavailable_note(host)])
+    if note := unavailable_note(host, profile):
+        # First, as clients cut long instructions.
+        sections.insert(0, note)
     if creation_tools.offered(host, profile):
         sections.append(creation_tools.POINTER)
     return "\n\n".join(sections)
-
-
-def unavailable_note(host: Host) -> str:
-    """Names nothing, as the names of untrusted entries are a repository's text."""
-    waiting = (
-        status.state_of(host, each)[0] in ("invalid", "untrusted", "needsSignIn", "failed")
-        for each in host.definitions.values()
-    )
-    if host.resolution.settings.enabled and (any(waiting) or status.file_faults(host)):
-        return "Some of the user's MCP servers are not available. They can see why with: saarthi-mcp list"
-    return ""
 
 
 def search_tools(
@@ -115,9 +120,13 @@ def search_tools(
 async def resolve_name(host: Host, name: str, pattern: str = AGENT_PATTERN) -> tuple[str, str]:
     if offers.look_up(host, pattern, name) is None:
         await wait_for_tools(host)
+        late = [server for server, each in host.connections.items() if _is_silent(each)]
+        await host.settle([server for server in late if may_belong_to(name, server, pattern)], WARM_UP_SECONDS)
     if found := offers.look_up(host, pattern, name):
         return found
-    raise SaarthiError("unknownTool", f'There is no tool "{name}". {unavailable_note(host) or "List the tools again."}')
+    causes = [cause for server, cause in missing_values(host).items() if may_belong_to(name, server, pattern)]
+    advice = "\n".join(causes) or unavailable_note(host) or "List the tools again."
+    raise SaarthiError("unknownTool", f'There is no tool "{name}". {advice}')
 
 
 async def call(host: Host, server: str, tool: str, arguments: Json, caller: Caller) -> Json:

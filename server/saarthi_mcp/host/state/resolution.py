@@ -110,6 +110,8 @@ class Resolution:
     def _machine(self, folder: Path | None) -> tuple[Machine, str]:
         if folder not in self._machines:
             machine = Machine(self.variables(folder), self.ca_file(self.settings), self.vault_fault)
+            if self.workspace.client:
+                machine.how_to_set = self.workspace.client.how_to_set
             self._machines[folder] = machine, folder_key(folder) if folder else ""
         return self._machines[folder]
 

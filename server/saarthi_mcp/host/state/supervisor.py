@@ -32,12 +32,21 @@ class Supervisor:
         self._cache, self._context_for, self._on_change = cache, context_for, on_change
         self._leaving: dict[str, asyncio.Future[None]] = {}
 
-    def apply(self, definitions: Mapping[str, Definition], restart: Collection[str], *, autostart: bool) -> None:
+    def apply(
+        self,
+        definitions: Mapping[str, Definition],
+        restart: Collection[str],
+        *,
+        autostart: bool,
+        left_out: Collection[str] = (),
+    ) -> None:
+        """A server that is `left_out` keeps an idle connection, so that a call to a cached tool is told why not."""
+        in_use = {name for name, each in self.connections.items() if each.state != "idle"}
+        restart = {*restart, *in_use.intersection(left_out)}
         wanted = {
             name: each.launch for name, each in definitions.items() if each.launch and self._may_run(each, restart)
         }
         steps = plan({name: each.launch for name, each in self.connections.items()}, wanted, restart)
-        was_in_use = {name for name in steps.stop if name in restart and self.connections[name].state != "idle"}
         for name in steps.stop:
             if leaving := self.connections.pop(name).stop():
                 self._leaving[name] = leaving
@@ -46,7 +55,8 @@ class Supervisor:
             self.connections[name] = self._create(definitions[name], wanted[name])
         for name, connection in self.connections.items():
             connection.config = definitions[name].config
-            if (autostart and not connection.config.lazy) or name in was_in_use:
+            is_due = (autostart and not connection.config.lazy) or (name in in_use and name in restart)
+            if is_due and name not in left_out:
                 connection.start()
 
     async def close(self) -> None:
@@ -69,13 +79,17 @@ class Supervisor:
         def on_change(connection: Connection) -> None:
             nonlocal saved
             if connection.catalog and connection.catalog is not saved:
+                if saved is None:
+                    self._cache.note_answered(launch.fingerprint)
                 if connection.catalog != saved:
                     self._cache.put(launch.fingerprint, vars(connection.catalog))
                 saved = connection.catalog
             self._on_change(name)
 
         context = self._context_for(definition)
-        return Connection(launch, definition.config, context, saved, on_change, self._leaving.get(name))
+        connection = Connection(launch, definition.config, context, saved, on_change, self._leaving.get(name))
+        connection.waited_for = saved is None and self._cache.was_mute(launch.fingerprint)
+        return connection
 
     def _cached(self, launch: Launch) -> Catalog | None:
         stored = self._cache.get(launch.fingerprint)

@@ -13,6 +13,8 @@ _BYTES_PER_TOKEN = 4
 
 # Each (server, tool) with its qualified name.
 Names = dict[tuple[str, str], str]
+# Each name that can be called, with its (server, tool).
+Owners = dict[str, tuple[str, str]]
 # From a query and a limit to the best tools.
 Search = Callable[[str, int], list[Tool]]
 
@@ -35,6 +37,7 @@ class ToolCatalog:
         self._masker = masker
         self._masked: dict[str, _Masked] = {}
         self._names: dict[str, Names] = {}
+        self._owners: dict[str, Owners] = {}
         self._searches: dict[tuple[str | None, bool], Search] = {}
         self.token_counts: dict[str, _Counted] = {}
         # Every qualified name once given out, so that a call to a server that has since failed says why.
@@ -44,6 +47,7 @@ class ToolCatalog:
         """Names and search results depend on all servers and all rules, so any change drops them."""
         self.revision += 1
         self._names.clear()
+        self._owners.clear()
         self._searches.clear()
 
     def names(self, pattern: str, make: Callable[[], Names]) -> Names:
@@ -51,6 +55,12 @@ class ToolCatalog:
             self._names[pattern] = make()
             self.names_given |= {name: pair for pair, name in self._names[pattern].items()}
         return self._names[pattern]
+
+    def owners(self, pattern: str, make: Callable[[], Owners]) -> Owners:
+        if pattern not in self._owners:
+            self._owners[pattern] = make()
+            self.names_given |= self._owners[pattern]
+        return self._owners[pattern]
 
     def search(self, profile: str | None, for_agent: bool, make: Callable[[], Search]) -> Search:
         if (profile, for_agent) not in self._searches:

@@ -6,6 +6,7 @@ from pathlib import Path
 from saarthi_mcp.config.documents.files import ConfigFile, Location, read_config, unreadable_file
 from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.state.gateway_client import GatewayClient
 from saarthi_mcp.storage.paths import project_file
 
 
@@ -23,6 +24,8 @@ class Workspace:
     editor_folder: Path | None = None
     # The agent whose chat gets the gateway from the extension, with no entry in its config.
     served_agent: str | None = None
+    # Set if this process is a gateway on stdio.
+    client: GatewayClient | None = None
 
     @property
     def first_folder(self) -> Path:

@@ -1,0 +1,125 @@
+"""Takes the workspace's folders from the client's roots."""
+
+import asyncio
+import os
+import secrets
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mcp.shared.exceptions import MCPError
+from mcp_types import ListRootsRequest, ListRootsResult
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+
+from saarthi_mcp.gateway.asking import RequestContext
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.protocol.table import path_of
+from saarthi_mcp.storage.paths import holds_home, nearest_project
+from saarthi_mcp.wire import Json
+
+_ANSWER_SECONDS = 3
+_NEVER_WAIT = ("initialize", "server/discover", "ping")
+# Since 2026-07-28, a server can ask only in its answer to one of these.
+_MAY_ASK = ("tools/call", "prompts/get", "resources/read")
+_INPUT_KEY = "roots"
+
+CallNext = Callable[[RequestContext], Awaitable[Any]]
+
+
+class ClientRoots:
+    """A middleware. Requests wait a moment for roots that were asked for, and a later answer still counts."""
+
+    def __init__(self, host: Host) -> None:
+        self._host, self._without_roots = host, list(host.workspace.folders)
+        self._began = False
+        self._question: asyncio.Task[None] | None = None
+        self._request_state = secrets.token_urlsafe(24)
+        self._settled = asyncio.Event()
+        self._settled.set()
+        self._patience: asyncio.TimerHandle | None = None
+
+    async def __call__(self, context: RequestContext, call_next: CallNext) -> Any:
+        if context.method in _NEVER_WAIT:
+            return await call_next(context)
+        if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+            self._ask_if_due(context)
+        elif (context.params or {}).get("requestState") == self._request_state:
+            context = self._take_answer(context)
+        elif question := self._question_in_reply(context):
+            return question
+        if context.request_id is not None:
+            await self._settled.wait()
+        return await call_next(context)
+
+    def _ask_if_due(self, context: RequestContext) -> None:
+        is_due = not self._began or context.method == "notifications/roots/list_changed"
+        if not is_due or context.session.client_capabilities is None:
+            return
+        self._began = True
+        if not _has_roots(context):
+            self._settle()
+            return
+        if self._question:
+            self._question.cancel()
+        self._expect_answer()
+        self._question = asyncio.create_task(self._ask(context))
+
+    async def _ask(self, context: RequestContext) -> None:
+        answer = None
+        with suppress(MCPError, ValueError):
+            answer = await context.session.send_request(ListRootsRequest(), ListRootsResult)
+        self._settle(answer)
+
+    def _question_in_reply(self, context: RequestContext) -> Json | None:
+        """Asks once, so that a client that cannot answer after all loses only one call."""
+        if not self._began and context.method in _MAY_ASK and _has_roots(context):
+            self._began = True
+            self._expect_answer()
+            asked = {_INPUT_KEY: {"method": "roots/list", "params": {}}}
+            return {"resultType": "input_required", "inputRequests": asked, "requestState": self._request_state}
+        if not self._began:
+            self._settle()
+        return None
+
+    def _take_answer(self, context: RequestContext) -> RequestContext:
+        """Gives the request as it first came."""
+        params, answer = dict(context.params or {}), None
+        del params["requestState"]
+        with suppress(KeyError, TypeError, ValueError):
+            answer = ListRootsResult.model_validate(params.pop("inputResponses")[_INPUT_KEY])
+        self._settle(answer)
+        return replace(context, params=params)
+
+    def _expect_answer(self) -> None:
+        if self._settled.is_set():
+            self._settled.clear()
+            self._patience = asyncio.get_running_loop().call_later(_ANSWER_SECONDS, self._settle)
+
+    def _settle(self, answer: ListRootsResult | None = None) -> None:
+        """Without an answer the folders stay as they are."""
+        if self._patience:
+            self._patience.cancel()
+        self._settled.set()
+        workspace = self._host.workspace
+        folders = (_folders(answer) or self._without_roots) if answer else workspace.folders
+        assert workspace.client
+        if workspace.client.roots_are_due or folders != workspace.folders:
+            workspace.client.roots_are_due = False
+            self._host.move(task_dir=workspace.task_dir, folders=folders)
+
+
+def _has_roots(context: RequestContext) -> bool:
+    capabilities = context.session.client_capabilities
+    return capabilities is not None and capabilities.roots is not None
+
+
+def _folders(answer: ListRootsResult) -> list[Path]:
+    named = (path_of(str(root.uri)) for root in answer.roots)
+    return list(dict.fromkeys(_project_of(each) for each in named if os.path.isdir(each)))
+
+
+def _project_of(root: Path) -> Path:
+    project = nearest_project(root)
+    return root if holds_home(project) else project
