@@ -16,7 +16,7 @@ from saarthi_mcp.wire import Json
 
 WARM_UP_SECONDS = 10
 # Sooner than the wait ends, as a client may lose patience and kill the gateway before then.
-_MUTE_AFTER_SECONDS = 5
+_MUTE_AFTER_SECONDS = 4
 
 
 async def warm_up(host: Host) -> None:
