@@ -135,7 +135,7 @@ async def test_apps_pass_whole_and_their_own_tools_are_kept_from_models(world):
                 (read,) = (await client.read_resource(address)).contents
                 assert read.model_dump(by_alias=True, exclude_none=True) == page | {"uri": address}
             assert {name for name, each in ui.items() if "app" in each["visibility"]} == {"poll_a", "poll_b"}
-            assert ui["poll_a"]["visibility"] == ["app"]
+            assert {name: each["visibility"] for name, each in ui.items() if "poll_a" in name} == {"poll_a": ["app"]}
             assert len(await said(client, "poll_a", text="x" * 40_000)) > 40_000
             drawn = await client.call_tool("a_raw", {"json": json.dumps(rows)})
             assert drawn.structured_content == rows["structuredContent"]

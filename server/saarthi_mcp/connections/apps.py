@@ -15,7 +15,7 @@ def is_visible_to(audience: Literal["model", "app"], tool: Json) -> bool:
 
 
 def visible_only_to(audience: Literal["model", "app"], tool: Json) -> Json:
-    return _with_ui(tool, visibility=[audience] if is_visible_to(audience, tool) else [])
+    return _with_ui(tool, visibility=[audience])
 
 
 def page_of(tool: Json) -> str | None:

@@ -19,7 +19,9 @@ class AppTools:
         tools = [each for each in offers.list_tools(host, None, profile) if each["permission"] != "deny"]
         self._with_pages = {each["server"] for each in tools if apps.page_of(each["definition"])}
         for_apps = [each for each in tools if apps.is_visible_to("app", each["definition"])]
-        self.app_only = [each for each in for_apps if not apps.is_visible_to("model", each["definition"])]
+        app_only = (each for each in for_apps if not apps.is_visible_to("model", each["definition"]))
+        # Those to list under their qualified names as well.
+        self.app_only = [each for each in app_only if self._with_pages <= {each["server"]}]
         for_pages = [each for each in for_apps if each["server"] in self._with_pages]
         uses = Counter([*offers.tool_names(host, GATEWAY_PATTERN).values(), *(each["name"] for each in for_pages)])
         # A call does not say which page it comes from, so a name that two servers have can stand for neither.
