@@ -54,6 +54,18 @@ async def test_instructions_come_on_a_first_start(world, mode, flags):
         assert "## a\nUse the mock with care.\nFrom the user: Prefer echo." in client.instructions
 
 
+async def test_the_handshake_starts_no_server_before_the_roots_have_come(world):
+    world.configure(FULL, a=mock(options={"marker": str(starts := world.root / "starts")}))
+
+    async def roots(_context):
+        return types.ListRootsResult(roots=[types.Root(uri=world.project.as_uri())])
+
+    async with gateway(world, cwd=world.home, mode="legacy", list_roots_callback=roots) as client:
+        assert "saarthi://instructions" in client.instructions
+        assert "Use the mock with care." in await said(client, "saarthi_read_result", uri="saarthi://instructions")
+    assert len(starts.read_text().split()) == 1
+
+
 async def test_instructions_reach_a_client_that_cuts_or_ignores_them(world):
     editor, endpoint = start(
         world, long=mock(options={"instructions": "é" * 2500}), last=mock(instructions="Be brief.")

@@ -15,8 +15,10 @@ both_generations = pytest.mark.parametrize("mode", GENERATIONS)
 FULL = {"mode": "full", "serverCreation": False}
 
 
-def gateway(world, *flags, **options):
-    parameters = StdioServerParameters(command=str(SAARTHI), args=["gateway", *flags], env=world.env, cwd=world.project)
+def gateway(world, *flags, cwd=None, **options):
+    parameters = StdioServerParameters(
+        command=str(SAARTHI), args=["gateway", *flags], env=world.env, cwd=cwd or world.project
+    )
     return Client(parameters, cache=None, **options)
 
 

@@ -14,7 +14,7 @@ from saarthi_mcp import __version__
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.gateway import error_codes
 from saarthi_mcp.gateway.asking import Exchanges, RequestContext
-from saarthi_mcp.gateway.instructions import Instructions
+from saarthi_mcp.gateway.instructions import Instructions, waits_for_roots
 from saarthi_mcp.gateway.notices import Notices
 from saarthi_mcp.gateway.relays import NOT_CACHEABLE, Relays, wait_for_list
 from saarthi_mcp.gateway.resources import Resources
@@ -85,9 +85,10 @@ class Gateway(Server[Any]):
             await asyncio.wait([self._warming_up])
 
     async def _instructions(self) -> str:
-        if self._warming_up is None or self._warming_up.done():
-            self._warming_up = asyncio.create_task(agents.warm_up(self._host))
-        await asyncio.wait([self._warming_up], timeout=_HANDSHAKE_SECONDS)
+        if not waits_for_roots(self._host):
+            if self._warming_up is None or self._warming_up.done():
+                self._warming_up = asyncio.create_task(agents.warm_up(self._host))
+            await asyncio.wait([self._warming_up], timeout=_HANDSHAKE_SECONDS)
         return Instructions(self._host, self._options).for_handshake(self._tools.how_to_read())
 
     async def _relay(self, context: RequestContext, call_next: Callable[[RequestContext], Awaitable[Any]]) -> Any:
