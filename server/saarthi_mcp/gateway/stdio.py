@@ -8,7 +8,7 @@ from typing import Any, cast
 import anyio
 from mcp.server.stdio import stdio_server
 
-from saarthi_mcp.gateway.draining import answering_to_the_end
+from saarthi_mcp.gateway.probes import serve_streams
 from saarthi_mcp.gateway.roots import ClientRoots
 from saarthi_mcp.gateway.server import Gateway
 from saarthi_mcp.host.host import Host
@@ -50,7 +50,7 @@ async def serve_stdio(host: Host, options: GatewayOptions) -> None:
 
             tasks.start_soon(stop_when_unread)
             async with stdio_server(lines, lines) as messages:
-                await gateway.run(*answering_to_the_end(*messages), gateway.create_initialization_options())
+                await serve_streams(gateway, *messages)
             tasks.cancel_scope.cancel()
 
 
