@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from saarthi_mcp.config.values.variables import references
+from saarthi_mcp.host.state.gateway_client import GatewayClient
 from tests.e2e.test_keyring import SECRET, keyring, store  # noqa: F401
 from tests.support.line_client import FULL_ACCESS, LineClient
 from tests.support.world import mock
@@ -52,6 +54,13 @@ def test_a_server_that_lacks_a_variable_is_explained_to_the_user_and_the_agent(w
         assert f"saarthi-mcp connect {agent}" in message
         assert "saarthi-mcp secret set GH_TOKEN" in message
         assert "${secret:GH_TOKEN}" in message
+
+
+@pytest.mark.parametrize(("agent", "helps"), [("cline", False), ("claude-code", False), ("codex", True), (None, True)])
+def test_connect_is_advised_only_where_it_can_pass_a_variable_on(agent, helps):
+    advice = GatewayClient(agent).how_to_set(next(references("${GH_TOKEN}")))
+    assert ("saarthi-mcp connect" in advice) == helps
+    assert "saarthi-mcp secret set GH_TOKEN" in advice
 
 
 def test_an_empty_variable_is_a_value_where_the_agent_passes_it_faithfully(world):

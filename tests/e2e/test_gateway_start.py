@@ -14,7 +14,6 @@ from tests.support.line_client import FULL_ACCESS, LineClient, hello, line
 from tests.support.world import SAARTHI, assert_gone, mock, posix_only, text_of
 
 ROOTS = {"roots": {"listChanged": True}}
-CHANGED = "notifications/tools/list_changed"
 _START_ONCE_IT_EXISTS = """
 import os, subprocess, sys, time
 while not os.path.exists(sys.argv[1]):
@@ -64,8 +63,7 @@ def test_a_client_that_is_slow_with_its_roots_is_served_meanwhile_and_home_is_no
     assert "own_t0" not in client.names()
     assert roots_of(client) == []
     give_roots(client, project)
-    client.take(method=CHANGED)
-    assert "own_t0" in client.names()
+    client.wait_until_announced("own_t0")
 
 
 def test_the_working_folder_stands_in_for_roots_that_are_refused(world, project):
@@ -73,6 +71,7 @@ def test_the_working_folder_stands_in_for_roots_that_are_refused(world, project)
     client = LineClient(world, capabilities=ROOTS, cwd=plain)
     client.send(id=client.take(method="roots/list")["id"], error={"code": -32601, "message": "No"})
     assert roots_of(client) == [plain.as_uri()]
+    assert "--project" in client.close()
 
 
 def test_a_project_outranks_the_clients_roots_and_the_task_folder_comes_first(world, project):
@@ -126,17 +125,15 @@ def test_a_mute_server_is_waited_for_on_one_start_only_and_announced_when_it_ans
     gate, late = world.root / "gate", mock(options={"many": 1})
     late = {"command": sys.executable, "args": ["-c", _START_ONCE_IT_EXISTS, str(gate), *late["args"]], "lazy": True}
     world.configure(FULL_ACCESS, a=mock(), late=late)
-    first = LineClient(world)
-    assert "late_t0" not in first.names()
-    first.close()
+    # This client loses patience after the handshake.
+    LineClient(world).close()
 
     second = LineClient(world)
     listing = second.begin("tools/list")
     second.said("a_echo")
     gate.touch()
     assert "late_t0" not in second.names(listing)
-    second.take(method=CHANGED)
-    assert "late_t0" in second.names()
+    second.wait_until_announced("late_t0")
 
 
 def test_requests_that_are_piped_in_are_answered(world):

@@ -65,6 +65,10 @@ class LineClient:
         tools = self.result(number or self.begin("tools/list"))["tools"]
         return [each["name"] for each in tools if not each["name"].startswith("saarthi_")]
 
+    def wait_until_announced(self, tool):
+        while self.take(method="notifications/tools/list_changed") and tool not in self.names():
+            pass
+
     def said(self, tool, /, **arguments):
         return text_of(self.request("tools/call", name=tool, arguments=arguments))
 

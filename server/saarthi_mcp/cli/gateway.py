@@ -39,6 +39,6 @@ def _place(workspace: Workspace, options: Namespace) -> None:
         options.agent, options.profile, gives_folders=outside_project, roots_are_due=not workspace.folders
     )
     if options.task_dir is not None:
-        if not os.path.isdir(folder := os.path.expanduser(options.task_dir)):
+        if not os.path.isdir(folder := os.path.expanduser(str(options.task_dir))):
             raise UsageError(f"--task-dir {options.task_dir} is not a folder. Create it first.")
         workspace.task_dir = Path(os.path.abspath(folder))

@@ -68,8 +68,10 @@ class ClientRoots:
 
     async def _ask(self, context: RequestContext) -> None:
         answer = None
-        with suppress(MCPError, ValueError):
+        try:
             answer = await context.session.send_request(ListRootsRequest(), ListRootsResult)
+        except (MCPError, ValueError):
+            self._host.user.tell("The client gave no roots that can be read. To name a project, add --project DIR.")
         self._settle(answer)
 
     def _question_in_reply(self, context: RequestContext) -> Json | None:

@@ -79,5 +79,5 @@ def _problems(host: Host, options: GatewayOptions) -> Iterator[str]:
     for fault in listed["faults"]:
         yield repr(fault["message"])
     for server in listed["servers"]:
-        if "error" in server and not host.leaves_out(server["name"]):
+        if "error" in server and not host.permissions.leaves_out(host.definitions[server["name"]]):
             yield f"{server['name']!r} is {server['state']}: {server['error']['message']!r}"

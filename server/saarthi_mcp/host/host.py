@@ -123,7 +123,7 @@ class Host(ReleasedHostAttributes):
         self._scrubber.run()
         to_reconnect = self.sign_in_service.follow_changes(self.definitions, self.connections)
         autostart = self._serving and not (self.workspace.client and self.workspace.client.roots_are_due)
-        left_out = set(filter(self.leaves_out, self.definitions))
+        left_out = {name for name, each in self.definitions.items() if self.permissions.leaves_out(each)}
         self._supervisor.apply(self.definitions, {*restart, *to_reconnect}, autostart=autostart, left_out=left_out)
         self._logs = {name: log for name, log in self._logs.items() if name in self.definitions}
         for name in self.connections:
@@ -159,14 +159,6 @@ class Host(ReleasedHostAttributes):
             advice = " ".join([did_you_mean(name, self.definitions), *broken]) or " See them with: saarthi-mcp list"
             raise SaarthiError("unknownServer", f'There is no server "{name}".{advice}')
         return self.definitions[name]
-
-    def leaves_out(self, name: str, profile: str | None = None) -> bool:
-        """Whether this profile, or else that of the gateway's only client, does without the server."""
-        client = self.workspace.client
-        if profile is None and client is None:
-            return False
-        profile = client.profile if profile is None and client else profile
-        return self.permissions.rules(self.definitions[name], profile).profile_rules is None
 
     def connection(self, name: str) -> Connection:
         """The server's connection, in whatever state, if it may run at all."""
@@ -224,7 +216,7 @@ class Host(ReleasedHostAttributes):
 
         async def attempt(name: str) -> None:
             with suppress(SaarthiError):
-                if not self.leaves_out(self.definition(name).name):
+                if not self.permissions.leaves_out(self.definition(name)):
                     await self.connected(name)
 
         with suppress(TimeoutError):

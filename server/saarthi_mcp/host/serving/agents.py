@@ -23,7 +23,8 @@ _MUTE_AFTER_SECONDS = 4
 async def warm_up(host: Host) -> None:
     """Waits a while for servers of which nothing is cached. A mute one is waited for once, and on no later start."""
     host.look_again()
-    cold = {name: each for name, each in host.connections.items() if each.catalog is None and not host.leaves_out(name)}
+    unlisted = {name: each for name, each in host.connections.items() if each.catalog is None}
+    cold = {name: each for name, each in unlisted.items() if not host.permissions.leaves_out(host.definitions[name])}
     for connection in cold.values():
         connection.start()
     awaited = {name: each for name, each in cold.items() if not each.waited_for}

@@ -30,7 +30,7 @@ def _waiting(host: Host, profile: str | None) -> list[Definition]:
     return [
         each
         for each in host.definitions.values()
-        if status.state_of(host, each)[0] in _WAITING and not host.leaves_out(each.name, profile)
+        if status.state_of(host, each)[0] in _WAITING and not host.permissions.leaves_out(each, profile)
     ]
 
 

@@ -1,7 +1,10 @@
 """The agent that started this process as its gateway."""
 
+import json
 from dataclasses import dataclass
 
+from saarthi_mcp.config.agents.entries import Gateway
+from saarthi_mcp.config.agents.table import AGENTS
 from saarthi_mcp.config.values.variables import Reference
 
 
@@ -16,10 +19,15 @@ class GatewayClient:
     roots_are_due: bool = False
 
     def how_to_set(self, reference: Reference) -> str:
-        name = reference.name
+        """For the user, and for the agent to pass on."""
+        name, agent = reference.name, next((each for each in AGENTS.values() if each.id == self.agent), None)
         rewrite = f", and write ${{secret:{name}}} in place of ${{env:{name}}}" if reference.source else ""
+        in_vault = f"put it in the vault with: saarthi-mcp secret set {name}{rewrite}"
+        if agent and agent.withholds_variables:
+            return f"{agent.name} does not pass it on. The user can {in_vault}"
+        if agent and name not in json.dumps(agent.entry(Gateway(["saarthi-mcp"], passed=[name]))):
+            return f"The user can set it where {agent.name} starts and restart that, or {in_vault}"
         return (
-            "Agents pass on only some variables. The user can set it where the agent starts, "
-            f'run "saarthi-mcp connect {self.agent or "AGENT"}" to have it passed on, and restart the agent. '
-            f'Or they can put it in the vault with "saarthi-mcp secret set {name}"{rewrite}.'
+            "The agent passes on only some variables. The user can set it where the agent starts, "
+            f"run saarthi-mcp connect {agent.id if agent else 'AGENT'} again and restart the agent, or {in_vault}"
         )

@@ -64,6 +64,12 @@ class Permissions:
             )
         return known[profile]
 
+    def leaves_out(self, definition: Definition, profile: str | None = None) -> bool:
+        """Whether this profile, or else that of a gateway on stdio, does without the server."""
+        if client := self._resolution.workspace.client:
+            return self.rules(definition, profile or client.profile).profile_rules is None
+        return profile is not None and self.rules(definition, profile).profile_rules is None
+
     def decide(
         self, definition: Definition, tool: Json, profile: str | None = None, doubt: str | None = None
     ) -> Decision:
