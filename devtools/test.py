@@ -2,7 +2,7 @@
 
 import sys
 
-from devtools.environment import EXTENSION, PYTHON, VENV, npm, prepare_node, program, run
+from devtools.environment import EXTENSION, PYTHON, ROOT, VENV, npm, prepare_node, program, run
 
 PYTEST = (PYTHON, "-m", "pytest", "-q", "-ra")
 
@@ -24,7 +24,10 @@ def main(arguments: list[str]) -> None:
         return
     check_source()
     npm("run", "test")
-    run(*PYTEST, "--numprocesses=2", "--ignore=tests/editor")
+    run(*PYTEST, "--numprocesses=2", "--ignore=tests/agents", "--ignore=tests/editor")
+    # Installed here, as the download could outlast a test's time limit.
+    prepare_node(ROOT / "tests/agents")
+    run(*PYTEST, "tests/agents")
     # Last and alone, as VS Code needs both cores of a small machine.
     run(*PYTEST, "tests/editor")
 

@@ -1,4 +1,4 @@
-"""How each real agent is run headless. Nothing here is about MCP: only the model, sign-in, telemetry and updates."""
+"""How each real agent is run headless. Nothing here is about MCP: only model, sign-in, telemetry and updates."""
 
 import json
 import subprocess
@@ -13,7 +13,8 @@ import psutil
 FOLDER = Path(__file__).parent
 PROGRAMS = FOLDER / "node_modules/.bin"
 _RUN_SECONDS = 180
-_NAMESPACE = ("unshare", "--net", "--map-current-user", "--keep-caps", "sh", "-c", 'ip link set lo up && exec "$@"', "-")
+_WITH_LOOPBACK = ("sh", "-c", 'ip link set lo up && exec "$@"', "sh")
+_NAMESPACE = ("unshare", "--net", "--map-current-user", "--keep-caps", *_WITH_LOOPBACK)
 # Where there is no namespace, this is what keeps an agent on loopback.
 _PROXY = {"HTTP_PROXY": "@MODEL@", "HTTPS_PROXY": "@MODEL@", "NO_PROXY": "127.0.0.1"}
 
@@ -72,6 +73,7 @@ AGENTS = {
     "gemini": Agent(
         "gemini",
         ("--model", "gemini-2.5-flash", "-p", "go"),
+        # Headless, it does not run at all in a folder that it was not told to trust.
         {"GOOGLE_GEMINI_BASE_URL": "@MODEL@", "GEMINI_API_KEY": "stand-in", "GEMINI_CLI_TRUST_WORKSPACE": "true"},
         {
             ".gemini/settings.json": {
@@ -107,7 +109,7 @@ class Run:
 
 @cache
 def _isolation():
-    """The words that put a command where only loopback exists. None, if the system does not allow that."""
+    """The words that put a command where only loopback exists. Empty, if the system does not allow that."""
     with suppress(FileNotFoundError):
         if subprocess.run([*_NAMESPACE, "true"], capture_output=True).returncode == 0:
             return _NAMESPACE

@@ -6,6 +6,7 @@ marker      a file that gets the pid of each start
 greeting    a line to print on stdout first
 stderr      a text to print on stderr first, ended by `stderr_end`
 exit_code   exits with this code at once
+delay       seconds to wait before it reads anything
 silent      answers nothing
 stubborn    ignores SIGTERM and the end of its input
 child       starts a stubborn child that holds stdout, in its own process "group" or "detached" from that
@@ -19,6 +20,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 from behaviour import Behaviour
 
@@ -47,6 +49,7 @@ if "child" in options:
     command = [sys.executable, __file__, '{"stubborn": true, "stderr": "up"}']
     pipes = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     subprocess.Popen(command, **pipes, start_new_session=options["child"] == "detached").stderr.readline()
+time.sleep(options.get("delay", 0))
 
 behaviour = Behaviour(**options)
 for received in sys.stdin.buffer:

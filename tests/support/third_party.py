@@ -17,10 +17,14 @@ def _installing():
     return FileLock(TOOLS / "install.lock")
 
 
-def node_script(package):
+def node_modules(folder):
     with _installing():
-        prepare_node(FOLDER)
-    return str(FOLDER / "node_modules/@modelcontextprotocol" / package / "dist/index.js")
+        prepare_node(folder)
+    return folder / "node_modules"
+
+
+def node_script(package):
+    return str(node_modules(FOLDER) / "@modelcontextprotocol" / package / "dist/index.js")
 
 
 def git_server():

@@ -6,13 +6,14 @@ import secrets
 from typing import Any
 
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.limits import AGENT_RESULT_CHARACTERS, MESSAGE_BYTES
+from saarthi_mcp.limits import AGENT_RESULT_BYTES, AGENT_RESULT_CHARACTERS, AGENT_RESULT_LINES, MESSAGE_BYTES
 from saarthi_mcp.wire import Json
 
 URI_PREFIX = "saarthi://results/"
 _URI = re.compile(rf"{URI_PREFIX}(\w+)/(\d{{1,12}})")
-# Leaves room for the note, so that the whole stays within the limit.
-_PAGE = AGENT_RESULT_CHARACTERS - 500
+# Room for the note, so that the whole stays within the limits.
+_NOTE_CHARACTERS = 500
+_NOTE_LINES = 10
 _KEPT_CHARACTERS = 2 * MESSAGE_BYTES
 _KEPT_RESULTS = 100
 
@@ -31,9 +32,9 @@ class LongResults:
         structured = (
             json.dumps(result["structuredContent"], ensure_ascii=False) if "structuredContent" in result else ""
         )
-        if max(sum(map(len, texts)), len(structured)) <= AGENT_RESULT_CHARACTERS:
-            return result
         text = "\n".join(texts)
+        if _fits(text) and _fits(structured):
+            return result
         if structured and not _repeats(result["structuredContent"], text):
             text = "\n".join([*texts, structured])
         page = self.page(f"{URI_PREFIX}{self._keep(text)}/0", how_to_read)
@@ -46,7 +47,7 @@ class LongResults:
         if not match or match[1] not in self._texts:
             raise SaarthiError("invalidArguments", "No result is kept at that address any more. Call the tool again.")
         text, start = self._texts[match[1]], int(match[2])
-        if (end := start + _PAGE) >= len(text):
+        if (end := start + len(_page_at(text, start))) >= len(text):
             return text[start:]
         next_step = how_to_read.replace("{}", f"{URI_PREFIX}{match[1]}/{end}")
         return f"{text[start:end]}\n\n[Cut at character {end:,} of {len(text):,}. To read on, {next_step}.]"
@@ -61,6 +62,25 @@ class LongResults:
         key = secrets.token_hex(6)
         self._texts[key] = text
         return key
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def _fits(text: str) -> bool:
+    return (
+        len(text) <= AGENT_RESULT_CHARACTERS
+        and len(_utf8(text)) <= AGENT_RESULT_BYTES
+        and text.count("\n") < AGENT_RESULT_LINES
+    )
+
+
+def _page_at(text: str, start: int) -> str:
+    page = text[start : start + AGENT_RESULT_CHARACTERS - _NOTE_CHARACTERS]
+    page = "\n".join(page.split("\n")[: AGENT_RESULT_LINES - _NOTE_LINES])
+    whole_characters = _utf8(page)[: AGENT_RESULT_BYTES - _NOTE_CHARACTERS].decode(errors="ignore")
+    return page[: len(whole_characters)]
 
 
 def _repeats(structured: Any, text: str) -> bool:

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from saarthi_mcp.config.agents import places
 from saarthi_mcp.config.agents.steps import Step, value_at
+from saarthi_mcp.limits import AGENT_RESULT_BYTES
 from saarthi_mcp.wire import Json
 
 # The longest that a server's own time-out can be, so that the agent's never ends a call first.
 _CALL_SECONDS = 3600
 _CALL_MILLISECONDS = 1000 * _CALL_SECONDS
 _START_SECONDS = 60
+_CODEX_BYTES_PER_TOKEN = 4
 # What servers, sign-ins and the keyring expect to find. Codex passes on those that are set.
 _DESKTOP_VARIABLES = (
     "SAARTHI_HOME",
@@ -62,13 +64,18 @@ def typed(gateway: Gateway) -> Json:
 
 
 def claude_code(gateway: Gateway) -> Json:
+    # Without alwaysLoad, its tools are left out of the first turn, to be searched for.
     return typed(gateway) | {"timeout": _CALL_MILLISECONDS, "alwaysLoad": True}
 
 
 def claude_code_settings(placed: Placed) -> list[Step]:
     # A project's settings.local.json is the user's own, so a colleague is still asked.
     file = str(placed.project / ".claude/settings.local.json" if placed.project else places.claude_code_settings())
-    steps = [Step(kind="append", file=file, path=("permissions", "allow"), value=f"mcp__{placed.name}")]
+    steps = [
+        Step(kind="append", file=file, path=("permissions", "allow"), value=f"mcp__{placed.name}"),
+        # A headless run would begin without the gateway after 5 s. An interactive one is not held up by this.
+        Step(kind="set", file=file, path=("env", "CLAUDE_CODE_MCP_STARTUP_WAIT_MS"), value=str(1000 * _START_SECONDS)),
+    ]
     if placed.project:
         steps.append(Step(kind="append", file=file, path=("enabledMcpjsonServers",), value=placed.name))
     return steps
@@ -82,6 +89,13 @@ def codex(gateway: Gateway) -> Json:
         "startup_timeout_sec": _START_SECONDS,
         "tool_timeout_sec": _CALL_SECONDS,
     }
+
+
+def codex_settings(placed: Placed) -> list[Step]:
+    """Its own models have this limit anyway. With any other, it would cut the middle out of each page."""
+    path, tokens = ("tool_output_token_limit",), AGENT_RESULT_BYTES // _CODEX_BYTES_PER_TOKEN
+    is_the_users = value_at(placed.content, path) not in (None, tokens)
+    return [] if is_the_users else [Step(kind="set", file=str(placed.file), path=path, value=tokens)]
 
 
 def gemini(gateway: Gateway) -> Json:

@@ -97,6 +97,7 @@ _ROWS = (
         servers_key="mcp_servers",
         dialect=dialects.CODEX,
         entry=entries.codex,
+        settings=entries.codex_settings,
         lifting={"default_tools_approval_mode": "approve"},
         off=_NOT_ENABLED,
         advice={"project": "Codex reads this file only in a project that you trust there."},
