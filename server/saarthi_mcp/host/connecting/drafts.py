@@ -7,7 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from saarthi_mcp.config.agents.editing import AgentFile
+from saarthi_mcp.config.agents.formats import LARGEST_FILE
 from saarthi_mcp.config.agents.steps import Step, value_at
+from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.config.values.secret_spotting import masker_for, without_secrets
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.connecting.finding import Place
@@ -87,7 +89,7 @@ class Draft:
 
     def _write(self, file: AgentFile, text: str) -> None:
         with locked(self.host.paths, file.path):
-            if AgentFile.read(file.path).stored != file.stored:
+            if read_text_file(file.path, LARGEST_FILE) != file.stored:
                 message = f"Another program changed {file.path} meanwhile. Its change was kept; try again."
                 raise SaarthiError("conflict", message)
             if str(file.path) in self._emptied and not file.path.is_symlink():
