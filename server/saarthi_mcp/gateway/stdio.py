@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 from itertools import filterfalse
 from typing import Any, cast
 
@@ -36,8 +37,7 @@ class _Lines:
 
 async def serve_stdio(host: Host, options: GatewayOptions) -> None:
     unread = asyncio.Event()
-    async with standard_streams(unread) as streams, host.running(serve=True):
-        _keep_reporting_problems(host, options)
+    async with standard_streams(unread) as streams, host.running(serve=True), _reporting_problems(host, options):
         gateway = Gateway(host, options)
         if host.workspace.client and host.workspace.client.gives_folders:
             gateway.middleware.insert(0, cast(Any, ClientRoots(host)))
@@ -54,7 +54,8 @@ async def serve_stdio(host: Host, options: GatewayOptions) -> None:
             tasks.cancel_scope.cancel()
 
 
-def _keep_reporting_problems(host: Host, options: GatewayOptions) -> None:
+@asynccontextmanager
+async def _reporting_problems(host: Host, options: GatewayOptions) -> AsyncIterator[None]:
     """Each is told once. New ones come with the client's roots, and with changes to the files."""
     told: set[str] = set()
     resolution = None
@@ -69,6 +70,10 @@ def _keep_reporting_problems(host: Host, options: GatewayOptions) -> None:
 
     report([])
     host.changes.listeners.append(report)
+    try:
+        yield
+    finally:
+        host.changes.listeners.remove(report)
 
 
 def _problems(host: Host, options: GatewayOptions) -> Iterator[str]:

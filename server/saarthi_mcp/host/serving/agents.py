@@ -1,5 +1,8 @@
 """What an agent gets: function definitions, instructions, search, and calls by qualified name."""
 
+import asyncio
+from contextlib import suppress
+
 from saarthi_mcp.connections import apps
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.errors import SaarthiError
@@ -23,18 +26,32 @@ _MUTE_AFTER_SECONDS = 4
 async def warm_up(host: Host) -> None:
     """Waits a while for servers of which nothing is cached. A mute one is waited for once, and on no later start."""
     host.look_again()
-    unlisted = {name: each for name, each in host.connections.items() if each.catalog is None}
-    cold = {name: each for name, each in unlisted.items() if not host.permissions.leaves_out(host.definitions[name])}
-    for connection in cold.values():
+    wanted = (
+        each for name, each in host.connections.items() if not host.permissions.leaves_out(host.definitions[name])
+    )
+    cold = [each for each in wanted if each.catalog is None]
+    for connection in cold:
         connection.start()
-    awaited = {name: each for name, each in cold.items() if not each.waited_for}
-    await host.settle(awaited, _MUTE_AFTER_SECONDS)
-    for connection in awaited.values():
-        if _is_silent(connection):
-            host.catalog_cache.note_mute(connection.launch.fingerprint)
-    await host.settle(awaited, WARM_UP_SECONDS - _MUTE_AFTER_SECONDS)
-    for connection in awaited.values():
-        connection.waited_for = True
+    awaited = [each for each in cold if not each.waited_for]
+    await asyncio.gather(*(_wait_for_first_list(host, each) for each in awaited))
+    # One that was replaced meanwhile, as when the client's roots came, has a successor to wait for.
+    if any(each.stopped for each in awaited):
+        await warm_up(host)
+
+
+async def _wait_for_first_list(host: Host, connection: Connection) -> None:
+    if await _stays_silent(connection, _MUTE_AFTER_SECONDS):
+        host.catalog_cache.note_mute(connection.launch.fingerprint)
+        await _stays_silent(connection, WARM_UP_SECONDS - _MUTE_AFTER_SECONDS)
+    connection.waited_for = True
+
+
+async def _stays_silent(connection: Connection, seconds: float) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            while _is_silent(connection):
+                await connection.changed()
+    return _is_silent(connection)
 
 
 def _is_silent(connection: Connection) -> bool:
