@@ -1,28 +1,61 @@
 """What an agent gets: function definitions, instructions, search, and calls by qualified name."""
 
+import asyncio
+from contextlib import suppress
+
+from saarthi_mcp.connections import apps
+from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog import offers
-from saarthi_mcp.host.catalog.names import AGENT_PATTERN
+from saarthi_mcp.host.catalog.names import AGENT_PATTERN, may_belong_to
 from saarthi_mcp.host.catalog.offers import OWN_SERVER
 from saarthi_mcp.host.catalog.search import ToolIndex
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.inspection import status
 from saarthi_mcp.host.serving import calls, creation_tools
+from saarthi_mcp.host.serving.unavailable import missing_values, unavailable_note
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.state.tool_catalog import Search
 from saarthi_mcp.host.views import AgentContext, Tool
 from saarthi_mcp.wire import Json
 
 WARM_UP_SECONDS = 10
+# Sooner than the wait ends, as a client may lose patience and kill the gateway before then.
+_MUTE_AFTER_SECONDS = 4
 
 
 async def warm_up(host: Host) -> None:
-    """Waits a while for servers of which nothing is cached. Each is waited for once, so a hung one delays no more."""
+    """Waits a while for servers of which nothing is cached. A mute one is waited for once, and on no later start."""
     host.look_again()
-    cold = {name: each for name, each in host.connections.items() if each.catalog is None and not each.waited_for}
-    await host.settle(cold, WARM_UP_SECONDS)
-    for connection in cold.values():
-        connection.waited_for = True
+    wanted = (
+        each for name, each in host.connections.items() if not host.permissions.leaves_out(host.definitions[name])
+    )
+    cold = [each for each in wanted if each.catalog is None]
+    for connection in cold:
+        connection.start()
+    awaited = [each for each in cold if not each.waited_for]
+    await asyncio.gather(*(_wait_for_first_list(host, each) for each in awaited))
+    # One that was replaced meanwhile, as when the client's roots came, has a successor to wait for.
+    if any(each.stopped for each in awaited):
+        await warm_up(host)
+
+
+async def _wait_for_first_list(host: Host, connection: Connection) -> None:
+    if await _stays_silent(connection, _MUTE_AFTER_SECONDS):
+        host.catalog_cache.note_mute(connection.launch.fingerprint)
+        await _stays_silent(connection, WARM_UP_SECONDS - _MUTE_AFTER_SECONDS)
+    connection.waited_for = True
+
+
+async def _stays_silent(connection: Connection, seconds: float) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            while _is_silent(connection):
+                await connection.changed()
+    return _is_silent(connection)
+
+
+def _is_silent(connection: Connection) -> bool:
+    return connection.catalog is None and connection.state in ("starting", "retrying") and not connection.stopped
 
 
 async def wait_for_tools(host: Host) -> None:
@@ -35,7 +68,15 @@ def usable_tools(host: Host, profile: str | None) -> list[Tool]:
 
 
 def _not_denied(host: Host, profile: str | None) -> list[Tool]:
-    return [tool for tool in offers.list_tools(host, None, profile) if tool["permission"] != "deny"]
+    tools = offers.list_tools(host, None, profile)
+    return [tool for tool in tools if tool["permission"] != "deny" and _is_for_models(tool["definition"])]
+
+
+def _is_for_models(tool: Json) -> bool:
+    """A tool that runs only as a task could never be called, as Saarthi starts none."""
+    execution = tool.get("execution")
+    needs_task = isinstance(execution, dict) and execution.get("taskSupport") == "required"
+    return apps.is_visible_to("model", tool) and not needs_task
 
 
 def description_for_agents(tool: Tool) -> str:
@@ -62,37 +103,30 @@ def allowed_servers(host: Host, profile: str | None) -> list[str]:
     return [name for name in host.connections if not rules(host.definitions[name], profile).server_refusal]
 
 
+def guidance(host: Host, name: str) -> str:
+    """What a server and the user say about how to use it."""
+    catalog, users = host.connections[name].catalog, host.definitions[name].instructions
+    own = catalog and host.tool_catalog.shown(name, catalog).instructions
+    return "\n".join(filter(None, [own, users and f"From the user: {users}"]))
+
+
 def instructions(host: Host, profile: str | None) -> str:
     sections: list[str] = []
     for name in allowed_servers(host, profile):
-        definition, catalog = host.definitions[name], host.connections[name].catalog
         if host.connections[name].is_offered:
-            guidance = [
-                catalog and host.tool_catalog.shown(name, catalog).instructions,
-                definition.instructions and f"From the user: {definition.instructions}",
-            ]
-            sections.append("\n".join(filter(None, [f"## {definition.name}", *guidance])))
+            sections.append("\n".join(filter(None, [f"## {name}", guidance(host, name)])))
     if sections:
         sections.insert(
             0,
             "# MCP servers\nEach tool's description starts with its server's name. "
             "A call may need the user's approval.",
         )
-    sections += filter(None, [unavailable_note(host)])
+    if note := unavailable_note(host, profile):
+        # First, as clients cut long instructions.
+        sections.insert(0, note)
     if creation_tools.offered(host, profile):
         sections.append(creation_tools.POINTER)
     return "\n\n".join(sections)
-
-
-def unavailable_note(host: Host) -> str:
-    """Names nothing, as the names of untrusted entries are a repository's text."""
-    waiting = (
-        status.state_of(host, each)[0] in ("invalid", "untrusted", "needsSignIn", "failed")
-        for each in host.definitions.values()
-    )
-    if host.resolution.settings.enabled and (any(waiting) or status.file_faults(host)):
-        return "Some of the user's MCP servers are not available. They can see why with: saarthi-mcp list"
-    return ""
 
 
 def search_tools(
@@ -115,9 +149,13 @@ def search_tools(
 async def resolve_name(host: Host, name: str, pattern: str = AGENT_PATTERN) -> tuple[str, str]:
     if offers.look_up(host, pattern, name) is None:
         await wait_for_tools(host)
+        late = [server for server, each in host.connections.items() if _is_silent(each)]
+        await host.settle([server for server in late if may_belong_to(name, server, pattern)], WARM_UP_SECONDS)
     if found := offers.look_up(host, pattern, name):
         return found
-    raise SaarthiError("unknownTool", f'There is no tool "{name}". {unavailable_note(host) or "List the tools again."}')
+    causes = [cause for server, cause in missing_values(host).items() if may_belong_to(name, server, pattern)]
+    advice = "\n".join(causes) or unavailable_note(host) or "List the tools again."
+    raise SaarthiError("unknownTool", f'There is no tool "{name}". {advice}')
 
 
 async def call(host: Host, server: str, tool: str, arguments: Json, caller: Caller) -> Json:
