@@ -67,7 +67,7 @@ def import_preview(sources: list[ImportSource]) -> Iterator[str]:
     for source in sources:
         yield f"{source['product']}: {source['file']}"
         if "error" in source or not source["entries"]:
-            yield indented(source.get("error", "It has no servers."), "  ")
+            yield indented(source.get("error", "It has no servers to import."), "  ")
         for entry in source["entries"]:
             if "skipped" in entry:
                 yield f"  - {entry['name']}: skipped. {entry['skipped']}"

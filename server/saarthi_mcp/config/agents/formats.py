@@ -1,5 +1,6 @@
 """Reads an agent's JSON, TOML or YAML, as its file name says."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -25,21 +26,21 @@ def is_yaml(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml")
 
 
-def load(path: Path, text: str) -> Json:
+def load(path: Path, text: str, *, yaml_1_1: bool = False) -> Json:
     """The file's value as plain JSON data. An empty file is an empty object."""
     if is_toml(path):
         value = _as_json(_toml_document(text).unwrap(), iter(range(len(text) + 1)), 0)
     elif is_yaml(path):
-        value = _as_json(_yaml_document(text), iter(range(_MOST_YAML_VALUES)), 0)
+        value = _as_json(_yaml_document(text, yaml_1_1), iter(range(_MOST_YAML_VALUES)), 0)
     else:
-        root = _json_document(text).root
+        root = json_document(text).root
         value = root.value if root else None
     if not isinstance(value, dict | None):
         raise SaarthiError("invalidConfig", "It does not hold an object with named settings.")
     return value or {}
 
 
-def _json_document(text: str) -> Document:
+def json_document(text: str) -> Document:
     document = parse(text)
     for fault in document.problems[:1]:
         raise SaarthiError("invalidConfig", f"Line {LineIndex(text).position(fault.start)[0] + 1}: {fault.message}")
@@ -56,11 +57,22 @@ def _toml_document(text: str) -> Any:
         raise SaarthiError("invalidConfig", f"The TOML cannot be read: {error}") from error
 
 
-def _yaml_document(text: str) -> Any:
+def _yaml_document(text: str, yaml_1_1: bool) -> Any:
     from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml.resolver import VersionedResolver
 
+    class AsPyYaml(VersionedResolver):
+        """Version 1.1 as most programs read it: `yes` and `off` are booleans, but `y`, `n` and `1e3` are text."""
+
+        def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+            is_text = isinstance(value, str) and re.fullmatch(r"[yYnN]|[-+]?\d+[eE][-+]?\d+", value)
+            return self.DEFAULT_SCALAR_TAG if is_text else super().resolve(kind, value, implicit)
+
+    reader = YAML(typ="safe", pure=True)
+    if yaml_1_1:
+        reader.version, reader.Resolver = (1, 1), AsPyYaml
     try:
-        return YAML(typ="safe", pure=True).load(text)
+        return reader.load(text)
     except (YAMLError, RecursionError, ValueError) as error:
         raise SaarthiError("invalidConfig", f"The YAML cannot be read: {error}") from error
 

@@ -37,6 +37,20 @@ def claude_code_settings() -> Path:
     return _named_by("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json"
 
 
+def _system_folder(on_linux: str, elsewhere: str, windows_root: str) -> Path:
+    roots = {"win32": windows_root, "darwin": "/Library/Application Support"}
+    return Path(roots[sys.platform], elsewhere) if sys.platform in roots else Path("/etc", on_linux)
+
+
+def claude_code_managed_settings() -> Path:
+    return _system_folder("claude-code", "ClaudeCode", "C:/Program Files") / "managed-settings.json"
+
+
+def gemini_system_settings() -> Path:
+    folder = _system_folder("gemini-cli", "GeminiCli" if sys.platform == "darwin" else "gemini-cli", "C:/ProgramData")
+    return _named_by("GEMINI_CLI_SYSTEM_SETTINGS_PATH", folder / "settings.json")
+
+
 def claude_desktop() -> list[Path]:
     # The packaged Windows app has its own copy of the roaming folder.
     packages = _named_by("LOCALAPPDATA", Path.home() / "AppData/Local") / "Packages"

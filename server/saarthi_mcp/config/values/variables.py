@@ -1,5 +1,6 @@
 """`${...}` references and their values."""
 
+import os
 import re
 import sys
 from collections.abc import Collection, Iterator, Mapping
@@ -10,6 +11,8 @@ from typing import Any, NamedTuple
 BUILT_IN = {
     "projectDir": "The folder that owns the entry; for a global entry, the first workspace folder.",
     "workspaceFolder": "The same as `${projectDir}`.",
+    "workspaceFolderBasename": "The name of `${projectDir}`, without its path.",
+    "pathSeparator": "A backslash on Windows, and a slash elsewhere.",
     "taskDir": "The task's worktree if the client gave one, else `${projectDir}`.",
     "userHome": "Your home folder.",
     "saarthiPython": "The Python that Saarthi runs on, which has the MCP SDK installed.",
@@ -52,11 +55,9 @@ class Variables:
 
     def lookup(self, reference: Reference) -> str | None:
         if reference.source is None and reference.name in BUILT_IN:
-            return str(
-                {"userHome": self.home, "taskDir": self.task_dir, "saarthiPython": sys.executable}.get(
-                    reference.name, self.project_dir
-                )
-            )
+            values = {"userHome": self.home, "taskDir": self.task_dir, "saarthiPython": sys.executable}
+            values |= {"workspaceFolderBasename": self.project_dir.name, "pathSeparator": os.sep}
+            return str(values.get(reference.name, self.project_dir))
         if self.in_vault(reference):
             return self.vault[reference.name]
         return self.environment.get(reference.name) if reference.source in (None, "env") else None
