@@ -1,9 +1,12 @@
 """Other products' files are found, previewed and converted."""
 
 import json
+import os
 import sys
 
 import pytest
+
+from tests.support.world import mock
 
 URL = "https://mcp.example/v1"
 X = {"command": "x"}
@@ -148,3 +151,27 @@ def test_a_client_of_claude_code_keeps_the_address_that_it_is_registered_with(wo
     world.write(world.home / ".claude.json", {"mcpServers": {"s": {"type": "http", "url": URL, "oauth": oauth}}})
     world.cli("import")
     assert servers_in(world.global_file)["s"]["oauth"] == {**oauth, "redirectUri": "http://localhost:8080/callback"}
+
+
+def test_an_entry_is_present_only_where_saarthi_has_it_with_the_same_meaning(world):
+    world.configure(same=X, looser=X)
+    theirs = {"same": {**X, "type": "stdio", "env": {}}, "looser": {**X, "disabledTools": ["t"]}, "twice": X}
+    world.write(world.home / ".claude.json", {"mcpServers": theirs})
+    world.write(world.home / ".codex/config.toml", "[mcp_servers.twice]\ncommand = 'x'\n")
+    claude, codex = (source["entries"] for source in world.cli_json("import")["sources"])
+    assert [each.get("present") for each in (*claude, *codex)] == [True, None, None, True]
+    assert 'differs in "disabledTools"' in claude[1]["skipped"]
+
+
+def test_a_project_server_that_was_declined_in_claude_code_arrives_off(world):
+    world.write(world.project / ".mcp.json", {"mcpServers": {"s": X}})
+    world.write(world.home / ".claude.json", {"projects": {str(world.project): {"disabledMcpjsonServers": ["s"]}}})
+    assert "disabledMcpjsonServers" in world.cli("import").stdout
+    assert servers_in(world.project_file) == {"s": {**X, "disabled": True}}
+
+
+def test_an_editors_variables_reach_the_server_filled_in(world):
+    entry = mock(env={"PLACE": "${workspaceFolderBasename}${/}a"})
+    world.write(world.home / ".vscode-server/data/User/profiles/work/mcp.json", {"servers": {"s": entry}})
+    world.cli("import")
+    assert world.editor().value("s", "where", {"env": ["PLACE"]})["env"] == {"PLACE": f"project{os.sep}a"}

@@ -48,7 +48,7 @@ PLATFORMS = {
     "x86_64-apple-darwin": mac("x86_64"),
     "aarch64-apple-darwin": mac("arm64"),
 }
-# No release of these packages has a wheel there. docs/compatibility.md tells users.
+# No release of these packages has a wheel there. Only the tools need them.
 GAPS = {("pyyaml", "aarch64-pc-windows-msvc", "3.11")}
 
 
@@ -115,7 +115,7 @@ def has_any_wheel(requirement, platform, python):
 
 
 def test_the_locked_packages_have_wheels():
-    assert without_wheel(locked("runtime")) == GAPS
+    assert without_wheel(locked("runtime")) == set()
 
 
 @pytest.mark.parametrize("name", ["development", "git-server", "peers"])
@@ -128,7 +128,7 @@ def test_the_locked_tools_have_wheels(name):
 def test_an_install_without_the_lock_gets_wheels():
     # The index as it was a day after the lock's newest file appeared, so that no later release can fail this test.
     newest = max(wheel["upload-time"] for package in locked("runtime") for wheel in package["wheels"])
-    assert without_wheel(resolve("pyproject.toml", f"--exclude-newer={newest.date() + timedelta(days=1)}")) == GAPS
+    assert without_wheel(resolve("pyproject.toml", f"--exclude-newer={newest.date() + timedelta(days=1)}")) == set()
 
 
 @pytest.mark.parametrize(("package", "platform", "python"), sorted(GAPS))

@@ -43,6 +43,7 @@ def codex(fields: Json) -> Iterator[str]:
     if "oauth" in fields or "scopes" in fields:
         fields["oauth"] = _renamed(as_dict(fields.get("oauth")), {**_OAUTH_NAMES, "callback_url": "redirectUri"})
         fields["oauth"] |= {"scopes": fields.pop("scopes")} if "scopes" in fields else {}
+    _refuse_star(fields, "enabled_tools")
     yield from _codex_variables(fields)
     yield from _codex_approvals(fields)
 
@@ -88,6 +89,7 @@ def gemini(fields: Json) -> Iterator[str]:
         fields |= {"type": "streamable-http", "url": fields.pop("httpUrl")}
     if (provider := fields.pop("authProviderType", "dynamic_discovery")) != "dynamic_discovery":
         raise Unconvertible(f'It signs in with "{provider}", which Saarthi does not have.')
+    _refuse_star(fields, "includeTools")
     if isinstance(included := fields.get("includeTools"), list):
         # Gemini CLI ignores what follows a name in brackets.
         fields["includeTools"] = [str(name).partition("(")[0] for name in included]
@@ -130,6 +132,11 @@ def kiro(fields: Json) -> Iterator[str]:
     if scopes := fields.pop("oauthScopes", None):
         _add(fields, "oauth", {"scopes": scopes})
     yield from ()
+
+
+def _refuse_star(fields: Json, key: str) -> None:
+    if fields.get(key) == ["*"]:
+        raise Unconvertible(f'The "*" in "{key}" matches no tool there. Remove the list, or name the tools.')
 
 
 def _renamed(fields: Json, names: dict[str, str]) -> Json:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from saarthi_mcp.config.agents.dialects import Dialect
+from saarthi_mcp.config.agents.formats import is_yaml
 from saarthi_mcp.config.agents.loose import Unconvertible, as_dict, as_list
-from saarthi_mcp.config.agents.outer_rules import Surroundings, apply_rules
+from saarthi_mcp.config.agents.rules.outer import Surroundings, apply_rules
 from saarthi_mcp.config.checks.fields import ENTRY_KEYS
 from saarthi_mcp.config.checks.habits import folder_of_glob
 from saarthi_mcp.config.checks.shape import meant_key
@@ -48,6 +49,9 @@ class Converted:
 def convert_entry(node: Node, text: str, dialect: Dialect, around: Surroundings) -> Converted:
     if not isinstance(node.value, dict) or not isinstance(node.value.get("enabled", True), bool):
         return Converted(node.name, None, ['It is not an object, or its "enabled" is neither true nor false.'])
+    values = (*as_list(node.value.get("args")), *as_dict(node.value.get("envs")).values())
+    if is_yaml(around.path) and any(isinstance(each, float) for each in values):
+        return Converted(node.name, None, ["A number in it may lose digits, as 3.10 would. Put it in quotes."])
     written = canonical(field_sources(node), text)
     fields = {dialect.names.get(key, key): value for key, value in written.items() if value is not None}
     try:
@@ -151,9 +155,8 @@ def _convert_timeouts(fields: Json, unit: str | None) -> Iterator[str]:
             del fields[key]
             yield f"Its {key} of {given} cannot be carried over, so the default applies."
             continue
-        seconds = max(
-            min(given, _LONGEST_SECONDS * 1000) / 1000 if given_unit == "ms" else min(given, _LONGEST_SECONDS), 1
-        )
+        per_second = 1000 if given_unit == "ms" else 1
+        seconds = max(min(given, _LONGEST_SECONDS * per_second) / per_second, 1)
         fields[key] = int(seconds) if seconds == int(seconds) else seconds
         if fields[key] != given or given_unit == "ms":
             yield f"Its {key} of {given} {given_unit} became {fields[key]} s."

@@ -8,7 +8,7 @@ from saarthi_mcp.config.agents import formats
 from saarthi_mcp.config.agents.dialects import ANY_PRODUCT
 from saarthi_mcp.config.agents.gateway_entry import ENTRY_NAME, is_gateway
 from saarthi_mcp.config.agents.loose import as_dict, dig
-from saarthi_mcp.config.agents.outer_rules import Surroundings
+from saarthi_mcp.config.agents.rules.outer import Surroundings
 from saarthi_mcp.config.agents.table import AGENTS, Agent
 from saarthi_mcp.config.checks.layout import looks_like_server
 from saarthi_mcp.config.documents.agent_network import NETWORK_KEY, assigned_servers
@@ -67,6 +67,8 @@ def _agent_by_shape(content: Json) -> Agent | None:
     if entries:
         has_lists = as_dict(content.get("mcp")).keys() & {"allowed", "excluded"}
         return AGENTS["gemini"] if has_lists or any(each.keys() & _GEMINI_FIELDS for each in entries) else None
+    if any(dig(each, "type") in ("local", "remote") for each in as_dict(dig(content, "mcp", "servers")).values()):
+        return AGENTS["opencode"]
     for agent in AGENTS.values():
         held = as_dict(content.get(agent.servers_key)).values()
         if any(

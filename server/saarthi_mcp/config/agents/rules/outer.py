@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,8 +12,6 @@ from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.wire import Json
 
-_WILDCARD = re.compile(r"[*?]")
-
 
 class Rule(NamedTuple):
     # "off" is about the server. "elsewhere" is a restriction that holds only in another project or mode.
@@ -23,6 +20,8 @@ class Rule(NamedTuple):
     origin: str
     # A name, or a pattern. Brackets hold a condition.
     tool: str = "*"
+    # A later rule lifts an earlier one of the same layer only, so that one project cannot loosen a rule for all.
+    layer: Path | None = None
 
 
 @dataclass
@@ -48,38 +47,31 @@ class Surroundings:
         return [(path, self.read(path)) for path in dict.fromkeys([*user_files, *in_project, self.path])]
 
 
-# Given a server's name and its entry as written. Of two rules for a tool the later one wins.
+# Given a server's name and its entry as written.
 RuleReader = Callable[[Surroundings, str, Json], Iterable[Rule]]
 
 
-def tool_in(pattern: str, prefix: str) -> str | None:
-    """What a pattern for prefixed names says of the tools behind `prefix`. None if it can match none of them."""
-    if pattern.startswith(prefix):
-        return pattern.removeprefix(prefix) or None
-    if not _WILDCARD.search(pattern) or not prefix.startswith(_WILDCARD.split(pattern)[0]):
-        return None
-    return "*" if pattern.endswith("*") and fnmatchcase(prefix, pattern) else pattern
-
-
 def apply_rules(fields: Json, rules: Iterable[Rule]) -> Iterator[str]:
-    by_tool: dict[str, Rule] = {}
+    layers: dict[Path | None, dict[str, Rule]] = {}
     for rule in rules:
         if rule.effect == "off":
             fields["disabled"] = True
             yield f"It arrives switched off, because of {rule.origin}."
         elif rule.effect == "elsewhere":
-            yield f"Not carried over, as it does not hold here: {rule.origin}."
+            yield f"Not carried over, as it holds only there: {rule.origin}."
+        elif rule.tool == "*":
+            layers[rule.layer] = {"*": rule}
         else:
-            by_tool = {rule.tool: rule} if rule.tool == "*" else by_tool | {rule.tool: rule}
-    for_all = by_tool.get("*")
-    only_exceptions = for_all is not None and for_all.effect == "deny"
-    exceptions = [tool for tool, rule in by_tool.items() if rule.effect != "deny" and _is_name(tool)]
-    for rule in by_tool.values():
-        if rule.effect != "allow":
-            _restrict(fields, rule, exceptions)
-            yield f'Its rules include the "{rule.effect}" of {rule.origin}.'
-        elif rule.tool != "*" or not only_exceptions:
-            yield f'The "allow" of {rule.origin} is not carried over. Saarthi\'s own rules say when to ask.'
+            layers.setdefault(rule.layer, {})[rule.tool] = rule
+    for by_tool in layers.values():
+        denies_the_rest = "*" in by_tool and by_tool["*"].effect == "deny"
+        exceptions = [tool for tool, rule in by_tool.items() if rule.effect != "deny" and _is_name(tool)]
+        for rule in by_tool.values():
+            if rule.effect != "allow":
+                _restrict(fields, rule, exceptions)
+                yield f'Its rules include the "{rule.effect}" of {rule.origin}.'
+            elif not (denies_the_rest and rule.tool in exceptions):
+                yield f'The "allow" of {rule.origin} is not carried over.'
 
 
 def _is_name(tool: str) -> bool:
