@@ -175,3 +175,10 @@ def test_an_editors_variables_reach_the_server_filled_in(world):
     world.write(world.home / ".vscode-server/data/User/profiles/work/mcp.json", {"servers": {"s": entry}})
     world.cli("import")
     assert world.editor().value("s", "where", {"env": ["PLACE"]})["env"] == {"PLACE": f"project{os.sep}a"}
+
+
+def test_a_broken_file_is_reported_by_its_line_and_without_its_secrets(world):
+    world.write(broken := world.root / "goose.yaml", "extensions:\n  API_KEY: q8w7e6r5t4 : x\n")
+    report = world.cli("import", broken, status=1).stdout
+    assert "line 2" in report
+    assert "q8w7e6r5t4" not in report

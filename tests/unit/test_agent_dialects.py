@@ -183,7 +183,7 @@ def test_a_rule_outside_the_entry_is_carried_or_named(imported, agent, beside, f
     ("name", "text", "ours"),
     [
         ("copy.toml", codex("tool_timeout_sec = 5"), {**X, "timeout": 5}),
-        ("copy.yml", "extensions: {s: {type: stdio, cmd: x}}", STDIO),
+        ("copy.yml", "extensions: {s: {cmd: x}}", X),
         ("copy.json", {"mcp": {"s": {**LOCAL, "timeout": 3000}}}, {**STDIO, "timeout": 3}),
         ("copy.json", {"mcp": {"servers": {"s": LOCAL}}}, STDIO),
         ("copy.json", {"mcpServers": {"s": {**X, "type": "local", "timeout": 3000}}}, {**STDIO, "timeout": 3}),
