@@ -8,6 +8,8 @@ import pytest
 
 from saarthi_mcp.config.agents.table import AGENTS
 from saarthi_mcp.config.documents.dialects import convert
+from saarthi_mcp.host.manage.import_files import known_files
+from saarthi_mcp.host.state.workspace import Workspace
 
 URL = "https://mcp.example/v1"
 X = {"command": "x"}
@@ -213,3 +215,10 @@ def test_an_agent_network_keeps_the_words_of_old_yaml():
     )
     assert converted.config["permission"] == "ask"
     assert converted.config["tools"]["t"]["arguments"] == {"y": "n", "dry": False, "to": "no"}
+
+
+def test_the_running_editors_own_file_is_found_wherever_it_is(world, monkeypatch):
+    monkeypatch.setattr(os, "environ", world.env)
+    world.write(file := world.root / "portable/User/mcp.json", {"servers": {"s": X}})
+    (found,) = known_files(Workspace(editor_folder=file.parent))
+    assert (found.path, found.folder, found.agent.id) == (file, None, "vscode")

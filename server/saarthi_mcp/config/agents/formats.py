@@ -59,6 +59,7 @@ def _toml_document(text: str) -> Any:
 
 def _yaml_document(text: str, yaml_1_1: bool) -> Any:
     from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml.error import MarkedYAMLError
     from ruamel.yaml.resolver import VersionedResolver
 
     class AsPyYaml(VersionedResolver):
@@ -73,6 +74,11 @@ def _yaml_document(text: str, yaml_1_1: bool) -> Any:
         reader.version, reader.Resolver = (1, 1), AsPyYaml
     try:
         return reader.load(text)
+    except MarkedYAMLError as error:
+        # Its own message quotes the line or the value, which may be a secret.
+        place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        cause = str(error.problem).partition(" with value")[0]
+        raise SaarthiError("invalidConfig", f"The YAML cannot be read{place}: {cause}") from error
     except (YAMLError, RecursionError, ValueError) as error:
         raise SaarthiError("invalidConfig", f"The YAML cannot be read: {error}") from error
 

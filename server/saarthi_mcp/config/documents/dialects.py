@@ -71,9 +71,7 @@ def _agent_by_shape(content: Json) -> Agent | None:
         return AGENTS["opencode"]
     for agent in AGENTS.values():
         held = as_dict(content.get(agent.servers_key)).values()
-        if any(
-            looks_like_server(each) or as_dict(each).keys() & {"cmd", "uri"} for each in held
-        ):
+        if any(looks_like_server(each) or as_dict(each).keys() & {"cmd", "uri"} for each in held):
             return agent
     return None
 

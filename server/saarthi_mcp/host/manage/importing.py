@@ -10,7 +10,7 @@ from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import Scope
 from saarthi_mcp.config.problems import first_error
 from saarthi_mcp.config.text_files import read_text_file
-from saarthi_mcp.config.values.secret_spotting import masker_for, without_secrets
+from saarthi_mcp.config.values.secret_spotting import masker_for
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage import editing
@@ -36,7 +36,7 @@ def import_servers(
             text = read_text_file(found.path, LARGEST_FILE).text
             converted = convert(found.path, text, found.folder or host.workspace.first_folder, found.agent)
         except SaarthiError as error:
-            converted, source["error"] = [], without_secrets(error.message)
+            converted, source["error"] = [], error.message
         for each in converted:
             in_project = scope == "project" or (scope is None and (found.folder or each.for_project))
             folder = (found.folder or host.workspace.first_folder) if in_project else None
@@ -63,7 +63,7 @@ def _describe(host: Host, path: Path, converted: Converted, folder: Path | None,
         "notes": converted.notes,
     }
     if converted.config is None:
-        return {**entry, "notes": [], "skipped": without_secrets(converted.notes[0])}
+        return {**entry, "notes": [], "skipped": converted.notes[0]}
     checked = _checked(location, name, converted.config)
     problems = checked.problems if checked else []
     masker = masker_for(converted.config)
