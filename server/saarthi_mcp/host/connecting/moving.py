@@ -14,14 +14,25 @@ from saarthi_mcp.host.views import ImportEntry, ImportSource
 from saarthi_mcp.wire import Json
 
 
-def own_servers(host: Host, place: Place, *, write: list[str] | None = None) -> list[ImportSource]:
+def own_servers(draft: Draft, *, write: list[str] | None = None) -> list[ImportSource]:
     """The import's preview. `write` has the ids of the entries to add first."""
+    host, place = draft.host, draft.place
     if not os.path.isfile(place.file):
         return []
     if write:
         importing.import_servers(host, place.file, None, write=True, only=write)
     sources = importing.import_servers(host, place.file, None, write=False)["sources"]
+    for source in sources:
+        source["entries"] = [entry for entry in source["entries"] if not _was_moved(draft, entry)]
     return [source for source in sources if source["entries"] or "error" in source]
+
+
+def _was_moved(draft: Draft, entry: ImportEntry) -> bool:
+    return entry["name"] in draft.record.moved and _is_off(entry)
+
+
+def _is_off(entry: ImportEntry) -> bool:
+    return bool(entry.get("config", {}).get("disabled"))
 
 
 def entries_of(sources: list[ImportSource]) -> list[ImportEntry]:
@@ -47,7 +58,7 @@ def switch_off(draft: Draft, entries: list[ImportEntry]) -> list[str]:
     for entry in entries:
         name = entry["name"]
         path = (*places.get(entry["scope"], places[draft.place.scope]), name)
-        if entry.get("config", {}).get("disabled") or not isinstance(value_at(draft.main.value, path), dict):
+        if _is_off(entry) or not isinstance(value_at(draft.main.value, path), dict):
             continue
         if isinstance(off, OffField):
             steps.append(Step(kind="set", file=file, path=(*path, off.key), value=off.value, moves=name))
@@ -64,6 +75,6 @@ def notes_on_moving(draft: Draft, entries: list[ImportEntry], moved: list[str]) 
         yield f"Switched off in {draft.place.agent.name}, as Saarthi serves them: {', '.join(moved)}."
     if any(entry["scope"] == "project" and entry["name"] in moved for entry in entries):
         yield "Servers in the project's file start once you trust them: saarthi-mcp trust"
-    left = (entry["name"] for entry in entries if entry["name"] not in (*moved, *draft.record.moved))
+    left = (entry["name"] for entry in entries if entry["name"] not in moved)
     if names := ", ".join(left):
         yield f"Left as they are in {draft.place.agent.name}: {names}."

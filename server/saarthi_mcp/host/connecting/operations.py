@@ -105,7 +105,7 @@ def _plan_connecting(host: Host, agent: Agent, scope: Scope, choices: Choices, *
     with _reporting_to(change):
         place = place_to_connect(host, agent, scope, record_store(host.paths).load())
         draft = _draft(host, place)
-        change["imports"] = moving.own_servers(host, place) if choices.move else []
+        change["imports"] = moving.own_servers(draft) if choices.move else []
         entries = moving.entries_of(change["imports"])
         _link(change, draft, choices, [entry for entry in entries if "skipped" not in entry or entry.get("present")])
         _identify(change, draft)
@@ -124,8 +124,8 @@ def _link(change: AgentChange, draft: Draft, choices: Choices, served: list[Impo
 def _make_connection(host: Host, place: Place, choices: Choices, change: AgentChange) -> None:
     shown = [entry["id"] for entry in moving.entries_of(change["imports"])]
     # Only what Saarthi is seen to have is switched off. An earlier agent may just have taken the name.
-    now = moving.entries_of(moving.own_servers(host, place, write=shown)) if shown else []
     draft = _draft(host, place)
+    now = moving.entries_of(moving.own_servers(draft, write=shown)) if shown else []
     _link(change, draft, choices, [entry for entry in now if entry.get("present") and entry["id"] in shown])
     if change["files"]:
         # The record comes first. Undoing a step that was never written changes nothing.
