@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { Agents } from "./backend/agents";
 import { Backend } from "./backend/backend";
 import { editorMiddleware } from "./backend/middleware";
 import { announceStops } from "./backend/recovery";
@@ -23,12 +24,14 @@ export function activate(context: vscode.ExtensionContext): void {
   const overview = new Overview(backend, context.workspaceState);
   const chat = offerGatewayToChat(backend, overview);
   if (chat) subscriptions.push(chat);
-  const sidebar = new Sidebar(backend, overview, { reachesChat: chat !== undefined });
+  const agents = new Agents(backend);
+  const sidebar = new Sidebar(backend, overview, agents, { reachesChat: chat !== undefined });
   const logs = new ServerLogs(backend);
   const services: Services = {
     context,
     backend,
     overview,
+    agents,
     sidebar,
     logs,
     readOnlyFiles: new ReadOnlyFiles(subscriptions),

@@ -283,6 +283,20 @@ export interface Protocol {
       result: AgentChanges;
     };
     /**
+     * Replaces the `editor` of the initialization options, as when the gateway is no longer offered to its chat.
+     */
+    "saarthi/setEditor": {
+      params: EditorInfo;
+      result: Done;
+    };
+    /**
+     * Says whether `saarthi-mcp` is on the PATH. If not, `write` adds it to `~/.local/bin`, replacing no file.
+     */
+    "saarthi/putOnPath": {
+      params: PathParams;
+      result: CommandPlace;
+    };
+    /**
      * All tools, denied ones included: at once from what is known or cached, or with `wait` once their servers have connected or failed.
      */
     "saarthi/listTools": {
@@ -397,6 +411,12 @@ export interface Protocol {
      */
     "saarthi/didChange": {
       params: ChangedServers;
+    };
+    /**
+     * The HTTP gateway's tools or prompts changed while no client was connected to hear of it.
+     */
+    "saarthi/didChangeGateway": {
+      params: Done;
     };
     /**
      * New lines of a log that is being followed.
@@ -909,6 +929,27 @@ export interface DisconnectParams {
   write?: boolean;
   only?: string[];
 }
+/**
+ * `storage` is the extension's global storage folder, and `workspace` the URI of the window's folder or workspace
+ * file. `chat` is the API through which the gateway is offered to the editor's chat, if it is.
+ */
+export interface EditorInfo {
+  uriScheme: string;
+  storage: string;
+  workspace?: string;
+  chat?: "vscode" | "cursor";
+}
+export interface PathParams {
+  write?: boolean;
+}
+/**
+ * `offPath` means that the file is there, but that its folder is not on the PATH.
+ */
+export interface CommandPlace {
+  state: "absent" | "offPath" | "onPath";
+  file: string;
+  message: string;
+}
 export interface ListParams {
   profile?: string;
   server?: string;
@@ -1089,4 +1130,5 @@ export interface InitializationOptions {
   taskDir?: string;
   trustProject?: boolean;
   workspaceTrusted?: boolean;
+  editor?: EditorInfo;
 }

@@ -1,4 +1,5 @@
 import type * as vscode from "vscode";
+import type { Agents } from "./backend/agents";
 import type { Backend } from "./backend/backend";
 import type { ReadOnlyFiles } from "./ui/readOnlyFiles";
 import type { ServerLogs } from "./backend/serverLogs";
@@ -10,6 +11,7 @@ export interface Services {
   context: vscode.ExtensionContext;
   backend: Backend;
   overview: Overview;
+  agents: Agents;
   sidebar: Sidebar;
   readOnlyFiles: ReadOnlyFiles;
   logs: ServerLogs;

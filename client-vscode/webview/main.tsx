@@ -6,6 +6,7 @@ import { type ComponentType, useEffect, useLayoutEffect, useMemo, useState } fro
 import { createRoot } from "react-dom/client";
 import type { FromPage, PageKind, ToPage } from "../src/common/pageContract";
 import { AddServer } from "./pages/AddServer";
+import { Agents } from "./pages/Agents";
 import { Approval } from "./pages/Approval";
 import { Defaults } from "./pages/Defaults";
 import { Elicitation } from "./pages/Elicitation";
@@ -20,6 +21,7 @@ declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
 
 const PAGES: { [K in PageKind]: ComponentType<PageProps<K>> } = {
   addServer: AddServer,
+  agents: Agents,
   approval: Approval,
   defaults: Defaults,
   elicitation: Elicitation,

@@ -1,7 +1,7 @@
-"""Removes the VS Code extension's old Python environments. The extension runs this once its backend has started.
+"""Keeps paths into the VS Code extension's Python environments working. It runs this once its backend has started.
 
-Other agents' configs may hold a path into any environment, and those configs can be anywhere. So an old environment
-is replaced by a link to the current one, and every such path keeps working.
+Commands for other agents go through the link `current`. Their configs may also hold a path into any one environment,
+and can be anywhere. So an old environment is not only removed, but replaced by a link to the current one.
 """
 
 import os
@@ -19,10 +19,59 @@ import psutil
 _FOLDER_NAME = re.compile(r"python-[0-9a-f]{12}")
 # The extension writes the marker last. Version 0.1.0 called it "ready".
 _MARKERS = ("installed", "ready")
+_LASTING_NAME = "current"
 _SET_ASIDE = ".old"
 _SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages")
+_INTERPRETERS = ("bin/python", "Scripts/python.exe")
 # An install runs no process between its steps, so only its age shows that it was cut off.
 _ABANDONED_SECONDS = 24 * 3600
+
+
+def lasting_path(environment: Path) -> Path | None:
+    """The link that outlives updates, made now if need be. None unless the environment is the extension's."""
+    environment = environment.resolve()
+    if not _FOLDER_NAME.fullmatch(environment.name) or _install_time(environment) is None:
+        return None
+    link = environment.with_name(_LASTING_NAME)
+    try:
+        if not _runs(link):
+            _make_current(environment)
+    except OSError:
+        # Where no link can be made, no environment is removed either.
+        return environment
+    return link
+
+
+def _make_current(environment: Path) -> None:
+    """Leaves the link on a newer version, which also runs what this one writes. The reverse may not hold."""
+    link = environment.with_name(_LASTING_NAME)
+    with filelock.FileLock(link.with_suffix(".lock")):
+        environment = environment.with_name(environment.resolve().name)
+        if not _runs(environment) or link.resolve() == environment.resolve():
+            return
+        if _runs(link) and _version(link) > _version(environment):
+            return
+        draft = link.with_suffix(".new")
+        draft.unlink(missing_ok=True)
+        _make_link(draft, environment)
+        if sys.platform == "win32":
+            # Windows renames nothing over a junction.
+            link.unlink(missing_ok=True)
+        draft.replace(link)
+
+
+def _runs(folder: Path) -> bool:
+    """The interpreter is a link, which dangles once the Python that it was made from is uninstalled."""
+    return _install_time(folder) is not None and any((folder / python).exists() for python in _INTERPRETERS)
+
+
+def tidy(environment: Path) -> Iterator[str]:
+    """Yields lines for the log."""
+    try:
+        _make_current(environment)
+    except OSError as error:
+        yield f"The link {environment.with_name(_LASTING_NAME)} could not be made: {error}"
+    yield from remove_old_environments(environment)
 
 
 def remove_old_environments(current: Path) -> Iterator[str]:
@@ -137,6 +186,6 @@ def _make_link(link: Path, target: Path) -> None:
 
 
 if __name__ == "__main__":
-    for line in remove_old_environments(Path(sys.argv[1])):
+    for line in tidy(Path(sys.argv[1])):
         # The extension reads UTF-8, which is not the default for a pipe on Windows.
         sys.stdout.buffer.write(f"{line}\n".encode(errors="replace"))

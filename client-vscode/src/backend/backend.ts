@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { type Middleware, WorkDoneProgress } from "vscode-languageclient/node";
-import type { Method, Params, Result, ServerNotifications, ServerRequests } from "../common/protocol";
+import type { EditorInfo, Method, Params, Result, ServerNotifications, ServerRequests } from "../common/protocol";
 import { inform } from "../ui/messages";
 import { messageOf } from "../common/wording";
 import { Client } from "./client";
-import { findInterpreter, type Interpreter, removeOldEnvironments } from "../install/interpreter";
+import { findInterpreter, type Interpreter, tidyEnvironments } from "../install/interpreter";
 
 export type Status = { phase: "starting" | "running" } | { phase: "stopped"; reason: string };
 
@@ -23,6 +23,7 @@ const RECOVERY_WINDOW_MS = 180_000;
 export class Backend {
   readonly log = vscode.window.createOutputChannel("Saarthi MCP", { log: true });
   readonly middleware: Middleware = {};
+  readonly editor: EditorInfo;
   status: Status = { phase: "starting" };
   private readonly statusChanged = new vscode.EventEmitter<Status>();
   readonly onDidChangeStatus = this.statusChanged.event;
@@ -31,7 +32,14 @@ export class Backend {
   private launching = Promise.resolve();
   private crashTimes: number[] = [];
 
-  constructor(private readonly context: vscode.ExtensionContext) {}
+  constructor(private readonly context: vscode.ExtensionContext) {
+    const { workspaceFile, workspaceFolders } = vscode.workspace;
+    this.editor = {
+      uriScheme: vscode.env.uriScheme,
+      storage: context.globalStorageUri.fsPath,
+      workspace: (workspaceFile ?? workspaceFolders?.[0]?.uri)?.toString(),
+    };
+  }
 
   get running(): boolean {
     return this.status.phase === "running";
@@ -46,7 +54,7 @@ export class Backend {
         const interpreter = await findInterpreter(this.context, this.log, reinstall);
         await this.launch(interpreter);
         this.setStatus({ phase: "running" });
-        removeOldEnvironments(interpreter, this.log);
+        tidyEnvironments(interpreter, this.log);
       } catch (error) {
         this.setStatus({ phase: "stopped", reason: messageOf(error) });
       }
@@ -112,7 +120,7 @@ export class Backend {
   }
 
   private async launch({ python, environment }: Interpreter): Promise<void> {
-    const client: Client = new Client(python, this.log, this.middleware, () => this.recover(client));
+    const client: Client = new Client(python, this.editor, this.log, this.middleware, () => this.recover(client));
     for (const register of this.handlers) register(client);
     client.onNotification("window/showMessage", ({ message }: { message: string }) => inform(message));
     const timeLimit = delay(START_LIMIT_MS, undefined, { ref: false }).then(() =>

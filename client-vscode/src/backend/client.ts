@@ -1,14 +1,20 @@
 import { homedir } from "node:os";
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, type Middleware } from "vscode-languageclient/node";
-import type { InitializationOptions } from "../common/protocol";
+import type { EditorInfo, InitializationOptions } from "../common/protocol";
 
 const CONFIG_FILES = ["**/mcp_settings.json", "**/.saarthi/mcp.json", "**/.Saarthi/mcp.json"];
 
 /** One run of the backend process. */
 export class Client extends LanguageClient {
-  constructor(python: string, log: vscode.LogOutputChannel, middleware: Middleware, onExit: () => void) {
-    const initializationOptions: InitializationOptions = { workspaceTrusted: vscode.workspace.isTrusted };
+  constructor(
+    python: string,
+    editor: EditorInfo,
+    log: vscode.LogOutputChannel,
+    middleware: Middleware,
+    onExit: () => void,
+  ) {
+    const initializationOptions: InitializationOptions = { workspaceTrusted: vscode.workspace.isTrusted, editor };
     super(
       "saarthi",
       "Saarthi MCP",

@@ -9,9 +9,9 @@ export const historyCommands: Commands = {
 
   /** Fills in the form and leaves Run to the user, as the history holds masked and shortened values. */
   async rerun(services, target) {
-    const { backend } = services;
+    const { backend, agents } = services;
     async function pickCall() {
-      const calls = (await pastCalls(backend)).filter((call) => !call.own);
+      const calls = (await pastCalls(backend, agents)).filter((call) => !call.own);
       const choices = calls.map((value) => ({
         value,
         label: value.tool,

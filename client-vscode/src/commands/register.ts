@@ -3,6 +3,7 @@ import type { Services } from "../services";
 import { reportFailure } from "../ui/messages";
 import { accessCommands } from "./access";
 import { addingCommands } from "./adding";
+import { agentCommands } from "./agents";
 import { backendCommands } from "./backend";
 import { resourceAndPromptCommands } from "./resourcesAndPrompts";
 import { historyCommands } from "./history";
@@ -16,6 +17,7 @@ import { toolCommands } from "./tools";
 const GROUPS = [
   accessCommands,
   addingCommands,
+  agentCommands,
   backendCommands,
   resourceAndPromptCommands,
   historyCommands,

@@ -1,8 +1,10 @@
 // What the extension and its webview pages say to each other. Both sides compile against this file.
 import type {
   AddParams,
+  AgentChange,
   ApprovalAnswer,
   ApprovalRequest,
+  ConnectParams,
   ElicitRequest,
   ElicitResult,
   Json,
@@ -48,7 +50,21 @@ export interface SignInRequest {
   client?: { id: string; secret: string };
 }
 
+export type ConnectOptions = Pick<ConnectParams, "scope" | "search" | "profile" | "move">;
+
 export interface Pages {
+  agents: {
+    /** `changes` is the preview for `options`. Without `choices`, those cannot be changed. */
+    data: {
+      title: string;
+      verb: "Connect" | "Disconnect";
+      options: ConnectOptions;
+      choices?: { project?: string; profiles: string[] };
+      changes: AgentChange[];
+      notice?: string;
+    };
+    actions: { preview(options: ConnectOptions): void; write(ids: string[]): void };
+  };
   runner: {
     data: { tool: Tool; draft: { values: Json; notice?: string; revision: number }; run?: RunState };
     actions: ResultActions & { run(values: Json): void; cancel(): void };

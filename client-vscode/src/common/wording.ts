@@ -24,10 +24,16 @@ export function duration(seconds: number): string {
   return seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`;
 }
 
+/** Leaves out today's date. */
+export function moment(isoTime: string): string {
+  const time = new Date(isoTime);
+  return time.toDateString() === new Date().toDateString() ? time.toLocaleTimeString() : time.toLocaleString();
+}
+
 export function expiry(expiresAt: number | undefined): string {
   if (expiresAt === undefined) return "";
-  const moment = new Date(expiresAt * 1000);
-  return `${moment < new Date() ? "expired" : "expires"} ${moment.toLocaleString()}`;
+  const end = new Date(expiresAt * 1000);
+  return `${end < new Date() ? "expired" : "expires"} ${end.toLocaleString()}`;
 }
 
 export function oneLine(text: string, maxLength = 200): string {

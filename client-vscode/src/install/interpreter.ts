@@ -39,8 +39,8 @@ function install(environments: Environments, log: vscode.LogOutputChannel, unwan
   });
 }
 
-/** Runs in the background. What cannot be removed now is tried again at the next start. */
-export function removeOldEnvironments({ python, environment }: Interpreter, log: vscode.LogOutputChannel): void {
+/** Points the lasting link here, and removes old environments, in the background. What fails is tried again at the next start. */
+export function tidyEnvironments({ python, environment }: Interpreter, log: vscode.LogOutputChannel): void {
   if (!environment) return;
   const words = ["-I", "-m", "saarthi_mcp.environments", environment];
   execFile(python, words, { cwd: homedir(), windowsHide: true }, (error, report) => {

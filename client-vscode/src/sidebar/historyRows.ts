@@ -1,6 +1,7 @@
+import type { Agents } from "../backend/agents";
 import type { Backend } from "../backend/backend";
 import type { PastCall } from "../common/protocol";
-import { duration, joined, oneLine } from "../common/wording";
+import { duration, joined, moment, oneLine } from "../common/wording";
 import { ERROR_ICON, icon, Row, rowId } from "./row";
 
 const SHOWN_CALLS = 200;
@@ -14,15 +15,16 @@ const OUTCOME_NAMES: Record<string, string> = {
   invalidConfig: "bad config",
 };
 
-export async function pastCalls(backend: Backend): Promise<PastCall[]> {
-  return (await backend.request("saarthi/history", { limit: SHOWN_CALLS })).calls;
+/** Each call's `agent` is a name to show, in place of the id. */
+export async function pastCalls(backend: Backend, agents: Agents): Promise<PastCall[]> {
+  const { calls } = await backend.request("saarthi/history", { limit: SHOWN_CALLS });
+  const nameOf = await agents.naming();
+  return calls.map((call) => ({ ...call, agent: call.agent && nameOf(call.agent) }));
 }
 
 export function callSummary(call: PastCall): string {
-  const time = new Date(call.time);
-  const today = time.toDateString() === new Date().toDateString();
   const outcome = OUTCOME_NAMES[call.outcome] ?? call.outcome;
-  return joined([call.server, outcome, call.origin, today ? time.toLocaleTimeString() : time.toLocaleString()]);
+  return joined([call.server, outcome, call.agent ?? call.origin, moment(call.time)]);
 }
 
 export function historyRow(call: PastCall, index: number): Row {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Json, PastCall, Server, Tool } from "../common/protocol";
+import type { AgentStatus, Json, PastCall, Server, Tool } from "../common/protocol";
 
 /** What a row stands for. A command that is run from the row acts on it without asking. */
 export interface Subject {
@@ -8,6 +8,7 @@ export interface Subject {
   resource?: Json;
   prompt?: Json;
   call?: PastCall;
+  agent?: AgentStatus;
 }
 
 export interface RowOptions extends Subject {

@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
+import type { Agents } from "../backend/agents";
 import type { Backend } from "../backend/backend";
 import type { Overview } from "../backend/overview";
 import type { Server } from "../common/protocol";
 import { counted } from "../common/wording";
+import { agentRows } from "./agentRows";
 import { historyRow, pastCalls } from "./historyRows";
 import { noticeRows, recoveryRows } from "./noticeRows";
 import type { Row } from "./row";
@@ -12,18 +14,27 @@ import { chatSetUpRow, settingsRows } from "./settingsRows";
 
 // Other processes write the history too, so no notification could cover it.
 const HISTORY_POLL_MS = 3000;
+const NOT_STARTED = "These appear once the backend has started.";
 
 export class Sidebar implements vscode.Disposable {
   readonly history: RowView;
   private readonly servers: RowView;
+  private readonly agentsView: RowView;
   private readonly settings: RowView;
   private readonly historyPoll = setInterval(() => {
     if (this.history.view.visible && vscode.window.state.focused) this.history.refresh();
   }, HISTORY_POLL_MS);
+  // Agents are installed, connected and used outside this window.
+  private readonly focusListener = vscode.window.onDidChangeWindowState(({ focused }) => {
+    if (focused && !this.wasFocused) this.refreshAgents();
+    this.wasFocused = focused;
+  });
+  private wasFocused = vscode.window.state.focused;
 
   constructor(
     private readonly backend: Backend,
     private readonly overview: Overview,
+    private readonly agents: Agents,
     { reachesChat }: { reachesChat: boolean },
   ) {
     this.servers = new RowView("saarthi.servers", () => this.serverRows(), { showCollapseAll: true });
@@ -33,11 +44,16 @@ export class Sidebar implements vscode.Disposable {
       return reachesChat ? rows : [chatSetUpRow(), ...rows];
     });
     this.history = new RowView("saarthi.history", async () =>
-      backend.running ? (await pastCalls(backend)).map(historyRow) : [],
+      backend.running ? (await pastCalls(backend, agents)).map(historyRow) : [],
     );
     this.history.view.onDidChangeVisibility(({ visible }) => {
       if (visible) this.history.refresh();
     });
+    this.agentsView = new RowView("saarthi.agents", async () =>
+      backend.running ? agentRows(await agents.checked()) : [],
+    );
+    this.agentsView.view.onDidChangeVisibility(() => this.refreshAgents());
+    backend.onDidChangeStatus(() => this.checkAgents());
     overview.onDidChange(() => this.draw());
     this.draw();
   }
@@ -50,9 +66,20 @@ export class Sidebar implements vscode.Disposable {
     await this.servers.view.reveal(serverRow(this.backend, server), { expand: true, focus: true });
   }
 
+  checkAgents(): void {
+    this.agents.checkNextTime();
+    this.refreshAgents();
+  }
+
   dispose(): void {
+    this.focusListener.dispose();
     clearInterval(this.historyPoll);
-    for (const each of [this.servers, this.settings, this.history]) each.view.dispose();
+    for (const each of [this.servers, this.agentsView, this.settings, this.history]) each.view.dispose();
+  }
+
+  private refreshAgents(): void {
+    this.agentsView.showMessage(this.backend.running ? undefined : NOT_STARTED);
+    if (this.agentsView.view.visible) this.agentsView.refresh();
   }
 
   private draw(): void {
@@ -62,7 +89,7 @@ export class Sidebar implements vscode.Disposable {
     this.servers.showMessage(this.message());
     this.servers.view.badge = { value: attention, tooltip: `${counted(attention, "server")} to look at` };
     this.settings.view.description = list && !current ? "last known" : undefined;
-    this.settings.showMessage(list ? undefined : "These appear once the backend has started.");
+    this.settings.showMessage(list ? undefined : NOT_STARTED);
     for (const each of [this.servers, this.settings, this.history]) each.refresh();
   }
 

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 import uvicorn
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, QueryParams
 from starlette.responses import PlainTextResponse
 
 from saarthi_mcp.gateway.server import Gateway
@@ -33,11 +33,15 @@ async def serving_http(host: Host, options: GatewayOptions) -> AsyncIterator[End
 
     async def guarded(scope: Any, receive: Any, send: Any) -> None:
         if scope["type"] == "http":
-            given = Headers(scope=scope).get("authorization", "")
+            # Cursor drops the headers of a server that an extension registers, so the address may carry the token.
+            in_address = QueryParams(scope["query_string"]).get("token", "")
+            given = Headers(scope=scope).get("authorization", f"Bearer {in_address}")
             if not secrets.compare_digest(given.encode(), f"Bearer {token}".encode()):
                 challenge = {"www-authenticate": "Bearer"}
                 refusal = PlainTextResponse("Send the gateway's token as a bearer.", 401, challenge)
                 return await refusal(scope, receive, send)
+            with options.attending():
+                return await application(scope, receive, send)
         return await application(scope, receive, send)
 
     config = uvicorn.Config(guarded, log_config=None, log_level="critical", ws="none", timeout_graceful_shutdown=1)

@@ -10,11 +10,14 @@ from typing import Any
 from lsprotocol import types
 from pydantic import TypeAdapter, ValidationError
 
+from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.serving import agents
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.state.workspace import Workspace
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, present
 from saarthi_mcp.lsp.rpc import Rpc
+from saarthi_mcp.lsp.unheard import UnheardChanges
 from saarthi_mcp.protocol.methods import ElicitResult
 from saarthi_mcp.protocol.table import Endpoint, GatewayOptions
 from saarthi_mcp.wire import Json
@@ -27,7 +30,8 @@ class LspFrontEnd:
         self.rpc = rpc
         self.host = Host(Workspace(), Caller(approve=self._approve, elicit=self._elicit, tell=self.tell))
         self._lifetime, self._make_gateway = lifetime, make_gateway
-        self._gateway_options = GatewayOptions()
+        self._unheard = UnheardChanges(self._gateway_lists, lambda: self.notify("saarthi/didChangeGateway", {}))
+        self._gateway_options = GatewayOptions(attending=self._unheard.attending)
         self._gateway: asyncio.Task[Endpoint] | None = None
         self._opening: set[asyncio.Task[None]] = set()
 
@@ -53,10 +57,23 @@ class LspFrontEnd:
             return await self._lifetime.enter_async_context(await self._make_gateway(self.host, self._gateway_options))
 
         self._gateway_options.search, self._gateway_options.leave_ask_to_client = search, leave_ask_to_client
+        self._gateway_options.agent = self.host.workspace.served_agent
+        if self._gateway is None:
+            self.host.changes.listeners.append(lambda _: self._unheard.look_soon())
+        self._unheard.expect_client()
         if self._gateway is None or (self._gateway.done() and self._gateway.exception()):
             self._gateway = asyncio.create_task(start())
         self.host.changes.add([])
         return await asyncio.shield(self._gateway)
+
+    def _gateway_lists(self) -> object:
+        """All that decides the lists which an editor keeps."""
+        tools = [
+            (tool["server"], tool["definition"], offers.schema_for_agents(tool))
+            for tool in agents.usable_tools(self.host, None)
+        ]
+        enabled = self.host.resolution.settings.enabled
+        return enabled, self._gateway_options.search or tools, offers.list_prompts(self.host)
 
     @asynccontextmanager
     async def reporting_progress(self, token: int | str, title: str) -> AsyncIterator[Caller]:

@@ -17,6 +17,7 @@ from saarthi_mcp.lsp.editor import GatewayFactory, LspFrontEnd
 from saarthi_mcp.lsp.features import register_features
 from saarthi_mcp.lsp.rpc import Rpc
 from saarthi_mcp.pipes import cancel_on_signals, standard_streams
+from saarthi_mcp.protocol.editors import adopt_editor
 from saarthi_mcp.protocol.methods import METHODS, InitializationOptions
 from saarthi_mcp.protocol.table import Method, Request, path_of
 
@@ -68,6 +69,8 @@ def _register_lifecycle(
         host.workspace.folders = _local_folders(uris)
         host.workspace.task_dir = path_of(options.task_dir) if options.task_dir else None
         host.workspace.trust_project, host.workspace.restricted = options.trust_project, not options.workspace_trusted
+        if options.editor:
+            adopt_editor(host, options.editor)
         await lifetime.enter_async_context(host.running(serve=True))
         rpc.initialized = True
 

@@ -5,11 +5,22 @@ from typing import Any, Literal, NamedTuple, NotRequired
 from typing_extensions import TypedDict
 
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
-from saarthi_mcp.protocol import access, agents, config, servers, tools
-from saarthi_mcp.protocol.table import METHODS, Params, Request
+from saarthi_mcp.protocol import access, agents, config, editors, servers, tools
+from saarthi_mcp.protocol.table import METHODS, Done, Params, Request
 from saarthi_mcp.wire import Json
 
-__all__ = ["METHODS", "OUTGOING", "InitializationOptions", "access", "agents", "config", "invoke", "servers", "tools"]
+__all__ = [
+    "METHODS",
+    "OUTGOING",
+    "InitializationOptions",
+    "access",
+    "agents",
+    "config",
+    "editors",
+    "invoke",
+    "servers",
+    "tools",
+]
 
 
 async def invoke(request: Request, name: str, /, **params: Any) -> Any:
@@ -24,6 +35,7 @@ class InitializationOptions(Params):
     task_dir: str | None = None
     trust_project: bool = False
     workspace_trusted: bool = True
+    editor: editors.EditorInfo | None = None
 
 
 class ChangedServers(TypedDict):
@@ -67,6 +79,9 @@ OUTGOING = {
         "Asks the user about an agent's call. `$/cancelRequest` withdraws the question.",
     ),
     "saarthi/elicit": Outgoing(ElicitRequest, ElicitResult, "Passes on a server's MCP elicitation: a form or a link."),
+    "saarthi/didChangeGateway": Outgoing(
+        Done, None, "The HTTP gateway's tools or prompts changed while no client was connected to hear of it."
+    ),
     "saarthi/didLog": Outgoing(LogText, None, "New lines of a log that is being followed."),
     "saarthi/didStartLogin": Outgoing(
         LoginLink, None, "The link of a sign-in, which `window/showDocument` then opens."

@@ -1,6 +1,7 @@
 """The method table, which each handler joins by its decorator."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -36,6 +37,8 @@ class GatewayOptions:
     leave_ask_to_client: bool = False
     # The id of the agent that it serves.
     agent: str | None = None
+    # Over HTTP, entered for as long as a request or an event stream is open.
+    attending: Callable[[], AbstractContextManager[None]] = nullcontext
 
 
 class FrontEnd(Protocol):
