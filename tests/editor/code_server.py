@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -56,6 +57,11 @@ def write_json(path, value):
     draft.replace(path)
 
 
+def _without_saarthi():
+    """The PATH of a user who has only the extension."""
+    return os.pathsep.join(folder for folder in os.get_exec_path() if not shutil.which("saarthi-mcp", path=folder))
+
+
 def pack_driver(target):
     with zipfile.ZipFile(target, "w") as archive:
         for file in (EXTENSION / "test/driver").iterdir():
@@ -85,7 +91,9 @@ class CodeServer:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
         environment = inherited | {
             # Its own Node.js comes first: under an older one no extension activates.
-            "PATH": os.pathsep.join([str(self.program.parent), str(path or os.environ["PATH"])]),
+            "PATH": os.pathsep.join(
+                map(str, [self.program.parent, self.home / ".local/bin", path or _without_saarthi()])
+            ),
             "HOME": str(self.home),
             "SAARTHI_HOME": str(self.global_file.parent),
             "DRIVER_SOCKET": str(self.driver_socket),

@@ -67,4 +67,5 @@ def test_first_start_leads_past_each_obstacle(own_window):
     eventually(environment.is_symlink, INSTALL_MS / 1000)
     expect(window.row("studio, ready")).to_be_visible()
     assert "uv = " in (environment / "pyvenv.cfg").read_text()
+    assert environment.with_name("current").resolve() == environment.resolve()
     subprocess.run([program(environment, "python"), "-m", "saarthi_mcp", "--version"], check=True)

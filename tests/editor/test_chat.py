@@ -1,11 +1,13 @@
 """The editor's chat uses Saarthi's servers through the gateway."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.editor.code_server import eventually
+from tests.editor.code_server import eventually, write_json
+from tests.editor.studio import STUDIO
 
 pytestmark = pytest.mark.xdist_group("editor")
 
@@ -25,7 +27,7 @@ def test_history_shows_a_refused_call_as_it_happens(window):
     answer = window.start_api_call("invoke", tool, {})
     window.webview("Allow process_id?").get_by_role("button", name="Refuse").click()
     answer()
-    expect(window.row("process_id, studio · denied · agent").first).to_be_visible()
+    expect(window.row("process_id, studio · denied · VS Code").first).to_be_visible()
     history.click()
 
 
@@ -89,6 +91,43 @@ def test_an_ordinary_ask_can_be_left_to_the_editor(window):
     finally:
         window.server.configure({})
     chat_tool(window, "studio_publish")
+
+
+def is_outdated(window):
+    """Whether VS Code would list the tools again before its next chat request. The driver's command shows only then."""
+    window.page.keyboard.press("F1")
+    window.picker.get_by_role("textbox").fill(">Driver: The chat's tools")
+    expect(window.picker.locator(".monaco-list-row").first).to_contain_text(
+        re.compile("out of date|No matching|Ask in Chat|similar")
+    )
+    outdated = window.option("Driver: The chat's tools are out of date").is_visible()
+    window.page.keyboard.press("Escape")
+    return outdated
+
+
+def test_the_chat_learns_of_new_tools_whether_connected_stopped_or_reloaded(window):
+    def add_server(name):
+        write_json(window.server.global_file, {"mcpServers": {"studio": STUDIO, name: STUDIO}})
+        expect(window.row(f"{name}, ready")).to_be_visible()
+
+    answer = window.start_api_call("invoke", chat_tool(window, "studio_echo"), {"text": "still here"})
+    prompt = window.webview("Allow echo?")
+    add_server("second")
+    eventually(lambda: "mcp_saarthi_second_echo" in window.api("tools"))
+    prompt.get_by_role("button", name="Allow").click()
+    assert "still here" in answer()
+    assert not is_outdated(window)
+
+    window.api("command", "workbench.mcp.stopServer", "saarthi.saarthi-mcp/Saarthi")
+    add_server("third")
+    eventually(lambda: is_outdated(window))
+    chat_tool(window, "third_echo")
+    assert not is_outdated(window)
+
+    with window.page.expect_event("load"):
+        window.command("Reload Window", "Developer")
+    window.show_sidebar()
+    eventually(lambda: is_outdated(window))
 
 
 def test_the_gateway_config_is_copied(window):

@@ -19,8 +19,9 @@ async function profileNames({ backend }: Services): Promise<string[]> {
   return Object.keys((await backend.request("saarthi/listProfiles", {})).profiles);
 }
 
-async function putOnPath({ backend }: Services): Promise<void> {
+async function putOnPath({ backend, sidebar }: Services): Promise<void> {
   inform((await backend.request("saarthi/putOnPath", { write: true })).message);
+  sidebar.checkAgents();
 }
 
 /** Asks only once, unless a project's file has just come to depend on the answer. */
@@ -35,12 +36,21 @@ async function offerPath(services: Services, needed: boolean): Promise<void> {
 
 async function connect(services: Services, agent?: AgentStatus): Promise<void> {
   // Connecting again starts from what is written now.
-  const { scope = "global", search = false, profile } = agent?.links[0] ?? {};
+  const link = agent?.links.find((each) => each.problem) ?? agent?.links[0];
+  const links = (agent ? [agent] : await services.agents.list()).flatMap((each) => each.links);
   const [project] = !agent || agent.scopes.includes("project") ? projectDestinations() : [];
-  const choices = { project: project?.label, profiles: await profileNames(services) };
-  const setting = { verb: "Connect", options: { scope, search, profile }, choices } as const;
+  const choices = {
+    project: project?.label,
+    profiles: await profileNames(services),
+    hasProfile: links.some((each) => each.profile),
+  };
+  const setting = {
+    verb: "Connect",
+    options: { scope: link?.scope ?? "global", search: link?.search },
+    choices,
+  } as const;
   await showAgentChanges(services, agent ? [agent] : [], setting, (written, options) => {
-    inform(`Connected ${namesOf(written)}. The tools appear in the agent's next session.`);
+    inform(`Connected ${namesOf(written)}. It takes effect when each is next started.`);
     const needed = options.scope === "project";
     offerPath(services, needed).catch(
       needed ? reportFailure : (error: Error) => services.backend.log.info(error.message),

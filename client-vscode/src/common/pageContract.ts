@@ -54,12 +54,12 @@ export type ConnectOptions = Pick<ConnectParams, "scope" | "search" | "profile" 
 
 export interface Pages {
   agents: {
-    /** `changes` is the preview for `options`. Without `choices`, those cannot be changed. */
+    /** `changes` is the preview for `options`. Without `choices`, those are fixed. `hasProfile`: an entry has one. */
     data: {
       title: string;
       verb: "Connect" | "Disconnect";
       options: ConnectOptions;
-      choices?: { project?: string; profiles: string[] };
+      choices?: { project?: string; profiles: string[]; hasProfile: boolean };
       changes: AgentChange[];
       notice?: string;
     };

@@ -2,11 +2,19 @@
 import type { ConnectOptions, PageData } from "../common/pageContract";
 import type { AgentChange, AgentStatus } from "../common/protocol";
 import type { Services } from "../services";
+import { messageOf } from "../common/wording";
+import { inform } from "../ui/messages";
 import { Page } from "./page";
 
 type Setting = Omit<PageData<"agents">, "changes" | "title" | "notice">;
 
-const STALE = "A file changed after the preview, so its change was not made. This is the new preview.";
+/** What turned out otherwise than the preview said. */
+function newNotes(shown: AgentChange[], results: AgentChange[]): string[] {
+  return results.flatMap(({ id, name, notes }) => {
+    const known = shown.find((change) => change.id === id)?.notes ?? [];
+    return notes.filter((note) => !known.includes(note)).map((note) => `${name}: ${note}`);
+  });
+}
 
 /** No `agents` means all that apply. `onWritten` gets the changes that were made, if there are any. */
 export async function showAgentChanges(
@@ -31,12 +39,19 @@ export async function showAgentChanges(
 
   async function write(only: string[]): Promise<void> {
     const { options } = page.data;
-    const results = await request(options, only).finally(() => sidebar.checkAgents());
-    const written = results.filter((change) => change.written && !change.error);
-    if (written.length) onWritten(written, options);
-    if (written.length === only.length) return page.close();
-    const failures = results.filter((change) => change.error && only.includes(change.id));
-    await preview(options, failures.map(({ name, error }) => `${name}: ${error}`).join("\n") || STALE);
+    let failure: string;
+    try {
+      const results = (await request(options, only)).filter((change) => only.includes(change.id));
+      const written = results.filter((change) => change.written);
+      if (written.length) onWritten(written, options);
+      for (const note of newNotes(page.data.changes, results)) inform(note);
+      failure = results.flatMap(({ name, error }) => (error ? `${name}: ${error}` : [])).join("\n");
+    } catch (error) {
+      failure = messageOf(error);
+    }
+    sidebar.checkAgents();
+    if (failure) await preview(options, failure);
+    else page.close();
   }
 
   const title = `${setting.verb} ${agents.map((agent) => agent.name).join(", ") || "Agents"}`;

@@ -7,7 +7,7 @@ import { ERROR_ICON, icon, Row, rowId } from "./row";
 const SCOPE_NAMES: Record<AgentLink["scope"], string> = { global: "All projects", project: "This project" };
 
 export function agentState({ state, servedByEditor }: AgentStatus): string {
-  if (servedByEditor) return "connected by this extension";
+  if (servedByEditor) return "connected by the extension";
   return { absent: "not found", found: "not connected", connected: "connected" }[state];
 }
 
@@ -37,7 +37,7 @@ function agentRow(agent: AgentStatus): Row {
     description: joined([isPresent(agent) && agentState(agent), called]),
     tooltip: joined([name, ...problems, lastCall && `Last call: ${lastCall.tool} of ${lastCall.server}`], "\n"),
     icon: problems.length ? ERROR_ICON : works ? icon("pass-filled", "testing.iconPassed") : icon("circle-large"),
-    flags: [!servedByEditor && "agent", links.length > 0 && "connected"],
+    flags: [(!servedByEditor || links.length > 0) && "agent", links.length > 0 && "connected"],
     click: works || problems.length ? undefined : "saarthi.connectAgent",
     children: details.length ? () => details : undefined,
     expanded: problems.length > 0,

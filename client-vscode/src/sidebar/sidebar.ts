@@ -25,10 +25,15 @@ export class Sidebar implements vscode.Disposable {
     if (this.history.view.visible && vscode.window.state.focused) this.history.refresh();
   }, HISTORY_POLL_MS);
   // Agents are installed, connected and used outside this window.
-  private readonly focusListener = vscode.window.onDidChangeWindowState(({ focused }) => {
-    if (focused && !this.wasFocused) this.refreshAgents();
-    this.wasFocused = focused;
-  });
+  private readonly listeners = vscode.Disposable.from(
+    vscode.window.onDidChangeWindowState(({ focused }) => {
+      if (focused && !this.wasFocused) this.refreshAgents();
+      this.wasFocused = focused;
+    }),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("saarthi.gateway.enabled")) this.refreshAgents();
+    }),
+  );
   private wasFocused = vscode.window.state.focused;
 
   constructor(
@@ -72,7 +77,7 @@ export class Sidebar implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.focusListener.dispose();
+    this.listeners.dispose();
     clearInterval(this.historyPoll);
     for (const each of [this.servers, this.agentsView, this.settings, this.history]) each.view.dispose();
   }

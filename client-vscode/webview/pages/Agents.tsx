@@ -10,7 +10,8 @@ const NOBODY = {
 };
 
 function isPossible(change: AgentChange): boolean {
-  return change.files.length > 0 && !change.error;
+  const adds = change.imports.some((source) => source.entries.some((entry) => !entry.skipped));
+  return !change.error && (change.files.length > 0 || adds);
 }
 
 interface OptionsProps {
@@ -19,9 +20,9 @@ interface OptionsProps {
   change: (options: ConnectOptions) => void;
 }
 
-function Options({ choices: { project, profiles }, options, change }: OptionsProps) {
+function Options({ choices: { project, profiles, hasProfile }, options, change }: OptionsProps) {
   const radio = <K extends "scope" | "profile">(key: K, value: ConnectOptions[K], label: string) => (
-    <Option key={value ?? ""} group={key} checked={options[key] === value} onChange={() => change({ [key]: value })}>
+    <Option key={label} group={key} checked={options[key] === value} onChange={() => change({ [key]: value })}>
       {label}
     </Option>
   );
@@ -33,9 +34,10 @@ function Options({ choices: { project, profiles }, options, change }: OptionsPro
           {radio("scope", "project", project)}
         </Group>
       )}
-      {profiles.length > 0 && (
+      {(hasProfile || profiles.length > 0) && (
         <Group label="Profile" inline>
-          {radio("profile", undefined, "The active one, if any")}
+          {hasProfile && radio("profile", undefined, "As it is")}
+          {radio("profile", hasProfile ? "" : undefined, "The active one, if any")}
           {profiles.map((name) => radio("profile", name, name))}
         </Group>
       )}
@@ -58,16 +60,17 @@ function Options({ choices: { project, profiles }, options, change }: OptionsPro
 }
 
 function Details({ change: { error, notes, imports, files } }: { change: AgentChange }) {
-  const imported = imports
-    .flatMap((source) => source.entries)
-    .map(({ name, scope, skipped, present, notes }) => {
-      const fate = present ? "Saarthi has it already." : `goes to Saarthi's ${scope} file.`;
-      return joined([`${name}:`, skipped ? `not moved. ${skipped}` : fate, ...notes], " ");
-    });
+  const imported = imports.flatMap(({ file, entries, error }) => [
+    ...(error ? [`${file}: ${error}`] : []),
+    ...entries.map(({ name, scope, skipped, config, notes }) =>
+      skipped
+        ? `${name} is not imported. ${skipped}`
+        : joined([`${name} goes to Saarthi's ${scope} file: ${JSON.stringify(config)}`, ...notes], " "),
+    ),
+  ]);
   return (
     <>
       {error && <p className="fault">{error}</p>}
-      {!error && !files.length && <p className="help">There is nothing to change.</p>}
       <ul>
         {[...notes, ...imported].map((line, index) => (
           <li key={index}>{line}</li>
