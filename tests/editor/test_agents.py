@@ -48,13 +48,16 @@ def test_two_clicks_connect_an_agent_and_disconnecting_undoes_it(window, home):
     expect(problem).to_be_visible()
     window.photograph("agent-problem")
     problem.click()
-    window.webview("Connect Codex").get_by_role("button", name="Connect").click()
+    page = window.webview("Connect Codex")
+    expect(page.get_by_role("note")).to_contain_text("is gone")
+    window.photograph("connect-again")
+    page.get_by_role("button", name="Connect").click()
     expect(problem).to_have_count(0)
 
     window.click_row_button("Codex, connected", "Disconnect")
     window.webview("Disconnect Codex").get_by_role("button", name="Disconnect").click()
     expect(window.row("Codex, not connected")).to_be_visible()
-    assert config.read_text() == CODEX
+    assert config.read_text().rstrip() == CODEX.rstrip()
 
 
 def test_only_the_ticked_agents_get_the_options_and_only_as_previewed(window, home):

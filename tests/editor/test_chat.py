@@ -98,7 +98,7 @@ def is_outdated(window):
     window.page.keyboard.press("F1")
     window.picker.get_by_role("textbox").fill(">Driver: The chat's tools")
     expect(window.picker.locator(".monaco-list-row").first).to_contain_text(
-        re.compile("out of date|No matching|Ask in Chat|similar")
+        re.compile("out of date|No matching|Ask in Chat")
     )
     outdated = window.option("Driver: The chat's tools are out of date").is_visible()
     window.page.keyboard.press("Escape")

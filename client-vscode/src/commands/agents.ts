@@ -1,6 +1,6 @@
 // Other agents: connecting them, and the two things that do it by hand.
 import * as vscode from "vscode";
-import type { AgentChange, AgentStatus, SnippetParams } from "../common/protocol";
+import type { AgentChange, AgentStatus, CommandPlace, SnippetParams } from "../common/protocol";
 import { showAgentChanges } from "../pages/agents";
 import type { Services } from "../services";
 import { agentState, isPresent } from "../sidebar/agentRows";
@@ -19,8 +19,13 @@ async function profileNames({ backend }: Services): Promise<string[]> {
   return Object.keys((await backend.request("saarthi/listProfiles", {})).profiles);
 }
 
+/** Without a button, a notification shows only its first line. */
+function showPlace({ state, message }: CommandPlace): void {
+  inform(message, state === "offPath" ? { OK: () => undefined } : {});
+}
+
 async function putOnPath({ backend, sidebar }: Services): Promise<void> {
-  inform((await backend.request("saarthi/putOnPath", { write: true })).message);
+  showPlace(await backend.request("saarthi/putOnPath", { write: true }));
   sidebar.checkAgents();
 }
 
@@ -29,9 +34,9 @@ async function offerPath(services: Services, needed: boolean): Promise<void> {
   const { backend, context } = services;
   if (!needed && context.globalState.get(PATH_OFFERED)) return;
   await context.globalState.update(PATH_OFFERED, true);
-  const { state, message } = await backend.request("saarthi/putOnPath", {});
-  if (state === "absent") inform(message, { "Put on PATH": () => putOnPath(services) });
-  if (state === "offPath" && needed) inform(message);
+  const place = await backend.request("saarthi/putOnPath", {});
+  if (place.state === "absent") inform(place.message, { "Put on PATH": () => putOnPath(services) });
+  if (place.state === "offPath" && needed) showPlace(place);
 }
 
 async function connect(services: Services, agent?: AgentStatus): Promise<void> {
@@ -50,7 +55,7 @@ async function connect(services: Services, agent?: AgentStatus): Promise<void> {
     choices,
   } as const;
   await showAgentChanges(services, agent ? [agent] : [], setting, (written, options) => {
-    inform(`Connected ${namesOf(written)}. It takes effect when each is next started.`);
+    inform(`Connected ${namesOf(written)}. Restart ${written.length > 1 ? "them" : "it"} to get the tools.`);
     const needed = options.scope === "project";
     offerPath(services, needed).catch(
       needed ? reportFailure : (error: Error) => services.backend.log.info(error.message),

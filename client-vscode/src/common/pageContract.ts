@@ -61,6 +61,7 @@ export interface Pages {
       options: ConnectOptions;
       choices?: { project?: string; profiles: string[]; hasProfile: boolean };
       changes: AgentChange[];
+      problems: string[];
       notice?: string;
     };
     actions: { preview(options: ConnectOptions): void; write(ids: string[]): void };

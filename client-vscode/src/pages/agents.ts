@@ -3,10 +3,11 @@ import type { ConnectOptions, PageData } from "../common/pageContract";
 import type { AgentChange, AgentStatus } from "../common/protocol";
 import type { Services } from "../services";
 import { messageOf } from "../common/wording";
+import { problemsOf } from "../sidebar/agentRows";
 import { inform } from "../ui/messages";
 import { Page } from "./page";
 
-type Setting = Omit<PageData<"agents">, "changes" | "title" | "notice">;
+type Setting = Omit<PageData<"agents">, "changes" | "title" | "problems" | "notice">;
 
 /** What turned out otherwise than the preview said. */
 function newNotes(shown: AgentChange[], results: AgentChange[]): string[] {
@@ -55,6 +56,6 @@ export async function showAgentChanges(
   }
 
   const title = `${setting.verb} ${agents.map((agent) => agent.name).join(", ") || "Agents"}`;
-  const data = { ...setting, title, changes: await request(setting.options) };
+  const data = { ...setting, title, problems: agents.flatMap(problemsOf), changes: await request(setting.options) };
   const page: Page<"agents"> = new Page(context, { kind: "agents", title, data, actions: { preview, write } });
 }

@@ -15,6 +15,10 @@ export function isPresent(agent: AgentStatus): boolean {
   return agent.state !== "absent" || agent.servedByEditor;
 }
 
+export function problemsOf(agent: AgentStatus): string[] {
+  return [...new Set([agent, ...agent.links].flatMap((each) => each.problem ?? []))];
+}
+
 export function agentRows(agents: AgentStatus[]): Row[] {
   const absent = agents.filter((agent) => !isPresent(agent));
   const rows = agents.filter(isPresent).map(agentRow);
@@ -25,7 +29,7 @@ export function agentRows(agents: AgentStatus[]): Row[] {
 
 function agentRow(agent: AgentStatus): Row {
   const { id, name, links, lastCall, servedByEditor } = agent;
-  const problems = [...new Set([agent.problem, ...links.map((link) => link.problem)])].flatMap((each) => each ?? []);
+  const problems = problemsOf(agent);
   const works = links.length > 0 || servedByEditor;
   const details = [...problems.map((problem) => problemRow(agent, problem)), ...links.map((link) => linkRow(id, link))];
   const called = lastCall && `last call ${moment(lastCall.time)}`;
@@ -34,7 +38,7 @@ function agentRow(agent: AgentStatus): Row {
     id: rowId(id, problems.length > 0),
     agent,
     label: name,
-    description: joined([isPresent(agent) && agentState(agent), called]),
+    description: joined([isPresent(agent) && agentState(agent), problems.length > 0 && "has a problem", called]),
     tooltip: joined([name, ...problems, lastCall && `Last call: ${lastCall.tool} of ${lastCall.server}`], "\n"),
     icon: problems.length ? ERROR_ICON : works ? icon("pass-filled", "testing.iconPassed") : icon("circle-large"),
     flags: [(!servedByEditor || links.length > 0) && "agent", links.length > 0 && "connected"],

@@ -9,6 +9,9 @@ const NOBODY = {
   Disconnect: "No agent is connected.",
 };
 
+// The head of a unified diff, which would be coloured as a change.
+const FILE_NAMES = /^--- .*\n\+\+\+ .*\n/;
+
 function isPossible(change: AgentChange): boolean {
   const adds = change.imports.some((source) => source.entries.some((entry) => !entry.skipped));
   return !change.error && (change.files.length > 0 || adds);
@@ -77,14 +80,17 @@ function Details({ change: { error, notes, imports, files } }: { change: AgentCh
         ))}
       </ul>
       {files.map(({ file, diff }) => (
-        <Diff key={file} text={diff.trimEnd()} />
+        <div key={file}>
+          <p className="help">{file}</p>
+          <Diff text={diff.replace(FILE_NAMES, "")} />
+        </div>
       ))}
     </>
   );
 }
 
 export function Agents({ data, actions, busy }: PageProps<"agents">) {
-  const { title, verb, choices, changes, notice } = data;
+  const { title, verb, choices, changes, problems, notice } = data;
   const [options, setOptions] = useState(data.options);
   const [leftOut, setLeftOut] = useState<string[]>([]);
   const chosen = changes.filter((change) => isPossible(change) && !leftOut.includes(change.agent));
@@ -104,6 +110,11 @@ export function Agents({ data, actions, busy }: PageProps<"agents">) {
     <>
       <h1>{title}</h1>
       <p className="help">Nothing is written until you choose {verb}.</p>
+      {problems.map((problem) => (
+        <Notice key={problem} kind="warning">
+          {problem}
+        </Notice>
+      ))}
       {choices && <Options choices={choices} options={options} change={changeOptions} />}
       {notice && <Notice kind="error">{notice}</Notice>}
       {!changes.length && <Notice kind="info">{NOBODY[verb]}</Notice>}
