@@ -1,7 +1,6 @@
 """The editor's chat uses Saarthi's servers through the gateway."""
 
 import json
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -94,13 +93,10 @@ def test_an_ordinary_ask_can_be_left_to_the_editor(window):
 
 
 def is_outdated(window):
-    """Whether VS Code would list the tools again before its next chat request. The driver's command shows only then."""
+    """Whether VS Code would list the tools again before its next chat request. The driver has a command for each."""
     window.page.keyboard.press("F1")
-    window.picker.get_by_role("textbox").fill(">Driver: The chat's tools")
-    expect(window.picker.locator(".monaco-list-row").first).to_contain_text(
-        re.compile("out of date|No matching|Ask in Chat")
-    )
-    outdated = window.option("Driver: The chat's tools are out of date").is_visible()
+    window.picker.get_by_role("textbox").fill(">Driver: The chat's tools are")
+    outdated = "outdated" in window.picker.locator(".monaco-list-row", has_text="Driver: ").inner_text()
     window.page.keyboard.press("Escape")
     return outdated
 

@@ -140,6 +140,7 @@ export function Agents({ data, actions, busy }: PageProps<"agents">) {
         >
           {verb}
         </Button>
+        {changes.length > 1 && <span>{[...new Set(chosen.map((change) => change.name))].join(", ")}</span>}
       </div>
     </>
   );

@@ -57,7 +57,7 @@ def test_two_clicks_connect_an_agent_and_disconnecting_undoes_it(window, home):
     window.click_row_button("Codex, connected", "Disconnect")
     window.webview("Disconnect Codex").get_by_role("button", name="Disconnect").click()
     expect(window.row("Codex, not connected")).to_be_visible()
-    assert config.read_text().rstrip() == CODEX.rstrip()
+    assert config.read_text() == CODEX
 
 
 def test_only_the_ticked_agents_get_the_options_and_only_as_previewed(window, home):
