@@ -48,7 +48,7 @@ def new_window(browser):
         with (
             tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,
             browser.new_context(
-                viewport={"width": 1280, "height": 1080}, permissions=["clipboard-read", "clipboard-write"]
+                viewport={"width": 1280, "height": 1200}, permissions=["clipboard-read", "clipboard-write"]
             ) as context,
         ):
             context.set_default_timeout(PATIENCE_MS)

@@ -31,6 +31,7 @@ function agentRow(agent: AgentStatus): Row {
   const { id, name, links, lastCall, servedByEditor } = agent;
   const problems = problemsOf(agent);
   const works = links.length > 0 || servedByEditor;
+  const stateIcon = works ? icon("pass-filled", "testing.iconPassed") : icon("circle-large");
   const details = [...problems.map((problem) => problemRow(agent, problem)), ...links.map((link) => linkRow(id, link))];
   const called = lastCall && `last call ${moment(lastCall.time)}`;
   return new Row({
@@ -39,8 +40,11 @@ function agentRow(agent: AgentStatus): Row {
     agent,
     label: name,
     description: joined([isPresent(agent) && agentState(agent), problems.length > 0 && "has a problem", called]),
-    tooltip: joined([name, ...problems, lastCall && `Last call: ${lastCall.tool} of ${lastCall.server}`], "\n"),
-    icon: problems.length ? ERROR_ICON : works ? icon("pass-filled", "testing.iconPassed") : icon("circle-large"),
+    tooltip: joined(
+      [name, ...problems, lastCall && `Last call: ${lastCall.tool} of ${lastCall.server}, ${moment(lastCall.time)}`],
+      "\n",
+    ),
+    icon: problems.length ? ERROR_ICON : stateIcon,
     flags: [(!servedByEditor || links.length > 0) && "agent", links.length > 0 && "connected"],
     click: works || problems.length ? undefined : "saarthi.connectAgent",
     children: details.length ? () => details : undefined,
