@@ -32,11 +32,15 @@ def spliced(text: str, before: str, after: str, ending: str) -> str:
 def _own_lines(own: list[str], rendered: list[str]) -> list[str]:
     """The user's text that comes before the first rendered line, and then that which each rendered line stands for."""
     pieces = [""] * (len(rendered) + 1)
-    matcher = SequenceMatcher(None, *(["".join(line.split()) for line in lines] for lines in (rendered, own)))
+    matcher = SequenceMatcher(None, _without_spaces(rendered), _without_spaces(own))
     for _, start, end, own_start, own_end in matcher.get_opcodes():
         for offset, line in enumerate(own[own_start:own_end]):
             pieces[min(start + offset + 1, end)] += line
     return pieces
+
+
+def _without_spaces(lines: list[str]) -> list[str]:
+    return ["".join(line.split()) for line in lines]
 
 
 def _is_comment(line: str) -> bool:
