@@ -17,6 +17,7 @@ SAMPLES = {
     "dotted.toml": 'servers.a.command = "a"\nlater = 1\n\n[other]\nn = 1\n',
     "inline.toml": 'servers = { a = { command = "a" } } # all\n',
     "header.toml": '[servers]\na = { command = "a" }\n\n[other]\nday = 2026-01-02\n',
+    "introduced.toml": '# about a\n[servers.a]\ncommand = "a"\n',
     "none.toml": 'model = "x"\n# the end\n',
     "tight.toml": '[servers.a]\ncommand = "a"\n[other]\nn = 1',
     "plain.yaml": "# top\nservers:\n  a:\n    cmd: 'a'  # why\n    args:\n    - x\n# about b\nb: yes\nc: null\n",
@@ -51,6 +52,13 @@ def test_adding_an_entry_and_removing_it_gives_the_same_text(name, ending):
     assert value_of(name, added) == with_value(value_of(name, text), ("servers", "new"), ENTRY)
     assert ending == "\n" or "\n" not in added.replace("\r\n", "")
     assert edited(name, added, ("servers", "new"), None) == text
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_adding_a_setting_and_removing_it_gives_the_same_text(name):
+    added = edited(name, SAMPLES[name], ("limit",), 5)
+    assert value_of(name, added)["limit"] == 5
+    assert edited(name, added, ("limit",), None) == SAMPLES[name]
 
 
 @pytest.mark.parametrize("name", [name for name in SAMPLES if "servers" in SAMPLES[name]])

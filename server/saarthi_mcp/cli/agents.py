@@ -74,9 +74,7 @@ def _summary(verb: str, preview: AgentChanges, result: AgentChanges) -> Iterator
             yield f"{change['name']}: error: {change['error']}"
         yield from (f"{change['name']}: {note}" for note in change["notes"] if note not in before["notes"])
     written = [change for change in result["changes"] if change["written"]]
-    yield (
-        f"{verb}ed {_names(written)}. It takes effect when each is next started." if written else "Nothing was written."
-    )
+    yield f"{verb}ed {_names(written)}. An agent sees that at its next start." if written else "Nothing was written."
 
 
 async def list_agents(run: Invocation) -> bool:

@@ -17,7 +17,11 @@ def spliced(text: str, before: str, after: str, ending: str) -> str:
         if operation == "equal":
             lines += own[start:end]
             continue
-        lines += (line.replace("\n", ending) for line in new[new_start:new_end])
+        added = new[new_start:new_end]
+        if added and added[-1].isspace() and not added[0].startswith("["):
+            # tomlkit puts an empty line below a new first setting, and would leave it behind.
+            added.pop()
+        lines += (line.replace("\n", ending) for line in added)
         removed = [at for at in range(start, end) if old[at].strip() and not _is_comment(old[at])]
         if removed and removed[0] == start and old[start].startswith("[") and lines[-1].isspace():
             # The empty line above a TOML table goes with it.
