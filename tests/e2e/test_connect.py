@@ -268,3 +268,51 @@ def test_the_snippet_of_every_agent_is_in_its_own_format_and_lifts_no_prompt(wor
         entry = formats.load(agent.user_files()[0], snippet["text"])[agent.servers_key]["saarthi"]
         assert {"gateway", "--search", agent.id} <= set(command_of(entry)), json.dumps(entry)
         assert not entry.keys() & (agent.lifting or {}).keys()
+
+
+def test_a_secret_of_your_own_does_not_move_into_the_project(world):
+    local = {"db": {"command": "db", "env": {"GITHUB_TOKEN": TOKEN}}}
+    world.write(file := world.home / ".claude.json", {"projects": {str(world.project): {"mcpServers": local}}})
+    assert "goes to the vault" in world.cli("connect", "--move", "--yes").stdout
+    assert content(world.project_file)["mcpServers"]["db"]["env"] == {"GITHUB_TOKEN": "${secret:GITHUB_TOKEN}"}
+    assert content(file)["projects"][str(world.project)]["mcpServers"] == {}
+
+
+def test_move_names_a_deny_of_another_project(world):
+    world.write(world.root / "b/.claude/settings.json", {"permissions": {"deny": ["mcp__db__drop"]}})
+    known = {"mcpServers": {"db": {"command": "db"}}, "projects": {str(world.root / "b"): {}}}
+    world.write(world.home / ".claude.json", known)
+    assert 'holds only there: "mcp__db__drop"' in world.cli("connect", "--move", "--dry-run").stdout
+
+
+def test_move_leaves_on_what_the_agent_would_lose(world):
+    world.configure(profiles={"review": {"git": True, "db": True}})
+    servers = {name: {"command": name} for name in ("git", "db", "notes")}
+    world.write(file := world.home / ".gemini/settings.json", {"mcpServers": servers})
+    world.write(world.project / ".gemini/settings.json", {"mcpServers": {"db": {"command": "another"}}})
+    world.cli("connect", "--move", "--profile", "review", "--yes")
+    assert content(file)["mcp"]["excluded"] == ["git"]
+
+
+def test_every_agent_passes_on_the_variables_of_servers_that_move_in_the_same_run(world):
+    world.write(world.home / ".gemini/settings.json", {"mcpServers": {"a": {"command": "a", "env": {"T": "$GH_KEY"}}}})
+    assert '"GH_KEY"]' in world.cli("connect", "codex", "gemini", "--move", "--yes").stdout
+    assert "problem" not in agents(world)["codex"]["links"][0]
+
+
+def test_settings_that_still_ask_or_block_are_named(world):
+    world.write(world.home / ".config/opencode/opencode.json", {"permission": {"*": "ask"}})
+    world.write(world.home / ".claude.json", {"projects": {str(world.project): {"disabledMcpServers": ["saarthi"]}}})
+    shown = world.cli("connect", "--yes").stdout
+    assert 'opencode asks about each call as well, because of "*"' in shown
+    assert 'switched off in Claude Code by "disabledMcpServers"' in shown
+    assert "disabledMcpServers" in agents(world, 1)["claude-code"]["links"][0]["problem"]
+
+
+def test_disconnect_names_what_goes_with_the_entry_and_shows_no_secret(world):
+    world.cli("connect", "codex", "--yes")
+    file = world.home / ".codex/config.toml"
+    world.write(file, file.read_text() + 'MINE = "a"\n# API_KEY = "f00dbabe0123456789"\n')
+    shown = world.cli("disconnect", "--yes").stdout
+    assert "goes with it: env." in shown
+    assert "f00dbabe" not in shown

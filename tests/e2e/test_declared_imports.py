@@ -22,8 +22,8 @@ def test_the_tools_and_tests_import_only_declared_packages():
         "--non-dev-dependency-groups=dev",
         # Linters and plugins are declared without being imported.
         "--ignore=DEP002",
-        # stdio_mock.py imports its neighbour, and fastmcp is declared in requirements/peers.in.
-        "--per-rule-ignores=DEP001=behaviour|fastmcp",
+        # Two scripts import their neighbours, and fastmcp is declared in requirements/peers.in.
+        "--per-rule-ignores=DEP001=behaviour|model_apis|fastmcp",
     )
     assert done.returncode == 0, done.stderr
 

@@ -121,19 +121,35 @@ def test_a_profile_starts_only_its_servers_and_follows_its_changes(world):
     assert "UNSET_HERE" not in client.close()
 
 
-def test_a_mute_server_is_waited_for_on_one_start_only_and_announced_when_it_answers(world):
+def test_a_mute_server_is_not_waited_for_long_again_and_announced_when_it_answers(world):
     gate, late = world.root / "gate", mock(options={"many": 1})
     late = {"command": sys.executable, "args": ["-c", _START_ONCE_IT_EXISTS, str(gate), *late["args"]], "lazy": True}
     world.configure(FULL_ACCESS, a=mock(), late=late)
-    # This client loses patience after the handshake.
-    LineClient(world).close()
+    first = LineClient(world)
+    assert "late_t0" not in first.names()
+    first.close()
+    [mark] = world.state.glob("catalogs-1/*.mute")
 
-    second = LineClient(world)
-    listing = second.begin("tools/list")
-    second.said("a_echo")
+    (worktree := world.root / "worktree").mkdir()
+    second = LineClient(world, cwd=worktree)
+    assert "late_t0" not in second.names()
     gate.touch()
-    assert "late_t0" not in second.names(listing)
     second.wait_until_announced("late_t0")
+    assert not mark.exists()
+
+
+def test_a_server_that_would_get_the_home_folder_as_its_project_is_warned_of(world):
+    world.configure(FULL_ACCESS, a=mock(env={"DIR": "${projectDir}"}))
+    client = LineClient(world, cwd=world.home)
+    client.names()
+    assert f'"a" gets {world.home} as its project' in client.close()
+
+
+def test_a_read_is_not_left_to_the_others_while_a_server_is_blocked(world):
+    world.configure(FULL_ACCESS, a=mock(), v=mock(env={"T": "${env:UNSET_HERE}"}))
+    client = LineClient(world)
+    assert "not available" in client.take(id=client.begin("resources/read", uri="v://one"))["error"]["message"]
+    assert "UNSET_HERE" in client.take(id=client.begin("prompts/get", name="v_greet"))["error"]["message"]
 
 
 def test_requests_that_are_piped_in_are_answered(world):

@@ -88,6 +88,7 @@ def test_the_messages_lead_to_a_working_vault_when_the_keyring_is_gone_for_good(
     keyring.stop()
     key_file = world.state / "key.json"
     assert f"delete {key_file}" in store(world, status=1).stderr
+    assert "delete" not in world.cli("call", "a", "where", status=1).stderr
     key_file.unlink()
     assert "remove each secret" in store(world, status=1).stderr
     world.cli("secret", "remove", "KEY")

@@ -93,3 +93,12 @@ def test_the_new_protocol_generation(world, transport):
     with pytest.raises(RpcError, match="cancelled"):
         counting.result(30)
     assert text_of(editor.call("m", "was_cancelled")) == "yes"
+
+
+def test_the_filesystem_server_has_its_new_roots_by_the_next_call(world):
+    world.configure(files={"command": "node", "args": [node_script("server-filesystem")], "cwd": str(world.project)})
+    editor = world.editor()
+    for name in ("one", "two", "three"):
+        world.write(file := world.root / name / "a.txt", name)
+        editor.rpc("setTaskDir", taskDir=str(file.parent))
+        assert text_of(editor.call("files", "read_text_file", {"path": str(file)})) == name

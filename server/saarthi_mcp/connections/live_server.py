@@ -53,6 +53,7 @@ class LiveServer:
 
     def announce_roots(self) -> None:
         if self.live:
+            self.live.session.roots_uptake.note_change()
             self.live.session.roots_changed.set()
 
     def expire_list(self, kind: Kind) -> None:
@@ -80,6 +81,7 @@ class LiveServer:
         live = self.live
         if live is None:
             return False
+        await live.session.roots_uptake.finished()
         await live.lister.refresh("tools", for_call=tool in live.lister.catalog.tools)
         await live.lister.settle("tools")
         return self.live is live

@@ -38,7 +38,7 @@ class Instructions:
         if self._searches():
             where = "Each server's instructions come with its tools."
             return _paragraphs(self._how_to_search(), where, self._unavailable())
-        when = "If this text is cut off" if complete else "Some servers were still starting. Before you use their tools"
+        when = "If this text is cut off" if complete else "Not every server had started. Before you use their tools"
         pointer = f"{when}, {how_to_read.replace('{}', URI)} for the instructions of all servers."
         return _paragraphs(pointer, whole)
 

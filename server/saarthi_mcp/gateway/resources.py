@@ -39,7 +39,8 @@ class Resources:
         pairs = [(each["server"], each["name"]) for each in self._prompts().values()]
         if owner := callable_names(pairs, GATEWAY_PATTERN).get(name):
             return owner
-        raise SaarthiError("invalidArguments", f'There is no prompt "{name}". List the prompts again.')
+        next_step = agents.unavailable_note(self._host, self._options.profile) or "List the prompts again."
+        raise SaarthiError("invalidArguments", f'There is no prompt "{name}". {next_step}')
 
     def owner(self, uri: str) -> tuple[str, str]:
         """The server of a URI or template, and what that server calls it."""
@@ -87,8 +88,18 @@ class Resources:
     def _router(self) -> Router:
         revision = self._host.tool_catalog.revision
         if revision not in self._router_by_revision:
-            self._router_by_revision = {revision: Router(self._claims(), self._linked_by)}
+            router = Router(self._claims(), self._linked_by, some_are_missing=self._some_are_missing())
+            self._router_by_revision = {revision: router}
         return self._router_by_revision[revision]
+
+    def _some_are_missing(self) -> bool:
+        """Whether a server that is blocked or denied might own a URI."""
+        host = self._host
+        switched_on = {
+            name for name, each in host.definitions.items() if not each.block or each.block.state != "disabled"
+        }
+        missing = switched_on - set(agents.allowed_servers(host, self._options.profile))
+        return any(name not in host.connections or host.connections[name].may_serve_resources for name in missing)
 
     def _claims(self) -> dict[str, Claims]:
         """A server that is down counts too, or its URIs would go to another."""

@@ -110,6 +110,16 @@ class ClientRoots:
         if workspace.client.roots_are_due or folders != workspace.folders:
             workspace.client.roots_are_due = False
             self._host.move(task_dir=workspace.task_dir, folders=folders)
+            if not folders:
+                self._warn_of_stand_in_project()
+
+    def _warn_of_stand_in_project(self) -> None:
+        host = self._host
+        names = {"projectDir", "workspaceFolder", *(() if host.workspace.task_dir else ("taskDir",))}
+        for name in host.connections:
+            if any(each.name in names for each in host.definitions[name].references):
+                folder = host.workspace.first_folder
+                host.user.tell(f'"{name}" gets {folder} as its project, as the client named none. Add --project DIR.')
 
 
 def _has_roots(context: RequestContext) -> bool:

@@ -31,9 +31,11 @@ class Claims:
 
 
 class Router:
-    def __init__(self, servers: Mapping[str, Claims], linked_by: Mapping[str, set[str]]) -> None:
+    def __init__(
+        self, servers: Mapping[str, Claims], linked_by: Mapping[str, set[str]], *, some_are_missing: bool = False
+    ) -> None:
         """`servers` has all that may serve resources. `linked_by` has those whose results named each URI."""
-        self._servers, self._linked_by = set(servers), linked_by
+        self._servers, self._linked_by, self._some_are_missing = set(servers), linked_by, some_are_missing
         self._listed_by: dict[str, set[str]] = defaultdict(set)
         self._by_scheme: dict[str, set[str]] = defaultdict(set)
         self._templates = [(server, each) for server, claims in servers.items() for each in claims.templates]
@@ -46,27 +48,29 @@ class Router:
         """The server of a URI or template, and what that server calls it."""
         if named := named_in(address):
             return named
-        match sorted(self._candidates(address)):
-            case [server]:
+        claimants = self._claimants(address)
+        may_be_missing = self._some_are_missing and not claimants
+        match sorted(claimants or self._servers):
+            case [server] if not may_be_missing:
                 return server, address
             case []:
                 message = f"No server offers {address}. List the resources again."
                 raise CodedError("invalidArguments", message, RESOURCE_NOT_FOUND, {"uri": address})
             case servers:
                 choices = ", ".join(_naming(each, address) for each in servers[:_MOST_NAMED])
-                message = f"{address} is ambiguous, as more than one server may own it. Read one of: {choices}"
-                raise SaarthiError("invalidArguments", message)
+                who = "a server that is not available" if may_be_missing else "more than one server"
+                raise SaarthiError("invalidArguments", f"{address} is ambiguous, as {who} may own it. Try: {choices}")
 
     def address(self, server: str, uri: str) -> str:
         """What a client has to ask for. A URI stays as it is where it can, since texts and pages repeat it."""
         reserved = uri.startswith((_OWN_SCHEME, _PAGE_PREFIX))
-        return uri if not reserved and self._candidates(uri) == {server} else _naming(server, uri)
+        return uri if not reserved and self._claimants(uri) == {server} else _naming(server, uri)
 
-    def _candidates(self, uri: str) -> set[str]:
+    def _claimants(self, uri: str) -> set[str]:
         declared = self._listed_by.get(_shape(uri)) or self._by_template(uri, must_fit=True)
         known = declared | self._linked_by.get(uri, set())
         # A server may also serve URIs that it has never named.
-        return known or self._by_template(uri, must_fit=False) or self._by_scheme.get(_scheme(uri)) or self._servers
+        return known or self._by_template(uri, must_fit=False) or self._by_scheme.get(_scheme(uri), set())
 
     def _by_template(self, uri: str, *, must_fit: bool) -> set[str]:
         """Those with the longest fixed start."""

@@ -52,7 +52,7 @@ class Vault:
                 self._open(sealed.values(), self.existing_key())
             fault = f"The vault's key does not open it. Restore {self.key_file}, or set the secret again."
         except SaarthiError as error:
-            fault = error.message
+            fault = error.cause if isinstance(error, KeyringAway) else error.message
         values = {name: self._opened[token] for name, token in sealed.items() if token in self._opened}
         if len(values) < len(sealed):
             return values, fault

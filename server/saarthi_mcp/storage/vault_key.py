@@ -28,8 +28,10 @@ class _KeyRecord(BaseModel, defer_build=True):
 class KeyringAway(SaarthiError):
     """The key cannot be reached for now. It is not lost, so nothing that it encrypts may be dropped."""
 
-    def __init__(self, message: str = _LOCKED) -> None:
-        super().__init__("unavailable", message)
+    def __init__(self, message: str = _LOCKED, last_resort: str = "") -> None:
+        super().__init__("unavailable", f"{message} {last_resort}".rstrip())
+        # For whatever an agent may read: one that followed the last resort would destroy the secrets.
+        self.cause = message
 
 
 class VaultKey:
@@ -109,11 +111,11 @@ class VaultKey:
             self._keyring_was_missing = True
             if self.store.read().in_keyring:
                 cause = _NO_BUS if self._bus.is_unknown else _NOT_RUNNING
-                way_out = (
+                last_resort = (
                     f"If that keyring is gone for good, so are the secrets: delete {self.store.path}, "
                     "and then remove each secret and sign-in to start afresh."
                 )
-                raise KeyringAway(f"{cause} {way_out}") from error
+                raise KeyringAway(cause, last_resort) from error
             return None
         except Exception as error:
             raise KeyringAway from error

@@ -105,7 +105,7 @@ def gemini(gateway: Gateway) -> Json:
 
 def gemini_settings(placed: Placed) -> list[Step]:
     path = ("mcp", "allowed")
-    has_allow_list = value_at(placed.content, path)
+    has_allow_list = value_at(placed.content, path) is not None
     return [Step(kind="append", file=str(placed.file), path=path, value=placed.name)] if has_allow_list else []
 
 

@@ -100,7 +100,10 @@ _ROWS = (
         settings=entries.codex_settings,
         lifting={"default_tools_approval_mode": "approve"},
         off=_NOT_ENABLED,
-        advice={"project": "Codex reads this file only in a project that you trust there."},
+        advice={
+            "project": "Codex reads this file only in a project that you trust there, and then does not start without "
+            'Saarthi. If a colleague has none, remove "required": Codex may then begin without the tools.'
+        },
     ),
     Agent(
         id="gemini",

@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -50,6 +50,11 @@ class RemoteLaunch:
 
 
 Launch = StdioLaunch | RemoteLaunch
+
+
+def in_any_folder(launch: Launch) -> str:
+    """A fingerprint that stays the same from one worktree to the next."""
+    return (replace(launch, cwd=Path()) if isinstance(launch, StdioLaunch) else launch).fingerprint
 
 
 def working_directory(config: ServerConfig, variables: Variables) -> Path:

@@ -29,6 +29,8 @@ _ASSIGNMENT = re.compile(
     r"""(?:^|[?&;\s"'])-{0,2}([\w-]{1,80})(?:=|["']?:(?!//)\s*["']?)((?:(?:Bearer|Basic|Token) )?[^\s&;"'\\]+)""",
     re.IGNORECASE,
 )
+# As in TOML: NAME = "value".
+_SPACED_EQUALS = re.compile(r""" = (?=["'])""")
 _SCHEME = re.compile(r"^(?:Bearer|Basic|Token)\s+", re.IGNORECASE)
 _NOT_A_SECRET = re.compile(
     r"[/~.%-]|\$[A-Z_]+$|[A-Za-z]:\\|\w+://|(?:true|false|none|null|(?:en|dis)abled)$|.*\$\{|.*\.(?:json|pem)$"
@@ -149,7 +151,7 @@ def masker_for(value: Any) -> Masker:
 
 def without_secrets(source: str) -> str:
     """Masks what looks secret in raw source, where a comment or a syntax error hides it from the checks."""
-    for secret in list(_maybe_secrets_in("", source.replace('\\"', '"'))):
+    for secret in list(_maybe_secrets_in("", _SPACED_EQUALS.sub(": ", source.replace('\\"', '"')))):
         source = source.replace(f":{secret}@", f":{MASK}@") if f":{secret}@" in source else source.replace(secret, MASK)
     return source
 

@@ -36,6 +36,7 @@ from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Failure
 from saarthi_mcp.connections.sdk import errors
 from saarthi_mcp.connections.sdk.link import Link, RequestFailed, as_text
+from saarthi_mcp.connections.sdk.roots import RootsUptake
 from saarthi_mcp.connections.sdk.visits import OpenLinks, required_links
 from saarthi_mcp.wire import Json
 
@@ -52,7 +53,7 @@ class Session:
         self.link, self.context = link, context
         self.version = ""
         self.answered_a_call = False
-        self.roots_changed = asyncio.Event()
+        self.roots_changed, self.roots_uptake = asyncio.Event(), RootsUptake()
         # Set when there is a reason to check that the server can still take calls.
         self.doubted = asyncio.Event()
         self.on_notification: Callable[[str], None] = lambda _: None
@@ -193,6 +194,7 @@ class Session:
         if method == "ping":
             return {}
         if method == "roots/list":
+            self.roots_uptake.note_asked()
             return await self._supply({"method": method}, None)
         if method != "elicitation/create":
             raise MCPError(METHOD_NOT_FOUND, "Method not found")

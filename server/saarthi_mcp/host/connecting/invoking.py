@@ -66,14 +66,13 @@ def folder_variables(host: Host) -> dict[str, str]:
     return {name: value for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME") if (value := os.environ.get(name))}
 
 
-def variables_read(host: Host) -> list[str]:
+def variables_read(host: Host, coming: str = "") -> list[str]:
     """The environment's variables that the config names. An untrusted entry has no say in what an agent hands down."""
     own = (source.saved for source in host.resolution.sources if source.saved.location.folder is None)
     entries = [entry for file in own for entry in file.entries.values()]
     entries += [definition.entry for definition in host.definitions.values() if definition.trust.may_run]
-    read = (
-        reference for entry in entries if entry.config for _, text in entry.strings for reference in references(text)
-    )
+    texts = [coming, *(text for entry in entries if entry.config for _, text in entry.strings)]
+    read = (reference for text in texts for reference in references(text))
     elsewhere = {*BUILT_IN, *host.vault.names()}
     names = {each.name for each in read if each.source == "env" or (each.source is None and each.name not in elsewhere)}
     return sorted(name for name in names if name.isidentifier() and name not in _EVERY_AGENT_PASSES)

@@ -9,7 +9,7 @@ from saarthi_mcp.config.agents.gateway_entry import ENTRY_NAME, command_of
 from saarthi_mcp.config.agents.steps import PARKING_KEY, KeyPath, Step, members_at, value_at
 from saarthi_mcp.config.agents.table import OffField
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.connecting import moving
+from saarthi_mcp.host.connecting import moving, obstacles
 from saarthi_mcp.host.connecting.drafts import Draft
 from saarthi_mcp.host.connecting.finding import is_installed, is_served_by_editor
 from saarthi_mcp.host.connecting.invoking import PROGRAM, Flags, gateway_for, variables_read
@@ -27,18 +27,19 @@ class Choices:
     search: bool | None = None
     profile: str | None = None
     move: bool = False
+    # The entries that this run is about to import, whose variables are passed on too.
+    coming: str = ""
 
 
 def link(draft: Draft, choices: Choices) -> Flags:
     place, record, content = draft.place, draft.record, draft.main.value
-    agent, gateways = place.agent, place.gateways(content)
-    name = ENTRY_NAME if ENTRY_NAME in gateways else next(iter(gateways), ENTRY_NAME)
+    agent, gateways, name = place.agent, place.gateways(content), _entry_name(draft)
     path = place.entry_path(name)
     if name not in gateways and value_at(content, path) is not None:
         message = f'{place.file} has a server "{name}" that does not start the gateway. Rename or remove it first.'
         raise SaarthiError("conflict", message)
     flags = _chosen(Flags.of(command_of(gateways.get(name))), choices)
-    record.passed = sorted({*record.passed, *variables_read(draft.host)})
+    record.passed = sorted({*record.passed, *variables_read(draft.host, choices.coming)})
     entry = agent.entry(gateway_for(draft.host, place, flags, record.passed)) | (agent.lifting or {})
     if isinstance(off := agent.off, OffField) and value_at(content, (*path, off.key)) == off.value:
         entry[off.key] = not off.value
@@ -46,6 +47,11 @@ def link(draft: Draft, choices: Choices) -> Flags:
     draft.undo(step for step in record.steps if _is_outdated(step, wanted, agent.off))
     draft.apply(wanted)
     return flags
+
+
+def _entry_name(draft: Draft) -> str:
+    gateways = draft.place.gateways(draft.main.value)
+    return ENTRY_NAME if ENTRY_NAME in gateways else next(iter(gateways), ENTRY_NAME)
 
 
 def _chosen(flags: Flags, choices: Choices) -> Flags:
@@ -82,7 +88,11 @@ def notes_on_linking(draft: Draft, flags: Flags) -> Iterator[str]:
     host, place, agent = draft.host, draft.place, draft.place.agent
     if not is_installed(agent):
         yield f"{agent.name} was not found on this machine."
-    if agent.lifting is None:
+    if cause := obstacles.why_switched_off(draft, _entry_name(draft)):
+        yield f"{cause} It gets no tools until you change that."
+    if cause := obstacles.why_it_asks(draft, _entry_name(draft)):
+        yield f"{cause} Allow Saarthi's tools there, to be asked only once."
+    elif agent.lifting is None:
         yield f"{agent.name} may ask about a call as well. Its file has no switch for that: allow the tools there."
     else:
         yield f"{agent.name} will not ask before it calls Saarthi's tools. Saarthi's rules are the only ones."
@@ -108,7 +118,7 @@ def unlink(draft: Draft) -> list[str]:
     """Gives the notes."""
     place, file, record = draft.place, draft.main, draft.record
     gateways, moved = list(place.gateways(file.value)), record.moved
-    if record.steps:
+    if has_record := bool(record.steps):
         made_here = [name for name in gateways if (str(place.file), place.entry_path(name)) in record.new_containers]
         notes = []
     else:
@@ -118,6 +128,8 @@ def unlink(draft: Draft) -> list[str]:
     # In their own order, and after the gateway's entry has gone, so that the file reads as it did.
     draft.undo(step for step in record.steps if step.kind != "park")
     for name in made_here:
+        if has_record and (added := _left_in_entry(draft, name)):
+            notes.append(f"What you added to the gateway's entry goes with it: {', '.join(added)}.")
         file.value = with_value(file.value, place.entry_path(name), None)
     draft.undo(reversed(parked))
     draft.remove_what_is_empty()
@@ -129,6 +141,11 @@ def unlink(draft: Draft) -> list[str]:
     if place.gateways(file.value):
         notes.append("An entry for the gateway that connect did not add stays. Disconnect again to remove it.")
     return notes
+
+
+def _left_in_entry(draft: Draft, name: str) -> list[str]:
+    fields = members_at(draft.main.value, draft.place.entry_path(name))
+    return [key for key, value in fields.items() if value not in ({}, [])]
 
 
 def _adopt_parked(draft: Draft) -> list[str]:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from saarthi_mcp.config.agents.gateway_entry import command_of
 from saarthi_mcp.config.agents.steps import value_at
-from saarthi_mcp.config.agents.table import AGENTS, Agent, OffField, OffList
+from saarthi_mcp.config.agents.table import AGENTS, Agent, OffField
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.connecting import linking
+from saarthi_mcp.host.connecting import linking, obstacles
 from saarthi_mcp.host.connecting.command import own_command
 from saarthi_mcp.host.connecting.drafts import Draft
 from saarthi_mcp.host.connecting.finding import is_installed, is_served_by_editor, places_of
@@ -76,6 +76,8 @@ def _link(draft: Draft, name: str) -> AgentLink:
     }
     if _is_switched_off(draft, name):
         link["problem"] = f"It is switched off in {place.agent.name}. Switch it on there."
+    elif cause := obstacles.why_switched_off(draft, name):
+        link["problem"] = f"{cause} Change that there."
     elif flags.profile and flags.profile not in draft.host.resolution.profiles:
         link["problem"] = f'There is no profile "{flags.profile}", so it gets no tools. Connect it with another.'
     elif missing := _variables_not_passed(draft):
@@ -85,8 +87,6 @@ def _link(draft: Draft, name: str) -> AgentLink:
 
 def _is_switched_off(draft: Draft, name: str) -> bool:
     off, content = draft.place.agent.off, draft.main.stored_value
-    if isinstance(off, OffList):
-        return isinstance(names := value_at(content, off.path), list) and name in names
     return isinstance(off, OffField) and value_at(content, (*draft.place.entry_path(name), off.key)) == off.value
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 from saarthi_mcp.config.agents.table import AGENTS, Agent, AgentId
@@ -33,6 +34,10 @@ def connect(
         raise SaarthiError("invalidArguments", f'There is no profile "{choices.profile}".{hint}')
     chosen = [AGENTS[each] for each in dict.fromkeys(agents)] or list(filter(is_installed, AGENTS.values()))
     planned = [_plan_connecting(host, agent, scope, choices, named=bool(agents)) for agent in chosen]
+    # Every agent gets the servers that any of them hands over.
+    if "${" in (coming := moving.coming_to_global_file(change["imports"] for change, _ in planned)):
+        choices = replace(choices, coming=coming)
+        planned = [_plan_connecting(host, agent, scope, choices, named=bool(agents)) for agent in chosen]
     return _carry_out(host, planned, write, only)
 
 
@@ -115,7 +120,7 @@ def _plan_connecting(host: Host, agent: Agent, scope: Scope, choices: Choices, *
 
 def _link(change: AgentChange, draft: Draft, choices: Choices, served: list[ImportEntry]) -> None:
     flags = linking.link(draft, choices)
-    moved = moving.switch_off(draft, served)
+    moved = moving.switch_off(draft, served, flags.profile)
     change["files"] = draft.changes()
     notes = moving.notes_on_moving(draft, moving.entries_of(change["imports"]), moved)
     change["notes"] = [*linking.notes_on_linking(draft, flags), *notes] if change["files"] else ["It is connected."]

@@ -1,5 +1,6 @@
 """Copies other products' servers. It never changes their files, and overwrites nothing."""
 
+import json
 from collections.abc import Collection
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.config.values.secret_spotting import masker_for
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.manage import editing
+from saarthi_mcp.host.manage import adding, editing
 from saarthi_mcp.host.manage.import_files import known_files, named_file
 from saarthi_mcp.host.state.workspace import read_saved
 from saarthi_mcp.host.views import ImportEntry, ImportResult, ImportSource
@@ -22,6 +23,10 @@ from saarthi_mcp.wire import Json, digest
 
 # Warnings that something in an entry does not do here what it says.
 _WORTH_A_NOTE = ("no-wildcards", "ignored-field", "command-and-url")
+_LEAVES_HOME = (
+    "It goes from a file of your own to the project's. What is plainly a secret goes to the vault. "
+    "Read the rest before you commit it."
+)
 
 
 def import_servers(
@@ -41,8 +46,12 @@ def import_servers(
             in_project = scope == "project" or (scope is None and (found.folder or each.for_project))
             folder = (found.folder or host.workspace.first_folder) if in_project else None
             entry = _describe(host, found.path, each, folder, chosen.setdefault(folder, {}))
+            if "skipped" not in entry and folder and not found.path.is_relative_to(folder):
+                entry["notes"].append(_LEAVES_HOME)
             if "skipped" not in entry and (only is None or entry["id"] in only):
-                chosen[folder][each.name] = each.config
+                is_shared_now = write and _LEAVES_HOME in entry["notes"]
+                servers = {each.name: each.config}
+                chosen[folder] |= _without_secrets(host, folder, servers) if is_shared_now else servers
             source["entries"].append(entry)
         if file or converted or "error" in source:
             sources.append(source)
@@ -52,6 +61,10 @@ def import_servers(
             location = editing.location_for(host, "project" if folder else "global", folder)
             added += editing.add_servers(host, location, servers, trust=False)
     return {"sources": sources, "added": added}
+
+
+def _without_secrets(host: Host, folder: Path | None, servers: Json) -> Json:
+    return adding.with_secrets_in_vault(host, editing.location_for(host, "project", folder), servers)
 
 
 def _describe(host: Host, path: Path, converted: Converted, folder: Path | None, chosen: Json) -> ImportEntry:
@@ -75,7 +88,9 @@ def _describe(host: Host, path: Path, converted: Converted, folder: Path | None,
     existing = (saved or read_saved(location)).entries.get(name)
     if rival := existing or (_checked(location, name, chosen[name]) if name in chosen else None):
         holder = f"The {location.scope} file already has" if existing else "Another file above has"
-        if (meaning := _meaning(checked)) and meaning == _meaning(rival):
+        if (meaning := _meaning(_opened(host, location, checked))) and meaning == _meaning(
+            _opened(host, location, rival)
+        ):
             entry["skipped"], entry["present"] = f"{holder} this server.", True
         else:
             entry["skipped"] = f"{holder} a server of this name{_difference(rival, checked)}."
@@ -88,6 +103,16 @@ def _describe(host: Host, path: Path, converted: Converted, folder: Path | None,
 
 def _checked(location: Location, name: str, config: Json) -> Entry | None:
     return read_config(location, quote({"mcpServers": {name: config}})).entries.get(name)
+
+
+def _opened(host: Host, location: Location, entry: Entry | None) -> Entry | None:
+    """With the vault's values put in, as an entry is still the same once its secret has moved there."""
+    if entry is None:
+        return None
+    text = json.dumps(entry.node.value)
+    for name, value in host.resolution.vault.items():
+        text = text.replace(f"${{secret:{name}}}", json.dumps(value)[1:-1])
+    return _checked(location, entry.name, json.loads(text))
 
 
 def _meaning(entry: Entry | None) -> Json:

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from saarthi_mcp.config.values.launch import in_any_folder
 from saarthi_mcp.connections import apps
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.errors import SaarthiError
@@ -20,11 +21,13 @@ from saarthi_mcp.wire import Json
 
 WARM_UP_SECONDS = 10
 # Sooner than the wait ends, as a client may lose patience and kill the gateway before then.
-_MUTE_AFTER_SECONDS = 4
+_MUTE_AFTER_SECONDS = 8
+# Its silence may have been a first download.
+_SECOND_CHANCE_SECONDS = 3
 
 
 async def warm_up(host: Host) -> None:
-    """Waits a while for servers of which nothing is cached. A mute one is waited for once, and on no later start."""
+    """Waits a while for servers of which nothing is cached. One that was mute on an earlier start gets less."""
     host.look_again()
     wanted = (
         each for name, each in host.connections.items() if not host.permissions.leaves_out(host.definitions[name])
@@ -40,8 +43,11 @@ async def warm_up(host: Host) -> None:
 
 
 async def _wait_for_first_list(host: Host, connection: Connection) -> None:
-    if await _stays_silent(connection, _MUTE_AFTER_SECONDS):
-        host.catalog_cache.note_mute(connection.launch.fingerprint)
+    mark = in_any_folder(connection.launch)
+    if host.catalog_cache.was_mute(mark):
+        await _stays_silent(connection, _SECOND_CHANCE_SECONDS)
+    elif await _stays_silent(connection, _MUTE_AFTER_SECONDS):
+        host.catalog_cache.note_mute(mark)
         await _stays_silent(connection, WARM_UP_SECONDS - _MUTE_AFTER_SECONDS)
     connection.waited_for = True
 

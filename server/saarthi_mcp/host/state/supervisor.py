@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
-from saarthi_mcp.config.values.launch import Launch
+from saarthi_mcp.config.values.launch import Launch, in_any_folder
 from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.connections.context import Context
@@ -80,16 +80,14 @@ class Supervisor:
             nonlocal saved
             if connection.catalog and connection.catalog is not saved:
                 if saved is None:
-                    self._cache.note_answered(launch.fingerprint)
+                    self._cache.note_answered(in_any_folder(launch))
                 if connection.catalog != saved:
                     self._cache.put(launch.fingerprint, vars(connection.catalog))
                 saved = connection.catalog
             self._on_change(name)
 
         context = self._context_for(definition)
-        connection = Connection(launch, definition.config, context, saved, on_change, self._leaving.get(name))
-        connection.waited_for = saved is None and self._cache.was_mute(launch.fingerprint)
-        return connection
+        return Connection(launch, definition.config, context, saved, on_change, self._leaving.get(name))
 
     def _cached(self, launch: Launch) -> Catalog | None:
         stored = self._cache.get(launch.fingerprint)

@@ -1,0 +1,28 @@
+"""Gives a server the time to take up its roots. Before 2026-07-28 it asks for them apart from any call."""
+
+import asyncio
+import time
+
+_ASKING_SECONDS = 1
+# The protocol has no sign that a server has applied them. The official filesystem server looks at each folder first.
+_APPLYING_SECONDS = 0.2
+
+
+class RootsUptake:
+    def __init__(self) -> None:
+        self._uses_roots, self._is_behind = False, True
+        self._hold_until = 0.0
+
+    def note_change(self) -> None:
+        self._is_behind = True
+        if self._uses_roots:
+            self._hold_until = time.monotonic() + _ASKING_SECONDS
+
+    def note_asked(self) -> None:
+        if self._is_behind:
+            self._hold_until = time.monotonic() + _APPLYING_SECONDS
+        self._uses_roots, self._is_behind = True, False
+
+    async def finished(self) -> None:
+        while (left := self._hold_until - time.monotonic()) > 0:
+            await asyncio.sleep(min(left, _APPLYING_SECONDS))
