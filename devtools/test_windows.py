@@ -7,6 +7,7 @@ from devtools.environment import PYTHON, run
 # To add a case, put it in tests/windows, or name an ordinary test here that has something to prove on Windows.
 TESTS = (
     "tests/windows",
+    "tests/e2e/test_connect.py::test_move_switches_off_what_saarthi_has_and_disconnect_brings_it_back",
     "tests/host/test_writing.py::test_two_windows_writing_at_once_lose_nothing",
     "tests/host/test_writing.py::test_unsaved_changes_in_the_editor_are_not_overwritten",
     "tests/host/test_processes.py::test_a_crash_fails_the_call_at_once_although_a_grandchild_holds_stdout",

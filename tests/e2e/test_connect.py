@@ -160,7 +160,8 @@ def test_a_command_from_a_repository_is_not_run_and_one_that_is_gone_is_reported
     world.write(world.project / ".mcp.json", {"mcpServers": {"saarthi": {"command": sys.executable, "args": script}}})
     gone = {"command": str(world.root / "old/saarthi-mcp"), "args": ["gateway"]}
     world.write(world.home / ".cursor/mcp.json", {"mcpServers": {"saarthi": gone}})
-    assert "is gone. Connect it again: saarthi-mcp connect cursor" in world.cli("agents", status=1).stdout
+    expected = f"Its program is gone: {gone['command']}. Connect it again: saarthi-mcp connect cursor"
+    assert expected in world.cli("agents", status=1).stdout
     assert not ran.exists()
     world.cli("connect", "cursor", "--yes")
     assert "problem" not in agents(world)["cursor"]["links"][0]

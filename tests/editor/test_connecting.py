@@ -44,7 +44,7 @@ def test_two_clicks_connect_an_agent_and_disconnecting_undoes_it(window, home):
 
     config.write_text(config.read_text().replace(command, str(home / "removed/saarthi-mcp")))
     window.command("Check Agents")
-    problem = window.row(f"{home}/removed/saarthi-mcp is gone")
+    problem = window.row(f"Its program is gone: {home}/removed/saarthi-mcp")
     expect(problem).to_be_visible()
     window.photograph("agent-problem")
     problem.click()

@@ -93,7 +93,7 @@ export const agentCommands: Commands = {
       {
         value: true,
         label: "A tool search",
-        detail: "Three small tools in place of the full list, which saves context.",
+        detail: "A few small tools in place of the full list, which saves context.",
       },
     ]);
     const names = await profileNames(services);

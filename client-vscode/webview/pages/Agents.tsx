@@ -54,7 +54,7 @@ function Options({ choices: { project, profiles, hasProfile }, options, change }
       <Option
         checked={Boolean(options.search)}
         onChange={(search) => change({ search })}
-        help="Three small tools in place of the full list, which saves context."
+        help="A few small tools in place of the full list, which saves context."
       >
         Give it a tool search
       </Option>

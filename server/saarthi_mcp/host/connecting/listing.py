@@ -114,9 +114,11 @@ def _may_be_run(link: AgentLink) -> bool:
 def _gateway_help(program: tuple[str, ...]) -> str | SaarthiError:
     # On Windows, a relative result is from the current folder, and not from the PATH.
     if not os.path.isabs(found := shutil.which(program[0]) or ""):
-        return SaarthiError(
-            "unavailable", f"{program[0]} {'is gone' if os.path.isabs(program[0]) else 'is not on the PATH'}."
+        # The cause comes first, as the sidebar cuts a long line.
+        cause = (
+            f"Its program is gone: {program[0]}" if os.path.isabs(program[0]) else f"{program[0]} is not on the PATH"
         )
+        return SaarthiError("unavailable", f"{cause}.")
     try:
         done = subprocess.run(
             [found, *program[1:], "gateway", "--help"],
