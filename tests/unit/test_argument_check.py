@@ -1,5 +1,6 @@
 """The argument check accepts what is valid, and no schema can keep it busy."""
 
+import gc
 from decimal import Decimal
 
 import pytest
@@ -12,6 +13,14 @@ from saarthi_mcp.host.catalog.arguments import mismatches
 # Each would take hours if the check had no bound.
 pytestmark = pytest.mark.timeout(60)
 BACKTRACKING, NEARLY = "^(a+)+$", "a" * 60 + "!"
+
+
+@pytest.fixture(autouse=True, scope="module")
+def no_garbage_collection():
+    """One full collection of a long test run's heap can use up a check's whole time."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 def check(schema, value, **root):
