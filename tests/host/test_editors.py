@@ -13,7 +13,7 @@ from saarthi_mcp.host.state.workspace import Workspace
 from saarthi_mcp.protocol.editors import EditorInfo, adopt_editor
 from tests.support.world import SAARTHI, mock, refused
 
-WORKSPACE = "file:///work/atelier"
+WORKSPACE = "file:///projects/atelier"
 PROFILES = [{"location": "-5a"}, {"location": "builtin/agents"}, {"location": "7b", "useDefaultFlags": {"mcp": True}}]
 
 

@@ -46,12 +46,12 @@ def import_servers(
             in_project = scope == "project" or (scope is None and (found.folder or each.for_project))
             folder = (found.folder or host.workspace.first_folder) if in_project else None
             entry = _describe(host, found.path, each, folder, chosen.setdefault(folder, {}))
-            if "skipped" not in entry and folder and not found.path.is_relative_to(folder):
+            leaves_home = folder is not None and not found.path.is_relative_to(folder)
+            if "skipped" not in entry and leaves_home:
                 entry["notes"].append(_LEAVES_HOME)
             if "skipped" not in entry and (only is None or entry["id"] in only):
-                is_shared_now = write and _LEAVES_HOME in entry["notes"]
                 servers = {each.name: each.config}
-                chosen[folder] |= _without_secrets(host, folder, servers) if is_shared_now else servers
+                chosen[folder] |= _without_secrets(host, folder, servers) if write and leaves_home else servers
             source["entries"].append(entry)
         if file or converted or "error" in source:
             sources.append(source)
@@ -88,9 +88,8 @@ def _describe(host: Host, path: Path, converted: Converted, folder: Path | None,
     existing = (saved or read_saved(location)).entries.get(name)
     if rival := existing or (_checked(location, name, chosen[name]) if name in chosen else None):
         holder = f"The {location.scope} file already has" if existing else "Another file above has"
-        if (meaning := _meaning(_opened(host, location, checked))) and meaning == _meaning(
-            _opened(host, location, rival)
-        ):
+        meaning, rivals_meaning = (_meaning(_opened(host, location, each)) for each in (checked, rival))
+        if meaning and meaning == rivals_meaning:
             entry["skipped"], entry["present"] = f"{holder} this server.", True
         else:
             entry["skipped"] = f"{holder} a server of this name{_difference(rival, checked)}."
