@@ -858,7 +858,7 @@ export interface PastCall {
   };
   defaulted: string[];
   argumentsCut: boolean;
-  decision: "allowed" | "approved" | "refused" | "denied" | "none";
+  decision: "allowed" | "approved" | "refused" | "unanswered" | "denied" | "none";
   outcome: string;
   duration: number;
   own?: boolean;
@@ -1095,7 +1095,9 @@ export interface CallList {
   calls: PastCall[];
 }
 /**
- * `change` is a diff of a changed tool. With `offerAuto`, a remembered answer has no effect in the current mode.
+ * `change` is a diff of a changed tool, and `argumentsText` the arguments laid out for reading. With `offerAuto`, a
+ * remembered answer has no effect without `enableAuto`, and `autoNotice` says what that would do. `agent` is a name to
+ * show. `id` is given if the question is in the inbox.
  */
 export interface ApprovalRequest {
   server: string;
@@ -1107,6 +1109,11 @@ export interface ApprovalRequest {
   reason: string;
   offerAuto: boolean;
   change?: string;
+  argumentsText?: string;
+  autoNotice?: string;
+  agent?: string;
+  project?: string;
+  id?: string;
 }
 export interface ApprovalAnswer {
   allow: boolean;

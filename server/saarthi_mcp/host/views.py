@@ -136,7 +136,10 @@ class AgentContext(TypedDict):
 
 
 class ApprovalRequest(TypedDict):
-    """`change` is a diff of a changed tool. With `offerAuto`, a remembered answer has no effect in the current mode."""
+    """`change` is a diff of a changed tool, and `argumentsText` the arguments laid out for reading. With `offerAuto`, a
+    remembered answer has no effect without `enableAuto`, and `autoNotice` says what that would do. `agent` is a name to
+    show. `id` is given if the question is in the inbox.
+    """
 
     server: str
     tool: str
@@ -145,6 +148,11 @@ class ApprovalRequest(TypedDict):
     reason: str
     offerAuto: bool
     change: NotRequired[str]
+    argumentsText: NotRequired[str]
+    autoNotice: NotRequired[str]
+    agent: NotRequired[str]
+    project: NotRequired[str]
+    id: NotRequired[str]
 
 
 class ApprovalAnswer(TypedDict):
@@ -190,7 +198,7 @@ class PastCall(TypedDict):
     arguments: Json
     defaulted: list[str]
     argumentsCut: bool
-    decision: Literal["allowed", "approved", "refused", "denied", "none"]
+    decision: Literal["allowed", "approved", "refused", "unanswered", "denied", "none"]
     outcome: str
     duration: float
     own: NotRequired[bool]

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from saarthi_mcp.config.format.models import Permission
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.state.definitions import Definition, folder_key
 from saarthi_mcp.host.state.pinning import PinnedTools
+from saarthi_mcp.host.state.profile_rules import allowed_in_any_profile, profile_key, rules_in_profile
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.host.views import RememberedAnswer, with_optional
 from saarthi_mcp.masking import Masker
@@ -48,7 +48,7 @@ class Permissions:
         profile = resolution.settings.profile if profile is None else profile
         if profile not in known:
             source = next(each for each in resolution.sources if each.saved.location == definition.location)
-            in_profile = {} if profile is None else self._profile_rules(definition, profile)
+            in_profile = {} if profile is None else rules_in_profile(resolution, definition, profile)
             tools = self._tools.get(definition.name, {})
             versions = [each for each in (definition.config, definition.trust.accepted) if each]
             known[profile] = ServerRules(
@@ -87,10 +87,7 @@ class Permissions:
 
     def pin_allowed(self, definition: Definition, tools: Mapping[str, Json]) -> None:
         """Notes how each tool that is allowed by name looks, unless that is known already."""
-        named = set(definition.config.allowed_by_name)
-        for profile in self._resolution.profiles.values():
-            if isinstance(rules := profile.get(definition.name), dict):
-                named |= {name for name, rule in rules.items() if rule == "allow"}
+        named = {*definition.config.allowed_by_name, *allowed_in_any_profile(self._resolution, definition)}
         named |= self._remembered_tools(definition)
         self._pinned.add(definition.place, [tools[name] for name in named if name in tools])
 
@@ -128,7 +125,7 @@ class Permissions:
         self._forget([each for each in self._approvals() if (each.identity, each.tool) == (definition.identity, tool)])
 
     def allow_in_profile(self, profile: str, definition: Definition, tools: Iterable[str]) -> None:
-        if definition.location.folder and (keys := {_profile_key(profile, definition, tool) for tool in tools}):
+        if definition.location.folder and (keys := {profile_key(profile, definition, tool) for tool in tools}):
             with self.grants.change() as grants:
                 grants.profile_allows = sorted({*grants.profile_allows, *keys})
 
@@ -141,18 +138,6 @@ class Permissions:
             with self.grants.change() as grants:
                 grants.approvals = [each for each in grants.approvals if each not in approvals]
         return bool(approvals)
-
-    def _profile_rules(self, definition: Definition, profile: str) -> dict[str, Permission] | None:
-        rules = self._resolution.profiles.get(profile, {}).get(definition.name, False)
-        if isinstance(rules, bool):
-            return {} if rules else None
-        # A repository must not gain an allow by naming its server like one of the user's.
-        granted = set(self._resolution.grants.profile_allows)
-        return {
-            tool: rule
-            for tool, rule in rules.items()
-            if rule != "allow" or not definition.location.folder or _profile_key(profile, definition, tool) in granted
-        }
 
     def _remembered_tools(self, definition: Definition) -> set[str]:
         answers = (each for each in self._approvals() if each.project in (None, self._project))
@@ -172,7 +157,3 @@ def difference(old: Any, new: Any) -> str:
 
 def _id(approval: Approval) -> str:
     return digest(approval.model_dump())[:12]
-
-
-def _profile_key(profile: str, definition: Definition, tool: str) -> str:
-    return digest([profile, definition.identity, tool])
