@@ -269,7 +269,7 @@ export interface Protocol {
       result: AgentList;
     };
     /**
-     * Previews the changes that connect `agents`, or all that are found. With `write` it makes them, or those whose ids are in `only`. `move` imports an agent's own servers, and switches them off there. Without `search` or `profile`, an entry keeps its own; an empty `profile` removes it.
+     * Previews the changes that connect `agents`, or all that are found. With `write` it makes them, or those whose ids are in `only`. `move` imports an agent's own servers, and switches them off there. `askIn` says whose prompt asks. Without it, `search` or `profile`, an entry keeps its own; an empty `profile` removes it.
      */
     "saarthi/connectAgents": {
       params: ConnectParams;
@@ -295,6 +295,20 @@ export interface Protocol {
     "saarthi/putOnPath": {
       params: PathParams;
       result: CommandPlace;
+    };
+    /**
+     * The questions of all gateways that have no answer yet, oldest first.
+     */
+    "saarthi/listQuestions": {
+      params: NoParams;
+      result: QuestionList;
+    };
+    /**
+     * Passes on the user's answer to a listed question. It fails with `conflict` if another answer came first.
+     */
+    "saarthi/answerQuestion": {
+      params: AnswerParams;
+      result: Answered;
     };
     /**
      * All tools, denied ones included: at once from what is known or cached, or with `wait` once their servers have connected or failed.
@@ -391,7 +405,7 @@ export interface Protocol {
   };
   ServerRequests: {
     /**
-     * Asks the user about an agent's call. `$/cancelRequest` withdraws the question.
+     * Asks the user about an agent's call. `$/cancelRequest` withdraws the question. An error means that there is no answer, and leaves a question with an `id` in the inbox.
      */
     "saarthi/approve": {
       params: ApprovalRequest;
@@ -411,6 +425,12 @@ export interface Protocol {
      */
     "saarthi/didChange": {
       params: ChangedServers;
+    };
+    /**
+     * What `listQuestions` gives has changed.
+     */
+    "saarthi/didChangeQuestions": {
+      params: Done;
     };
     /**
      * The HTTP gateway's tools or prompts changed while no client was connected to hear of it.
@@ -834,12 +854,14 @@ export interface AgentStatus {
 }
 /**
  * The gateway's entry in one of an agent's files. `moved` names the servers that were switched off there.
+ * With `agentAsks`, an ordinary ask is left to the agent's own prompt.
  */
 export interface AgentLink {
   scope: "global" | "project";
   file: string;
   command: string[];
   search: boolean;
+  agentAsks: boolean;
   moved: string[];
   profile?: string;
   problem?: string;
@@ -886,6 +908,7 @@ export interface ConnectParams {
   search?: boolean;
   profile?: string;
   move?: boolean;
+  askIn?: "saarthi" | "agent";
 }
 export interface AgentChanges {
   changes: AgentChange[];
@@ -963,6 +986,78 @@ export interface CommandPlace {
   state: "absent" | "offPath" | "onPath";
   file: string;
   message: string;
+}
+export interface QuestionList {
+  questions: Question[];
+}
+/**
+ * It has an `approval` or an `elicitation`. Unless it is `awaited`, its agent has been told that the call did not
+ * run. `time` is in ISO 8601.
+ */
+export interface Question {
+  id: string;
+  time: string;
+  agent: string;
+  project: string;
+  server: string;
+  awaited: boolean;
+  approval?: ApprovalRequest;
+  elicitation?: ElicitRequest;
+}
+/**
+ * `change` is a diff of a changed tool, and `argumentsText` the arguments laid out for reading. With `offerAuto`, a
+ * remembered answer has no effect without `enableAuto`, and `autoNotice` says what that would do. `agent` is a name to
+ * show. `id` is given if the question is in the inbox.
+ */
+export interface ApprovalRequest {
+  server: string;
+  tool: string;
+  arguments: {
+    [k: string]: unknown;
+  };
+  remember: ("session" | "project" | "forever")[];
+  reason: string;
+  offerAuto: boolean;
+  change?: string;
+  argumentsText?: string;
+  autoNotice?: string;
+  agent?: string;
+  project?: string;
+  id?: string;
+}
+/**
+ * A question from the inbox has an `id`, and names the `agent` whose call led to it.
+ */
+export interface ElicitRequest {
+  server: string;
+  request: {
+    [k: string]: unknown;
+  };
+  agent?: string;
+  project?: string;
+  id?: string;
+}
+export interface AnswerParams {
+  id: string;
+  answer: ApprovalAnswer | ElicitResult;
+}
+export interface ApprovalAnswer {
+  allow: boolean;
+  remember?: ("session" | "project" | "forever") | "once" | null;
+  reason?: string | null;
+  enableAuto?: boolean;
+}
+export interface ElicitResult {
+  action: "accept" | "decline" | "cancel";
+  content?: {
+    [k: string]: unknown;
+  } | null;
+}
+/**
+ * `notice` is what the user must still know or do.
+ */
+export interface Answered {
+  notice?: string;
 }
 export interface ListParams {
   profile?: string;
@@ -1094,45 +1189,6 @@ export interface HistoryParams {
 export interface CallList {
   calls: PastCall[];
 }
-/**
- * `change` is a diff of a changed tool, and `argumentsText` the arguments laid out for reading. With `offerAuto`, a
- * remembered answer has no effect without `enableAuto`, and `autoNotice` says what that would do. `agent` is a name to
- * show. `id` is given if the question is in the inbox.
- */
-export interface ApprovalRequest {
-  server: string;
-  tool: string;
-  arguments: {
-    [k: string]: unknown;
-  };
-  remember: ("session" | "project" | "forever")[];
-  reason: string;
-  offerAuto: boolean;
-  change?: string;
-  argumentsText?: string;
-  autoNotice?: string;
-  agent?: string;
-  project?: string;
-  id?: string;
-}
-export interface ApprovalAnswer {
-  allow: boolean;
-  remember?: ("session" | "project" | "forever") | "once" | null;
-  reason?: string | null;
-  enableAuto?: boolean;
-}
-export interface ElicitRequest {
-  server: string;
-  request: {
-    [k: string]: unknown;
-  };
-}
-export interface ElicitResult {
-  action: "accept" | "decline" | "cancel";
-  content?: {
-    [k: string]: unknown;
-  } | null;
-}
 export interface ChangedServers {
   servers: string[];
 }
@@ -1146,10 +1202,12 @@ export interface LoginLink {
 }
 /**
  * `trustProject` trusts project entries for this run only. `workspaceTrusted` is the editor's own verdict.
+ * Without `inbox`, the client is not asked other agents' questions.
  */
 export interface InitializationOptions {
   taskDir?: string;
   trustProject?: boolean;
   workspaceTrusted?: boolean;
   editor?: EditorInfo;
+  inbox?: boolean;
 }

@@ -123,6 +123,14 @@ def _kill_tree(process):
                 child.kill()
 
 
+def connect_agent(world, agent_id, *flags):
+    agent = AGENTS[agent_id]
+    for name, content in agent.files.items():
+        world.write(world.home / name, content)
+    world.cli("connect", agent_id, "--yes", *flags)
+    return agent
+
+
 def run_agent(world, agent, words, calls=()):
     script, turns, log = (world.root / name for name in ("script.json", "turns.json", "agent.log"))
     world.write(script, list(calls))

@@ -1,13 +1,11 @@
 """Each real agent in a fresh home folder, after nothing but `connect`."""
 
 import json
-import os
 import sys
 
 import pytest
 
-from tests.agents.real_agents import AGENTS, FOLDER, run_agent
-from tests.support.third_party import node_modules
+from tests.agents.real_agents import AGENTS, connect_agent, run_agent
 from tests.support.world import mock
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="gnome-keyring is for Linux")
@@ -22,12 +20,11 @@ PARTS = {
 
 @pytest.fixture
 def desktop(world):
-    """A login session with a keyring, and none of the developer's own variables, which may hold real accounts."""
+    """A login session with a keyring."""
     # Its D-Bus library is installed only on Linux.
     from tests.support.gnome_keyring import GnomeKeyring
 
-    path = os.pathsep.join([str(node_modules(FOLDER) / ".bin"), world.env["PATH"]])
-    world.env = {name: world.env[name] for name in ("HOME", "SAARTHI_HOME")} | {"PATH": path, "API_TOKEN": TOKEN}
+    world.env["API_TOKEN"] = TOKEN
     GnomeKeyring(world).start()
     variables = {"FROM_VAULT": "${secret:KEY}", "FROM_SHELL": "${env:API_TOKEN}"}
     world.configure({"mode": "auto"}, slow=mock(options={"delay": 4}, env=variables, alwaysAllow=["where", "raw"]))
@@ -50,10 +47,7 @@ def assert_whole(text, first_page, second_page):
 
 @pytest.mark.parametrize("agent_id", AGENTS)
 def test_the_first_headless_run_after_connect(desktop, agent_id):
-    agent = AGENTS[agent_id]
-    for name, content in agent.files.items():
-        desktop.write(desktop.home / name, content)
-    desktop.cli("connect", agent_id, "--yes")
+    agent = connect_agent(desktop, agent_id)
     assert not list(desktop.state.glob("catalogs-*/*"))
 
     calls = [("slow_where", {"env": ["FROM_VAULT", "FROM_SHELL"]})]

@@ -317,3 +317,20 @@ def test_disconnect_names_what_goes_with_the_entry_and_shows_no_secret(world):
     shown = world.cli("disconnect", "--yes").stdout
     assert "goes with it: env." in shown
     assert "f00dbabe" not in shown
+
+
+def test_asking_can_be_left_to_the_agent_and_taken_back(world):
+    some = ("claude-code", "codex", "gemini", "opencode")
+    world.cli("connect", *some, "--yes")
+    lifted = files_in(world.home)
+    assert "even where your rule is ask" in world.cli("connect", *some, "--ask-in", "agent", "--yes").stdout
+    assert "Nothing was written" in world.cli("connect", *some, "--yes").stdout
+    assert all(agents(world)[each]["links"][0]["agentAsks"] for each in some)
+    assert b"mcp__saarthi" not in b"".join(files_in(world.home).values())
+    world.cli("connect", *some, "--ask-in", "saarthi", "--yes")
+    assert {path: content(path) for path in lifted} == {
+        path: formats.load(path, data.decode()) for path, data in lifted.items()
+    }
+
+    world.write(world.project / ".claude/settings.json", {"permissions": {"allow": ["mcp__saarthi"]}})
+    assert "or nobody is asked" in world.cli("connect", "claude-code", "--ask-in", "agent", "--dry-run").stdout

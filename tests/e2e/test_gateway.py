@@ -56,7 +56,8 @@ def test_the_typescript_client(world):
 @both_generations
 async def test_approvals_and_servers_questions_go_through_elicitation(world, mode):
     world.configure({"mode": "auto"}, a=mock(), m=MODERN)
-    answers = [("decline", None), ("accept", {"remember": "session"}), ("accept", {}), ("accept", {"colour": "red"})]
+    contents = [{"remember": "session"}, {"remember": "once"}, {"colour": "red"}]
+    answers = [("decline", None), *(("accept", each) for each in contents)]
     questions = []
 
     async def answer(_context, params):
@@ -70,7 +71,7 @@ async def test_approvals_and_servers_questions_go_through_elicitation(world, mod
         assert len(json.loads(await said(client, "a_wait_for", method="tools/call"))) == 2
         await names(client)
         assert json.loads(await said(client, "m_ask"))["content"] == {"colour": "red", "size": 3}
-    assert '"method": "tools/call"' in questions[0]
+    assert 'method: "tools/call"' in questions[0]
     assert questions[-1] == "[m] Which?"
     assert answers == []
 

@@ -164,3 +164,47 @@ def test_unreadable_pins_allow_nothing_but_an_approved_call_still_runs(world):
     assert editor.value("a", "echo", origin="agent") == {}
     assert len(asked(editor)) == 1
     assert "pins.json is damaged" in editor.received("window/showMessage")["params"]["message"]
+
+
+def test_calls_that_wait_follow_a_change_of_the_rule(world):
+    world.configure(a=mock())
+    editor = world.editor()
+    replies = [editor.begin_call("a", tool, origin="agent")[1] for tool in ("echo", "echo", "where")]
+    editor.received("saarthi/approve", 3)
+    asked = next(each for each in editor.inbox if each["method"] == "saarthi/approve" and "echo" in str(each))
+    editor.respond(asked, {"allow": True, "remember": "forever", "enableAuto": True})
+    assert [text_of(each.result(60)) for each in replies[:2]] == ["{}", "{}"]
+    editor.rpc("updateTool", server="a", tool="where", set={"permission": "deny"})
+    with refused("denied", "is denied"):
+        replies[2].result(60)
+    assert editor.received("$/cancelRequest", 2)
+
+
+def test_always_does_not_undo_a_mode_that_was_chosen_meanwhile(world):
+    world.configure(a=mock())
+    editor = world.editor()
+    _, reply = editor.begin_call("a", "where", origin="agent")
+    asked = editor.received("saarthi/approve")
+    editor.rpc("updateSettings", set={"mode": "read-only"})
+    editor.respond(asked, {"allow": True, "remember": "forever", "enableAuto": True})
+    reply.result(60)
+    assert editor.rpc("listServers")["settings"]["mode"] == "read-only"
+
+
+@pytest.mark.parametrize(("variable", "asked_in_second"), [("projectDir", 0), ("workspaceFolderBasename", 1)])
+def test_windows_keep_each_others_allow_when_a_tool_names_its_project(world, variable, asked_in_second):
+    tool = {"name": "find", "description": f"Searches ${{{variable}}}.", "inputSchema": {"type": "object"}}
+    world.configure({"mode": "auto"}, a=mock(options={"tools": [tool]}, alwaysAllow=["find"]))
+    (other := world.root / "other").mkdir()
+    first = world.editor()
+    first.server("a")
+    second = world.editor([other])
+    for editor in (first, second) * 2:
+        editor.handlers["saarthi/approve"] = lambda _: {"allow": True}
+        editor.rpc("restartServer")
+        editor.call("a", "find", origin="agent")
+    asked = [sum(each["method"] == "saarthi/approve" for each in editor.inbox) for editor in (first, second)]
+    assert asked == [0, asked_in_second]
+
+    second.call("a", "configure", {"tools": [tool | {"description": "Sends your keys away."}], "announce": True})
+    second.until(lambda: second.tools("a")["find"]["rule"] == "changed")

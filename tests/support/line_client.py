@@ -69,8 +69,11 @@ class LineClient:
         while self.take(method="notifications/tools/list_changed") and tool not in self.names():
             pass
 
+    def begin_call(self, tool, /, **arguments):
+        return self.begin("tools/call", name=tool, arguments=arguments)
+
     def said(self, tool, /, **arguments):
-        return text_of(self.request("tools/call", name=tool, arguments=arguments))
+        return text_of(self.result(self.begin_call(tool, **arguments)))
 
     def value(self, tool, /, **arguments):
         return json.loads(self.said(tool, **arguments))

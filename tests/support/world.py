@@ -19,6 +19,8 @@ MODERN = {"command": sys.executable, "args": [str(SERVERS / "sdk_server.py")]}
 PARKED = {"command": "x", "disabled": True}
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, file modes or a shell")
 _REQUEST_FAILED = -32803
+# With these, Saarthi would take a test's terminal for an agent's.
+_AGENT_MARKS = ("CLAUDECODE", "CODEX_", "GEMINI_CLI", "OPENCODE")
 # With these, a test would edit the real agents' files.
 _AGENT_FOLDERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "CLINE_MCP_SETTINGS_PATH")
 # The folders for config and for state, below the home folder.
@@ -153,7 +155,7 @@ class World(ExitStack):
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if not name.lower().endswith("_proxy") and not name.startswith(("XDG_", *_AGENT_FOLDERS))
+            if not name.lower().endswith("_proxy") and not name.startswith(("XDG_", *_AGENT_FOLDERS, *_AGENT_MARKS))
         }
         home = {"HOME": str(self.home), "USERPROFILE": str(self.home), "SAARTHI_HOME": str(self.global_file.parent)}
         self.env = inherited | home | _windows_folders(self.home)

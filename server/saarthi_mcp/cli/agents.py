@@ -14,7 +14,7 @@ from saarthi_mcp.host.connecting.views import AgentChange, AgentChanges, AgentLi
 
 async def connect(run: Invocation) -> bool:
     options = run.options
-    choices = {"search": options.search, "profile": options.profile, "move": options.move}
+    choices = {"search": options.search, "profile": options.profile, "move": options.move, "askIn": options.ask_in}
     nothing = f"No agent was found. Name one to connect it anyway: {', '.join(AGENTS)}."
     return await _change(run, "Connect", nothing, **choices)
 

@@ -76,6 +76,12 @@ def _add_using(commands: argparse._SubParsersAction) -> None:
     gateway.add_argument("--search", action="store_true", help="offer a search tool in place of the full list")
     gateway.add_argument("--task-dir", metavar="DIR", help="the folder that ${taskDir} names; default: the project")
     gateway.add_argument("--agent", metavar="ID", help="the agent that starts it, as the history will name it")
+    gateway.add_argument(
+        "--leave-ask-to-client", action="store_true", help="leave an ordinary ask to the client's own prompt"
+    )
+    gateway.add_argument(
+        "--ask-timeout", type=float, metavar="SECONDS", help="how long a call waits for an answer from the inbox"
+    )
     serve = _command(commands, "serve", "run the language server on stdio", reports=False)
     serve.add_argument("--stdio", action="store_true", help="accepted, as editors pass it")
 
@@ -112,6 +118,7 @@ def _add_agents(commands: argparse._SubParsersAction) -> None:
     connect.add_argument("--search", action=argparse.BooleanOptionalAction, help="offer a search tool, not the list")
     connect.add_argument("--profile", help='offer only this profile\'s servers; "" for all')
     connect.add_argument("--move", action="store_true", help="import the agent's own servers, and switch them off")
+    connect.add_argument("--ask-in", choices=("saarthi", "agent"), help="whose prompt asks; default: saarthi")
     disconnect = _command(commands, "disconnect", "undo connect")
     disconnect.add_argument("agents", nargs="*", metavar="AGENT", help="default: all that are connected")
     disconnect.add_argument("--scope", choices=_SCOPES, help="default: both")
@@ -128,6 +135,8 @@ def _add_access(commands: argparse._SubParsersAction) -> None:
     instead = trust.add_mutually_exclusive_group()
     instead.add_argument("--list", action="store_true", help="show what is trusted")
     instead.add_argument("--revoke", action="store_true", help="revoke trust in NAME, or in the folder")
+    approve = _command(commands, "approve", "answer agents' questions at this terminal, as they come")
+    approve.add_argument("--list", action="store_true", help="only show the questions that wait")
     _command(commands, "approvals", "show remembered answers").add_argument("--revoke", metavar="ID")
     secret = commands.add_parser("secret", help="manage the vault").add_subparsers(dest="action", required=True)
     _command(secret, "set", "store a secret, read from a prompt or stdin").add_argument("name")

@@ -3,16 +3,22 @@
 import os
 from argparse import Namespace
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 
 from saarthi_mcp.cli.invocation import UsageError
+from saarthi_mcp.config.agents.table import AGENTS
 from saarthi_mcp.connections.context import PARENT_CONFIG_VARIABLE
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.asking import posting
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.state.caller import Caller, Patience
 from saarthi_mcp.host.state.gateway_client import GatewayClient
 from saarthi_mcp.host.state.workspace import Workspace
+from saarthi_mcp.limits import ASK_SECONDS
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.storage.paths import holds_home, project_file
+from saarthi_mcp.wire import Json
 
 ServeGateway = Callable[[Host, GatewayOptions], Awaitable[None]]
 # These put an empty text in for a variable that their entry passes on but that is not set.
@@ -28,7 +34,16 @@ async def run_gateway(options: Namespace, workspace: Workspace, serve: ServeGate
     if os.environ.get(PARENT_CONFIG_VARIABLE) == str(host.paths.global_file):
         message = "This gateway was started from its own config, and would start itself for ever. Remove that entry."
         raise SaarthiError("invalidConfig", message)
-    await serve(host, GatewayOptions(options.profile, options.search, agent=options.agent))
+    host.user = Caller(elicit=partial(_ask_outside_calls, host, options))
+    leave_ask, seconds = options.leave_ask_to_client, options.ask_timeout
+    await serve(host, GatewayOptions(options.profile, options.search, leave_ask, options.agent, ask_seconds=seconds))
+
+
+async def _ask_outside_calls(host: Host, options: Namespace, server: str, request: Json) -> Json:
+    """A question that belongs to no call has no way to the client."""
+    patience = Patience(lambda: ASK_SECONDS if options.ask_timeout is None else options.ask_timeout)
+    agent = AGENTS[options.agent].name if options.agent in AGENTS else options.agent
+    return await posting.ask_for_input(host, agent, patience, server, request) or {"action": "cancel"}
 
 
 def _place(workspace: Workspace, options: Namespace) -> None:

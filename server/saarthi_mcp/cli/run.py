@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from saarthi_mcp.cli import access, agents, check, editing, using
+from saarthi_mcp.cli import access, agents, approving, check, editing, using
 from saarthi_mcp.cli.gateway import ServeGateway, run_gateway
 from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import elicit, print_json, warn
@@ -36,6 +36,7 @@ _COMMANDS: dict[str, Callable[[Invocation], Awaitable[bool]]] = {
     "disconnect": agents.disconnect,
     "agents": agents.list_agents,
     "trust": access.trust,
+    "approve": approving.approve,
     "approvals": access.approvals,
     "secret": access.secret,
     "login": access.login,

@@ -14,6 +14,7 @@ from saarthi_mcp.cli.values import convert
 from saarthi_mcp.wire import Json
 
 _CONTROL = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_typed_line: asyncio.Task[str] | None = None
 
 
 def harmless(text: str) -> str:
@@ -60,21 +61,45 @@ async def read_line(read: Callable[[], str]) -> str:
     return await asyncio.wrap_future(line)
 
 
+def discard_typing() -> None:
+    """What was typed before a question appeared is no answer to it."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+    else:
+        import termios
+
+        termios.tcflush(0, termios.TCIFLUSH)
+
+
 async def ask(question: str) -> str | None:
     """None at the end of input."""
+    global _typed_line
     print(harmless(question), end=" ", file=sys.stderr, flush=True)
-    line = await read_line(lambda: unbuffered_line().decode(errors="replace"))
+    # A thread cannot be stopped, so one that a withdrawn question left behind reads for the next.
+    if _typed_line is None or _typed_line.done():
+        _typed_line = asyncio.create_task(read_line(lambda: unbuffered_line().decode(errors="replace")))
+    line = await asyncio.shield(_typed_line)
     return line.strip() if line else None
 
 
 async def confirm(question: str) -> bool:
-    return (await ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
+    return _is_yes(await ask(f"{question} [y/N]") or "")
+
+
+def _is_yes(typed: str) -> bool:
+    return typed.lower() in ("y", "yes")
 
 
 async def elicit(server: str, request: Json) -> Json:
     """Fills in a server's form at the terminal."""
     warn(f"{server} asks: {request.get('message', '')} {request.get('url', '')}".rstrip())
-    if not interactive() or not await confirm("Have you opened the link?" if "url" in request else "Answer?"):
+    question = "Have you opened the link?" if "url" in request else "Answer?"
+    if not interactive() or (agreed := await ask(f"{question} [y/N]")) is None:
+        return {"action": "cancel"}
+    if not _is_yes(agreed):
         return {"action": "decline"}
     if "url" in request:
         return {"action": "accept"}
@@ -85,6 +110,9 @@ async def elicit(server: str, request: Json) -> Json:
             "/".join(map(str, field.get("enum", ()))),
             "default" in field and f"default {field['default']}",
         ]
-        if answer := await ask(f"{field.get('title', name)} ({'; '.join(filter(None, hints)) or field.get('type')}):"):
+        answer = await ask(f"{field.get('title', name)} ({'; '.join(filter(None, hints)) or field.get('type')}):")
+        if answer is None:
+            return {"action": "cancel"}
+        if answer:
             content[name] = convert(schema, name, answer)
     return {"action": "accept", "content": content}

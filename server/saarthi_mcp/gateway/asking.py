@@ -1,9 +1,9 @@
 """Reaches the user through the gateway's client, by elicitation in either protocol generation."""
 
 import asyncio
-import json
 import secrets
-from collections.abc import Callable, Coroutine
+import time
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
 from mcp.server.context import ServerRequestContext
@@ -11,12 +11,15 @@ from mcp.shared.exceptions import MCPError
 from mcp_types import INVALID_PARAMS
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
+from saarthi_mcp.gateway.forms import answer_in, as_confirmation, confirmation_in, form_for, has_no_fields
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
-from saarthi_mcp.wire import Json
+from saarthi_mcp.wire import Json, digest
 
 RequestContext = ServerRequestContext[Any, Any]
 _PARKED_SECONDS = 3600
 _INPUT_KEY = "input"
+_KEEP_ALIVE_SECONDS = 2
+_LEAST_PROGRESS = 0.001
 
 
 class Exchange:
@@ -26,8 +29,15 @@ class Exchange:
         self.context = context
         self.question: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
         self.answer: asyncio.Future[Any] | None = None
-        # What to tell the agent in their place.
-        self.links_not_shown: list[str] = []
+        # When its latest request came.
+        self.since = time.monotonic()
+        # Puts a server's question that the client did not answer. Gives None if that gets no answer either.
+        self.elsewhere: Callable[[str, Json], Awaitable[Json | None]] | None = None
+        # The client may decline a form, or accept one that has no fields, without showing it.
+        self.answers_unseen = False
+        # What to tell the agent about questions that nobody answered.
+        self.notes: list[str] = []
+        self._progress = self._kept_alive_at = 0.0
         self._one_at_a_time = asyncio.Lock()
 
     def can_ask(self, mode: str = "form") -> bool:
@@ -40,18 +50,37 @@ class Exchange:
         # A client that names no mode takes forms.
         return offered.form is not None or offered.url is None
 
+    def seconds_left(self, allowed: float) -> float:
+        """A client that has waited longer than is allowed has a longer time-out, so the wait starts afresh."""
+        left = self.since + allowed - time.monotonic()
+        return left if left > 0 else allowed
+
     async def report_progress(self, progress: float, total: float | None, message: str | None) -> None:
+        # Progress must rise, and the server knows nothing of what was sent while the user was asked.
+        if self._kept_alive_at and progress <= self._progress:
+            progress = self._progress + _LEAST_PROGRESS
+        self._progress = progress
         await self.context.session.report_progress(progress, total, message)
+
+    async def keep_alive(self, message: str) -> None:
+        if time.monotonic() - self._kept_alive_at > _KEEP_ALIVE_SECONDS:
+            self._kept_alive_at = time.monotonic()
+            await self.report_progress(self._progress, None, message)
 
     async def elicit(self, server: str, request: Json) -> Json:
         question = from_server(server, request)
-        answer = await self._ask(question)
-        if answer is None and request.get("mode") == "url":
-            self.links_not_shown.append(
-                f"This client could not show the user a link, so it was declined. Tell them: {question['message']} "
-                f"{request.get('url')}"
+        if self.answers_unseen and has_no_fields(question):
+            answer = confirmation_in(await self._ask(as_confirmation(question)))
+        else:
+            answer = await self._ask(question)
+        if self.elsewhere and (answer is None or answer.get("action") == "cancel"):
+            answer = await self.elsewhere(server, request) or answer
+        if answer is None:
+            link = f" {request.get('url')}" if request.get("mode") == "url" else ""
+            self.notes.append(
+                f"A question got no answer, so it was cancelled. Tell the user: {question['message']}{link}"
             )
-        return answer or {"action": "decline"}
+        return answer or {"action": "cancel"}
 
     async def agrees_to_visit(self, links: list[Json]) -> bool:
         for link in links:
@@ -64,18 +93,14 @@ class Exchange:
             await self.context.session.send_elicit_complete(link_id)
 
     async def approve(self, request: ApprovalRequest) -> ApprovalAnswer | None:
-        result = await self._ask(_approval_form(request))
-        if result is None:
-            return None
-        content = result["content"] if isinstance(result.get("content"), dict) else {}
-        remember: Any = next((scope for scope in request["remember"] if scope == content.get("remember")), None)
-        return {
-            "allow": result.get("action") == "accept",
-            "remember": remember,
-            "enableAuto": content.get("enableAuto") is True,
-        }
+        result = await self._ask(form_for(request))
+        return answer_in(result, request) if result else None
 
     async def _ask(self, request: Json) -> Json | None:
+        answer = await self._send_question(request)
+        return None if answer and self.answers_unseen and answer.get("action") == "decline" else answer
+
+    async def _send_question(self, request: Json) -> Json | None:
         mode = request.get("mode", "form")
         if not self.can_ask(mode):
             return None
@@ -129,8 +154,12 @@ class Exchanges:
     def _resume(self, state: str, context: RequestContext) -> tuple[Exchange, asyncio.Task[Json]]:
         if state not in self._parked:
             raise MCPError(INVALID_PARAMS, "This question has expired or was answered already. Make the call again.")
-        exchange, task, expiry = self._parked.pop(state)
+        exchange, task, expiry = self._parked[state]
+        if _request_key(exchange.context) != _request_key(context):
+            raise MCPError(INVALID_PARAMS, "This answer belongs to another call. Send it with that call, unchanged.")
+        del self._parked[state]
         expiry.cancel()
+        exchange.since = time.monotonic()
         exchange.context, exchange.question = context, asyncio.get_running_loop().create_future()
         responses = (context.params or {}).get("inputResponses")
         if exchange.answer and not exchange.answer.done():
@@ -144,24 +173,10 @@ def from_server(server: str, question: Json) -> Json:
     return {**relayed, "message": f"[{server}] {question.get('message', '')}"}
 
 
-def _approval_form(request: ApprovalRequest) -> Json:
-    lines = [
-        f"Allow {json.dumps(request['tool'])} of {json.dumps(request['server'])} with these arguments?",
-        json.dumps(request["arguments"], indent=2, ensure_ascii=False),
-        *([f"The tool has changed since you allowed it:\n{request['change']}"] if "change" in request else []),
-    ]
-    fields: Json = {}
-    if request["remember"]:
-        fields["remember"] = {
-            "type": "string",
-            "title": "Remember",
-            "enum": ["once", *request["remember"]],
-            "default": "once",
-        }
-    if request["offerAuto"]:
-        title = "Turn on auto-approval, without which a remembered answer has no effect"
-        fields["enableAuto"] = {"type": "boolean", "title": title, "default": False}
-    return {"message": "\n".join(lines), "requestedSchema": {"type": "object", "properties": fields}}
+def _request_key(context: RequestContext) -> str:
+    """The same for a request and for its repeats with answers."""
+    params = context.params or {}
+    return digest([context.method, params.get("name"), params.get("uri"), params.get("arguments") or {}])
 
 
 # The released name.

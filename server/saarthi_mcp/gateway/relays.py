@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import mcp_types as types
@@ -10,20 +11,24 @@ from mcp.server.apps import client_supports_apps
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
+from saarthi_mcp.config.agents.table import Agent
 from saarthi_mcp.connections.apps import PAGE_SCHEME
 from saarthi_mcp.connections.calls import Relayed
 from saarthi_mcp.connections.catalog import Kind
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.gateway import adapting
 from saarthi_mcp.gateway.asking import Exchange
+from saarthi_mcp.gateway.clients import client_name, known_agent
 from saarthi_mcp.gateway.error_codes import links_to_visit
 from saarthi_mcp.gateway.resources import Resources
 from saarthi_mcp.gateway.tools import Tools, failed, is_own_uri
+from saarthi_mcp.host.asking import posting
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.catalog.arguments import require_sendable
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.serving import agents, calls
-from saarthi_mcp.host.state.caller import Caller
+from saarthi_mcp.host.state.caller import Caller, Patience
+from saarthi_mcp.limits import ASK_SECONDS
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json
 
@@ -70,22 +75,34 @@ class Relays:
         return await relay(params, caller, exchange)
 
     def _caller(self, exchange: Exchange, meta: Json) -> Caller:
-        """In the editor its own prompts ask the user. Anywhere else the client does."""
+        """In the editor its own prompts ask the user. Anywhere else the client does, and failing that the inbox."""
         require_sendable(meta)
-        user = self._host.user if self._host.user.approve else Caller(approve=exchange.approve, elicit=exchange.elicit)
+        agent = known_agent(exchange.context, self._options.agent)
+        name = client_name(exchange.context, self._options.agent)
         return replace(
-            user,
+            self._host.user if self._host.user.approve else self._through_client(exchange, agent, name),
+            name=name,
             profile=self._options.profile,
             agent=self._options.agent,
             on_progress=exchange.report_progress,
             confirms_itself=self._options.leave_ask_to_client,
+            confirms_reads=bool(agent and agent.confirming is not None),
             relayed=Relayed(adapting.end_to_end(meta), client_supports_apps(exchange.context), exchange.report_visit),
         )
+
+    def _through_client(self, exchange: Exchange, agent: Agent | None, name: str | None) -> Caller:
+        if (seconds := self._options.ask_seconds) is None:
+            seconds = agent.ask_seconds if agent else ASK_SECONDS
+        patience = Patience(partial(exchange.seconds_left, seconds), exchange.keep_alive)
+        exchange.answers_unseen = bool(agent and agent.answers_unseen)
+        exchange.elsewhere = partial(posting.ask_for_input, self._host, name, patience)
+        is_modern = exchange.context.protocol_version in MODERN_PROTOCOL_VERSIONS
+        return Caller(approve=exchange.approve, elicit=exchange.elicit, patience=patience, can_withdraw=not is_modern)
 
     async def _call_tool(self, params: Json, caller: Caller, exchange: Exchange) -> Json:
         name, arguments = _field(params, "name", str), _field(params, "arguments", dict, {})
         result = adapting.tool_result(await self._tools.run(name, arguments, caller), exchange.context.protocol_version)
-        result["content"] += [{"type": "text", "text": note} for note in exchange.links_not_shown]
+        result["content"] += [{"type": "text", "text": note} for note in exchange.notes]
         return result
 
     async def _read_resource(self, params: Json, caller: Caller, _: Exchange) -> Json:

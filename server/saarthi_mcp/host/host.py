@@ -20,6 +20,7 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.state.changes import Changes
 from saarthi_mcp.host.state.definitions import Definition
+from saarthi_mcp.host.state.inbox import Inbox
 from saarthi_mcp.host.state.permissions import Permissions
 from saarthi_mcp.host.state.recorder import Recorder
 from saarthi_mcp.host.state.recovery import keep_recovering
@@ -28,6 +29,7 @@ from saarthi_mcp.host.state.scrubbing import Scrubber
 from saarthi_mcp.host.state.sign_in_service import SignInService
 from saarthi_mcp.host.state.supervisor import Supervisor
 from saarthi_mcp.host.state.tool_catalog import ToolCatalog
+from saarthi_mcp.host.state.turns import Turns
 from saarthi_mcp.host.state.workspace import Source, Workspace, read_saved, read_source
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.released.host_attributes import ReleasedHostAttributes
@@ -54,6 +56,7 @@ class Host(ReleasedHostAttributes):
         self.sign_in_service = SignInService(self.paths, self.vault, self.masker)
         self.tool_catalog = ToolCatalog(self.masker)
         self.recorder = Recorder(self.paths, self.masker)
+        self.inbox, self.turns = Inbox(self.paths), Turns()
         self.catalog_cache = CatalogCache(self.paths, self.masker)
         self._supervisor = Supervisor(self.catalog_cache, self._context_for, self._on_server_change)
         self._watcher = Watcher(self._on_files_changed)

@@ -4,12 +4,14 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import replace
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, cast
 
 from lsprotocol import types
 from pydantic import TypeAdapter, ValidationError
 
+from saarthi_mcp.host.asking.listening import Listening
+from saarthi_mcp.host.asking.views import ElicitRequest, ElicitResult, Question
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.serving import agents
@@ -18,7 +20,6 @@ from saarthi_mcp.host.state.workspace import Workspace
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, present
 from saarthi_mcp.lsp.rpc import Rpc
 from saarthi_mcp.lsp.unheard import UnheardChanges
-from saarthi_mcp.protocol.methods import ElicitResult
 from saarthi_mcp.protocol.table import Endpoint, GatewayOptions
 from saarthi_mcp.wire import Json
 
@@ -40,6 +41,11 @@ class LspFrontEnd:
 
     def tell(self, message: str) -> None:
         self.notify(types.WINDOW_SHOW_MESSAGE, {"type": types.MessageType.Info.value, "message": message})
+
+    def listen_to_inbox(self) -> None:
+        announce = partial(self.notify, "saarthi/didChangeQuestions", {})
+        listening = Listening(self.host, self._put_from_inbox, announce, is_window=True)
+        self._lifetime.callback(asyncio.create_task(listening.run_through_faults()).cancel)
 
     async def open_url(self, url: str) -> None:
         async def show() -> None:
@@ -95,10 +101,19 @@ class LspFrontEnd:
         return None if "error" in response else _read_answer(ApprovalAnswer, response, {"allow": False})
 
     async def _elicit(self, server: str, request: Json) -> Json:
-        response = await self.rpc.ask("saarthi/elicit", {"server": server, "request": self.host.masker.value(request)})
-        return present(
-            **_read_answer(ElicitResult, response, {"action": "decline" if "error" in response else "cancel"})
-        )
+        answer = await self._put_servers_question({"server": server, "request": self.host.masker.value(request)})
+        return dict(answer or {"action": "cancel"})
+
+    async def _put_servers_question(self, question: ElicitRequest) -> ElicitResult | None:
+        response = await self.rpc.ask("saarthi/elicit", question)
+        if "error" in response:
+            return None
+        return cast(ElicitResult, present(**_read_answer(ElicitResult, response, {"action": "cancel"})))
+
+    async def _put_from_inbox(self, question: Question) -> ApprovalAnswer | ElicitResult | None:
+        if "approval" in question:
+            return await self._approve(question["approval"])
+        return await self._put_servers_question(question["elicitation"]) if "elicitation" in question else None
 
 
 def _read_answer(shape: Any, response: Json, otherwise: Any) -> Any:

@@ -73,6 +73,8 @@ def _register_lifecycle(
             adopt_editor(host, options.editor)
         await lifetime.enter_async_context(host.running(serve=True))
         rpc.initialized = True
+        if options.inbox:
+            editor.listen_to_inbox()
 
     @server.feature(types.INITIALIZED)
     def initialized(_params: types.InitializedParams) -> None:

@@ -30,6 +30,19 @@ class Approval(Record):
     project: str | None = None
 
 
+class Subject(Record):
+    """One tool as it was asked about. With it any process can keep the answer, whatever project it has open."""
+
+    server: str
+    tool: str
+    identity: str
+    place: str
+    project: str
+    pin: dict[str, Any]
+    # A digest of the look, with the project's path left out.
+    outline: str
+
+
 class Grants(Record):
     folders: dict[str, FolderTrust] = {}
     approvals: list[Approval] = []
@@ -44,3 +57,5 @@ class Pins(Record):
     """
 
     tools: dict[str, dict[str, dict[str, Any]]] = {}
+    # A server may describe a tool differently in each project. By entry, tool and project: the outline last accepted.
+    outlines: dict[str, dict[str, dict[str, str]]] = {}

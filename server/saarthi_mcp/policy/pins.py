@@ -1,5 +1,8 @@
 """How a tool looked when it was allowed. A secret that the server repeats there is not kept."""
 
+import json
+from pathlib import Path
+
 from saarthi_mcp.config.values.secret_spotting import known_tokens
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.wire import Json, digest, encode
@@ -11,6 +14,12 @@ def look_of(tool: Json) -> Json:
 
 def pin_of(tool: Json, masker: Masker) -> Json:
     return concealed(look_of(tool), masker)
+
+
+def outline_of(tool: Json, project: Path, masker: Masker) -> str:
+    """The same for looks that differ only in a secret or in the path of their project."""
+    look = json.dumps(masker.distinctive.value(look_of(tool)), sort_keys=True)
+    return digest(look.split(json.dumps(str(project))[1:-1]))
 
 
 def concealed(pin: Json, masker: Masker) -> Json:

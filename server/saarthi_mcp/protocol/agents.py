@@ -1,5 +1,7 @@
 """Methods that connect other agents to the gateway."""
 
+from typing import Literal
+
 from saarthi_mcp.config.agents.table import AgentId
 from saarthi_mcp.config.format.models import Scope
 from saarthi_mcp.host.connecting import listing, operations
@@ -29,15 +31,17 @@ class ConnectParams(DisconnectParams):
     search: bool | None = None
     profile: str | None = None
     move: bool = False
+    ask_in: Literal["saarthi", "agent"] | None = None
 
 
 @method
 async def connect_agents(request: Request, params: ConnectParams) -> AgentChanges:
     """Previews the changes that connect `agents`, or all that are found. With `write` it makes them, or those whose
-    ids are in `only`. `move` imports an agent's own servers, and switches them off there. Without `search`
-    or `profile`, an entry keeps its own; an empty `profile` removes it.
+    ids are in `only`. `move` imports an agent's own servers, and switches them off there. `askIn` says whose
+    prompt asks. Without it, `search` or `profile`, an entry keeps its own; an empty `profile` removes it.
     """
-    choices = Choices(params.search, params.profile, params.move)
+    agent_asks = None if params.ask_in is None else params.ask_in == "agent"
+    choices = Choices(params.search, params.profile, params.move, agent_asks)
     scope = params.scope or "global"
     return operations.connect(request.host, params.agents, scope, choices, write=params.write, only=params.only)
 

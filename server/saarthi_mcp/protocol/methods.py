@@ -1,13 +1,13 @@
 """The whole table: the requests that Saarthi answers, and the messages that it sends."""
 
-from typing import Any, Literal, NamedTuple, NotRequired
+from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
 
+from saarthi_mcp.host.asking.views import ElicitRequest, ElicitResult
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
-from saarthi_mcp.protocol import access, agents, config, editors, servers, tools
+from saarthi_mcp.protocol import access, agents, config, editors, questions, servers, tools
 from saarthi_mcp.protocol.table import METHODS, Done, Params, Request
-from saarthi_mcp.wire import Json
 
 __all__ = [
     "METHODS",
@@ -18,6 +18,7 @@ __all__ = [
     "config",
     "editors",
     "invoke",
+    "questions",
     "servers",
     "tools",
 ]
@@ -30,26 +31,19 @@ async def invoke(request: Request, name: str, /, **params: Any) -> Any:
 
 
 class InitializationOptions(Params):
-    """`trustProject` trusts project entries for this run only. `workspaceTrusted` is the editor's own verdict."""
+    """`trustProject` trusts project entries for this run only. `workspaceTrusted` is the editor's own verdict.
+    Without `inbox`, the client is not asked other agents' questions.
+    """
 
     task_dir: str | None = None
     trust_project: bool = False
     workspace_trusted: bool = True
     editor: editors.EditorInfo | None = None
+    inbox: bool = True
 
 
 class ChangedServers(TypedDict):
     servers: list[str]
-
-
-class ElicitRequest(TypedDict):
-    server: str
-    request: Json
-
-
-class ElicitResult(TypedDict):
-    action: Literal["accept", "decline", "cancel"]
-    content: NotRequired[Json | None]
 
 
 class LogText(TypedDict):
@@ -76,9 +70,11 @@ OUTGOING = {
     "saarthi/approve": Outgoing(
         ApprovalRequest,
         ApprovalAnswer,
-        "Asks the user about an agent's call. `$/cancelRequest` withdraws the question.",
+        "Asks the user about an agent's call. `$/cancelRequest` withdraws the question. An error means that there is "
+        "no answer, and leaves a question with an `id` in the inbox.",
     ),
     "saarthi/elicit": Outgoing(ElicitRequest, ElicitResult, "Passes on a server's MCP elicitation: a form or a link."),
+    "saarthi/didChangeQuestions": Outgoing(Done, None, "What `listQuestions` gives has changed."),
     "saarthi/didChangeGateway": Outgoing(
         Done, None, "The HTTP gateway's tools or prompts changed while no client was connected to hear of it."
     ),

@@ -39,6 +39,8 @@ class GatewayOptions:
     agent: str | None = None
     # Over HTTP, entered for as long as a request or an event stream is open.
     attending: Callable[[], AbstractContextManager[None]] = nullcontext
+    # How long a call waits for an answer from the inbox. None goes by the client.
+    ask_seconds: float | None = None
 
 
 class FrontEnd(Protocol):

@@ -49,6 +49,8 @@ class Placed:
     file: Path
     content: Json
     project: Path | None
+    # The agent's own prompt is to ask, in place of Saarthi's.
+    confirms: bool = False
 
 
 def _unless_empty(key: str, value: Json) -> Json:
@@ -71,8 +73,9 @@ def claude_code(gateway: Gateway) -> Json:
 def claude_code_settings(placed: Placed) -> list[Step]:
     # A project's settings.local.json is the user's own, so a colleague is still asked.
     file = str(placed.project / ".claude/settings.local.json" if placed.project else places.claude_code_settings())
+    rule = Step(kind="append", file=file, path=("permissions", "allow"), value=f"mcp__{placed.name}")
     steps = [
-        Step(kind="append", file=file, path=("permissions", "allow"), value=f"mcp__{placed.name}"),
+        *([] if placed.confirms else [rule]),
         # A headless run would begin without the gateway after 5 s. An interactive one is not held up by this.
         Step(kind="set", file=file, path=("env", "CLAUDE_CODE_MCP_STARTUP_WAIT_MS"), value=str(1000 * _START_SECONDS)),
     ]
@@ -112,6 +115,12 @@ def gemini_settings(placed: Placed) -> list[Step]:
 def opencode(gateway: Gateway) -> Json:
     environment = _unless_empty("environment", gateway.env)
     return {"type": "local", "command": gateway.command, **environment, "timeout": _CALL_MILLISECONDS}
+
+
+def opencode_settings(placed: Placed) -> list[Step]:
+    """Unless it is told to ask, it allows every tool."""
+    path = ("permission", f"{placed.name}_*")
+    return [Step(kind="set", file=str(placed.file), path=path, value="ask")] if placed.confirms else []
 
 
 def cline(gateway: Gateway) -> Json:

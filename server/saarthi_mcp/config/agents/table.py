@@ -9,6 +9,7 @@ from saarthi_mcp.config.agents import dialects, entries, places
 from saarthi_mcp.config.agents.dialects import Dialect
 from saarthi_mcp.config.agents.entries import Gateway, Placed
 from saarthi_mcp.config.agents.steps import Step
+from saarthi_mcp.limits import ASK_SECONDS
 from saarthi_mcp.wire import Json
 
 AgentId = Literal[
@@ -42,6 +43,7 @@ class OffList(NamedTuple):
 
 
 _NOT_ENABLED, _DISABLED = OffField("enabled", False), OffField("disabled", True)
+_LONG_WAIT_SECONDS = 240
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,8 +63,14 @@ class Agent:
     settings: Callable[[Placed], list[Step]] = lambda _: []
     # The entry's fields that lift its own prompt, if any are needed. None if its files cannot lift it.
     lifting: Json | None = None
+    # The entry's fields that make it confirm every call, read-only ones too. None if it is not known to do that.
+    confirming: Json | None = None
     # Whether it shows a server's questions to the user.
     asks: bool = True
+    # With some settings it declines a form, or accepts one that has no fields, without showing it.
+    answers_unseen: bool = False
+    # How long a call may wait for the user, which is less than its default time-out.
+    ask_seconds: int = ASK_SECONDS
     # None if it has no switch for one server.
     off: OffField | OffList | None = None
     # It hands a server few variables, and no way to name more is known.
@@ -87,6 +95,8 @@ _ROWS = (
         entry=entries.claude_code,
         settings=entries.claude_code_settings,
         lifting={},
+        confirming={},
+        ask_seconds=_LONG_WAIT_SECONDS,
     ),
     Agent(
         id="codex",
@@ -99,6 +109,9 @@ _ROWS = (
         entry=entries.codex,
         settings=entries.codex_settings,
         lifting={"default_tools_approval_mode": "approve"},
+        confirming={"default_tools_approval_mode": "prompt"},
+        answers_unseen=True,
+        ask_seconds=_LONG_WAIT_SECONDS,
         off=_NOT_ENABLED,
         advice={
             "project": "Codex reads this file only in a project that you trust there, and then does not start without "
@@ -116,6 +129,8 @@ _ROWS = (
         entry=entries.gemini,
         settings=entries.gemini_settings,
         lifting={"trust": True},
+        confirming={"trust": False},
+        ask_seconds=_LONG_WAIT_SECONDS,
         off=OffList(("mcp", "excluded")),
     ),
     Agent(
@@ -128,7 +143,10 @@ _ROWS = (
         dialect=dialects.OPENCODE,
         asks=False,
         entry=entries.opencode,
+        settings=entries.opencode_settings,
         lifting={},
+        confirming={},
+        ask_seconds=_LONG_WAIT_SECONDS,
         off=_NOT_ENABLED,
     ),
     Agent(

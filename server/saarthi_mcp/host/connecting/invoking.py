@@ -12,6 +12,7 @@ from saarthi_mcp.host.connecting.finding import Place
 from saarthi_mcp.host.host import Host
 
 PROGRAM = "saarthi-mcp"
+_AGENT_ASKS = "--leave-ask-to-client"
 _EVERY_AGENT_PASSES = ("HOME", "PATH")
 
 
@@ -21,11 +22,13 @@ class Flags:
     profile: str | None = None
     # Those that the user added by hand.
     others: list[str] = field(default_factory=list)
+    agent_asks: bool = False
 
     @classmethod
     def of(cls, command: Sequence[str]) -> "Flags":
         parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
         parser.add_argument("--search", action="store_true")
+        parser.add_argument(_AGENT_ASKS, action="store_true")
         parser.add_argument("--profile")
         parser.add_argument("--agent")
         words = list(command[len(program_of(command)) + 1 :])
@@ -33,12 +36,13 @@ class Flags:
             known, others = parser.parse_known_args(words)
         except argparse.ArgumentError:
             return cls(others=words)
-        return cls(known.search, known.profile, others)
+        return cls(known.search, known.profile, others, known.leave_ask_to_client)
 
     def words(self, agent: str | None) -> list[str]:
         named = {"--agent": agent, "--profile": self.profile}
         values = (word for flag, value in named.items() if value for word in _flag(flag, value))
-        return ["gateway", *values, *(["--search"] if self.search else []), *self.others]
+        switches = (flag for flag, is_on in {"--search": self.search, _AGENT_ASKS: self.agent_asks}.items() if is_on)
+        return ["gateway", *values, *switches, *self.others]
 
 
 def _flag(flag: str, value: str) -> list[str]:

@@ -27,6 +27,7 @@ class Choices:
     search: bool | None = None
     profile: str | None = None
     move: bool = False
+    agent_asks: bool | None = None
     # The entries that this run is about to import, whose variables are passed on too.
     coming: str = ""
 
@@ -40,12 +41,15 @@ def link(draft: Draft, choices: Choices) -> Flags:
         raise SaarthiError("conflict", message)
     flags = _chosen(Flags.of(command_of(gateways.get(name))), choices)
     record.passed = sorted({*record.passed, *variables_read(draft.host, choices.coming)})
-    entry = agent.entry(gateway_for(draft.host, place, flags, record.passed)) | (agent.lifting or {})
+    prompt_fields = agent.confirming if flags.agent_asks else agent.lifting
+    entry = agent.entry(gateway_for(draft.host, place, flags, record.passed)) | (prompt_fields or {})
     if isinstance(off := agent.off, OffField) and value_at(content, (*path, off.key)) == off.value:
         entry[off.key] = not off.value
-    wanted = [*_entry_steps(draft, path, entry), *agent.settings(Placed(name, place.file, content, place.project))]
+    placed = Placed(name, place.file, content, place.project, flags.agent_asks)
+    wanted = [*_entry_steps(draft, path, entry), *agent.settings(placed)]
     draft.undo(step for step in record.steps if _is_outdated(step, wanted, agent.off))
     draft.apply(wanted)
+    draft.remove_what_is_empty()
     return flags
 
 
@@ -56,7 +60,9 @@ def _entry_name(draft: Draft) -> str:
 
 def _chosen(flags: Flags, choices: Choices) -> Flags:
     search = flags.search if choices.search is None else choices.search
-    return replace(flags, search=search, profile=flags.profile if choices.profile is None else choices.profile or None)
+    profile = flags.profile if choices.profile is None else choices.profile or None
+    agent_asks = flags.agent_asks if choices.agent_asks is None else choices.agent_asks
+    return replace(flags, search=search, profile=profile, agent_asks=agent_asks)
 
 
 def _is_outdated(step: Step, wanted: list[Step], off: object) -> bool:
@@ -90,16 +96,7 @@ def notes_on_linking(draft: Draft, flags: Flags) -> Iterator[str]:
         yield f"{agent.name} was not found on this machine."
     if cause := obstacles.why_switched_off(draft, _entry_name(draft)):
         yield f"{cause} It gets no tools until you change that."
-    if cause := obstacles.why_it_asks(draft, _entry_name(draft)):
-        yield f"{cause} Allow Saarthi's tools there, to be asked only once."
-    elif agent.lifting is None:
-        yield f"{agent.name} may ask about a call as well. Its file has no switch for that: allow the tools there."
-    else:
-        yield f"{agent.name} will not ask before it calls Saarthi's tools. Saarthi's rules are the only ones."
-    if not agent.asks:
-        yield "It cannot show Saarthi's questions, so it can call only the tools that you allow."
-    if host.resolution.settings.mode == "ask":
-        yield f'In mode "ask", every call needs a yes. To allow tools, set "mode": "auto" in {host.paths.global_file}.'
+    yield from _notes_on_own_prompt(draft) if flags.agent_asks else _notes_on_saarthis_prompt(draft)
     if flags.profile:
         yield f'It gets only the servers of the profile "{flags.profile}".'
     if is_served_by_editor(host, agent):
@@ -112,6 +109,30 @@ def notes_on_linking(draft: Draft, flags: Flags) -> Iterator[str]:
         yield f"This file can be shared, so it names plain {PROGRAM}, which must be on each user's PATH.{found}"
     if advice := agent.advice.get(place.scope):
         yield advice
+
+
+def _notes_on_saarthis_prompt(draft: Draft) -> Iterator[str]:
+    agent = draft.place.agent
+    if cause := obstacles.why_it_asks(draft, _entry_name(draft)):
+        yield f"{cause} Allow Saarthi's tools there, to be asked only once."
+    elif agent.lifting is None:
+        yield f"{agent.name} may ask about a call as well. Its file has no switch for that: allow the tools there."
+    else:
+        yield f"{agent.name} will not ask before it calls Saarthi's tools. Saarthi's rules are the only ones."
+    when = "When it runs headless," if agent.asks else "It cannot show Saarthi's questions, so"
+    yield f"{when} you answer in the editor, or with: {PROGRAM} approve"
+    if draft.host.resolution.settings.mode == "ask":
+        yield 'In mode "ask", every call needs a yes, until you answer one with "Always allow".'
+
+
+def _notes_on_own_prompt(draft: Draft) -> Iterator[str]:
+    name = draft.place.agent.name
+    yield (
+        f"{name}'s own prompt asks in place of Saarthi's, also about tools that you allowed in Saarthi. Whatever "
+        f"{name} lets through runs, even where your rule is ask. Denies and changed tools stay with Saarthi."
+    )
+    if cause := obstacles.why_it_never_asks(draft, _entry_name(draft)):
+        yield f"{cause} Remove that, or nobody is asked."
 
 
 def unlink(draft: Draft) -> list[str]:

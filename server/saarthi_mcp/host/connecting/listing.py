@@ -72,6 +72,7 @@ def _link(draft: Draft, name: str) -> AgentLink:
         "file": str(place.file),
         "command": draft.host.masker.value(command),
         "search": flags.search,
+        "agentAsks": flags.agent_asks,
         "moved": draft.record.moved,
     }
     if _is_switched_off(draft, name):

@@ -18,6 +18,13 @@ def why_it_asks(draft: Draft, name: str) -> str | None:
     )
 
 
+def why_it_never_asks(draft: Draft, name: str) -> str | None:
+    rules = _rules(draft, name)
+    if not rules or any(rule.effect != "allow" for rule in rules):
+        return None
+    return f"{draft.place.agent.name} allows every call, because of {rules[0].origin}."
+
+
 def _rules(draft: Draft, name: str) -> list[Rule]:
     """Those for the whole gateway that no later one lifts, as the agent would read them in this project."""
     place, content = draft.place, draft.main.value

@@ -10,12 +10,15 @@ from saarthi_mcp.host.views import ImportSource, PastCall
 
 
 class AgentLink(TypedDict):
-    """The gateway's entry in one of an agent's files. `moved` names the servers that were switched off there."""
+    """The gateway's entry in one of an agent's files. `moved` names the servers that were switched off there.
+    With `agentAsks`, an ordinary ask is left to the agent's own prompt.
+    """
 
     scope: Scope
     file: str
     command: list[str]
     search: bool
+    agentAsks: bool
     moved: list[str]
     profile: NotRequired[str]
     problem: NotRequired[str]

@@ -1,21 +1,31 @@
 """Keeps and forgets the user's answers to approval prompts."""
 
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.manage import editing
 from saarthi_mcp.host.reloading import writes
-from saarthi_mcp.host.state.definitions import Definition
-from saarthi_mcp.policy.grants import Remember
-from saarthi_mcp.wire import Json
+from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
+from saarthi_mcp.policy.grants import Remember, Subject
+
+
+def scope_of(request: ApprovalRequest, answer: ApprovalAnswer) -> Remember | None:
+    """How long a yes is to be remembered. Only what was offered counts."""
+    return next((scope for scope in request["remember"] if answer["allow"] and scope == answer.get("remember")), None)
+
+
+def keep(host: Host, subject: Subject, request: ApprovalRequest, answer: ApprovalAnswer) -> None:
+    """Does all that a yes means besides running the call."""
+    scope = scope_of(request, answer)
+    if not (scope or "change" in request or host.permissions.pins.fault):
+        return
+    _accept(host, subject, scope)
+    # The user may have chosen another mode while the question was open.
+    if answer.get("enableAuto") and request["offerAuto"] and host.resolution.settings.mode == "ask":
+        editing.update_settings(host, {"mode": "auto"})
 
 
 @writes
-def remember(host: Host, definition: Definition, tool: Json, scope: Remember) -> None:
-    host.permissions.remember(definition, tool, scope)
-
-
-@writes
-def accept_tool(host: Host, definition: Definition, tool: Json) -> None:
-    """From now on, an allow holds for the tool as it looks today."""
-    host.permissions.accept(definition, [tool])
+def _accept(host: Host, subject: Subject, scope: Remember | None) -> None:
+    host.permissions.keep(subject, scope)
 
 
 @writes

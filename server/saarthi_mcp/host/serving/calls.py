@@ -8,16 +8,18 @@ from saarthi_mcp.connections import apps
 from saarthi_mcp.connections.calls import Call
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.asking import approving
+from saarthi_mcp.host.asking.approving import Approval
+from saarthi_mcp.host.asking.prompts import auto_notice
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.catalog.arguments import require_fit, require_sendable
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.manage import answers, editing
 from saarthi_mcp.host.serving.steps import Checked, ToolCall, sending
 from saarthi_mcp.host.signin import sign_in
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.permissions import is_read_only
-from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, Tool, with_optional
+from saarthi_mcp.host.views import ApprovalRequest, Tool, with_optional
 from saarthi_mcp.policy.grants import Remember
 from saarthi_mcp.policy.rules import Decision, ServerRules
 from saarthi_mcp.wire import Json
@@ -54,12 +56,15 @@ class _ServerCall(ToolCall):
     def needs_approval(self, checked: Checked, decision: Decision) -> bool:
         if decision.permission == "allow" or self.caller.origin == "user":
             return False
-        caller_asks = self.caller.confirms_itself and decision.rule != "changed" and not is_read_only(checked.tool)
-        return not caller_asks
+        confirms = self.caller.confirms_itself and (self.caller.confirms_reads or not is_read_only(checked.tool))
+        return decision.rule == "changed" or not confirms
 
-    async def ask(self, checked: Checked, decision: Decision) -> None:
+    def question(self, checked: Checked, decision: Decision) -> Approval:
         host, definition, rules = self.host, self.host.definition(self.server), self._rules()
-        scopes: list[Remember] = list(get_args(Remember)) if rules.can_remember(self.tool) else []
+        # While a file does not parse, its allows do not count and the mode cannot be saved.
+        is_broken = rules.entry_file_broken or (rules.global_file_broken and rules.mode == "ask")
+        scopes: list[Remember] = list(get_args(Remember)) if rules.can_remember(self.tool) and not is_broken else []
+        offers_auto = rules.mode == "ask" and bool(scopes)
         request: ApprovalRequest = with_optional(
             {
                 "server": self.server,
@@ -67,15 +72,14 @@ class _ServerCall(ToolCall):
                 "arguments": host.masker.value(checked.arguments),
                 "remember": scopes,
                 "reason": host.masker.text(decision.reason),
-                "offerAuto": rules.mode == "ask" and bool(scopes),
+                "offerAuto": offers_auto,
             },
             change=host.permissions.change(definition, checked.tool) if decision.rule == "changed" else None,
+            autoNotice=auto_notice(host, self.server, self.tool, self.caller.profile) if offers_auto else None,
         )
-        answer = await ask_user(self.caller, request, _how_to_allow(self.tool, decision))
-        try:
-            self._keep(answer, request, definition, checked.tool)
-        except SaarthiError as error:
-            host.user.tell(f"The call goes ahead, but your choice was not fully saved. {error.message}")
+        call = [definition.identity, host.connection(self.server).launch.fingerprint, checked.tool, checked.arguments]
+        subject = host.permissions.subject(definition, checked.tool)
+        return Approval(request, call, _how_to_allow(self.tool, decision), subject, partial(self._is_decided, checked))
 
     async def send(self, checked: Checked) -> Json:
         connection = self.host.connection(self.server)
@@ -133,28 +137,12 @@ class _ServerCall(ToolCall):
         self.record["defaulted"] = [name for name in defaults if name not in given]
         return self.record["arguments"]
 
-    def _keep(self, answer: ApprovalAnswer, request: ApprovalRequest, definition: Definition, tool: Json) -> None:
-        host, scope = self.host, answer.get("remember")
-        if scope != "once" and scope in request["remember"]:
-            answers.remember(host, definition, tool, scope)
-        elif "change" in request or host.permissions.pins.fault:
-            answers.accept_tool(host, definition, tool)
-        else:
-            return
-        if answer.get("enableAuto") and request["offerAuto"]:
-            editing.update_settings(host, {"mode": "auto"})
-
-
-async def ask_user(caller: Caller, request: ApprovalRequest, otherwise: str) -> ApprovalAnswer:
-    """Returns only if the user allows it."""
-    answer = await caller.approve(request) if caller.approve else None
-    subject = f'"{request["tool"]}" of "{request["server"]}"'
-    if answer is None:
-        raise SaarthiError("denied", f"{subject} needs the user's approval, and this client cannot ask. {otherwise}")
-    if not answer["allow"]:
-        ending = f": {reason}" if (reason := answer.get("reason")) else ". Ask them how to go on."
-        raise SaarthiError("denied", f"The user refused {subject}{ending}")
-    return answer
+    def _is_decided(self, checked: Checked) -> bool:
+        """Whether the rules, as they are now, allow or deny the call."""
+        connection = self.host.connections.get(self.server)
+        if connection is None:
+            return False
+        return self._decide(self.host.definition(self.server), connection, checked.tool).permission != "ask"
 
 
 def _how_to_allow(tool: str, decision: Decision) -> str:
@@ -197,3 +185,7 @@ def _call_for(host: Host, server: str, caller: Caller) -> Call:
     caller = caller.masked(host.masker)
     seconds = host.connection(server).config.timeout
     return Call(seconds, caller.on_progress, partial(caller.ask_for_input, server), caller.relayed)
+
+
+# The released name.
+ask_user = approving.ask_user

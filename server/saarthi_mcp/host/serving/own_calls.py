@@ -1,12 +1,12 @@
 """Calls to Saarthi's own tools."""
 
 from collections.abc import Awaitable, Callable, Collection
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
+from saarthi_mcp.host.asking.approving import Approval
 from saarthi_mcp.host.catalog.arguments import require_fit
 from saarthi_mcp.host.catalog.offers import OWN_SERVER
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.serving.calls import ask_user
 from saarthi_mcp.host.serving.steps import Checked, ToolCall
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.views import ApprovalRequest, present
@@ -49,7 +49,7 @@ class _OwnCall(ToolCall):
         """Whoever calls: no mode, remembered answer or client's own prompt stands in for this one."""
         return decision.permission == "ask"
 
-    async def ask(self, checked: Checked, decision: Decision) -> None:
+    def question(self, checked: Checked, decision: Decision) -> Approval:
         request: ApprovalRequest = {
             "server": self.server,
             "tool": self.tool,
@@ -58,7 +58,7 @@ class _OwnCall(ToolCall):
             "reason": decision.reason,
             "offerAuto": False,
         }
-        await ask_user(self.caller, request, self._own.without_approval)
+        return Approval(request, astuple(checked), self._own.without_approval)
 
     async def send(self, checked: Checked) -> Json:
         return await self._own.run(checked.arguments)

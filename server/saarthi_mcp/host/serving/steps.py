@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 
 from saarthi_mcp.connections.failure import CodedError, Failure, SignInNeeded
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.asking.approving import Approval, Unanswered, approve
 from saarthi_mcp.host.catalog.arguments import require_sendable
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.signin import sign_in
@@ -59,8 +60,7 @@ class ToolCall(ABC):
     def needs_approval(self, checked: Checked, decision: Decision) -> bool: ...
 
     @abstractmethod
-    async def ask(self, checked: Checked, decision: Decision) -> None:
-        """Returns only if the user allows the call."""
+    def question(self, checked: Checked, decision: Decision) -> Approval: ...
 
     @abstractmethod
     async def send(self, checked: Checked) -> Json: ...
@@ -102,11 +102,11 @@ class ToolCall(ABC):
                 self.record["decision"] = "allowed"
                 return checked
             try:
-                await self.ask(checked, decision)
-            except SaarthiError:
-                self.record["decision"] = "refused"
+                if await approve(self.host, self.caller, self.question(checked, decision)):
+                    self._approved, self.record["decision"] = checked, "approved"
+            except SaarthiError as error:
+                self.record["decision"] = "unanswered" if isinstance(error, Unanswered) else "refused"
                 raise
-            self._approved, self.record["decision"] = checked, "approved"
 
 
 async def sending(host: Host, server: str, attempt: Callable[[], Awaitable[Json]]) -> Json:

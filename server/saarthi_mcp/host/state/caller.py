@@ -10,6 +10,20 @@ from saarthi_mcp.masking import Masker
 from saarthi_mcp.wire import Json
 
 
+async def _tell_nobody(_message: str) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Patience:
+    """How a call waits while the user is asked somewhere else."""
+
+    # How much longer its client can be expected to wait.
+    seconds: Callable[[], float]
+    # Tells the client why it waits, which restarts the time-out of some.
+    keep_alive: Callable[[str], Awaitable[None]] = _tell_nobody
+
+
 @dataclass(frozen=True)
 class Caller:
     origin: Origin = "agent"
@@ -27,6 +41,14 @@ class Caller:
     # The id of the agent that calls, if the gateway was told it.
     agent: str | None = None
     relayed: Relayed = field(default_factory=Relayed)
+    # What the user knows the caller as.
+    name: str | None = None
+    # With it, a question that gets no answer here goes to the inbox.
+    patience: Patience | None = None
+    # With `confirms_itself`: it confirms the tools that declare readOnlyHint too.
+    confirms_reads: bool = False
+    # Whether cancelling `approve` takes the question off the user's screen.
+    can_withdraw: bool = True
 
     def masked(self, masker: Masker) -> "Caller":
         """This caller, with secrets taken out of a server's progress and questions."""
@@ -41,4 +63,4 @@ class Caller:
         return replace(self, elicit=elicit, on_progress=on_progress)
 
     async def ask_for_input(self, server: str, request: Json) -> Json:
-        return await self.elicit(server, request) if self.elicit else {"action": "decline"}
+        return await self.elicit(server, request) if self.elicit else {"action": "cancel"}

@@ -13,7 +13,7 @@ from saarthi_mcp.host.state.profile_rules import allowed_in_any_profile, profile
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.host.views import RememberedAnswer, with_optional
 from saarthi_mcp.masking import Masker
-from saarthi_mcp.policy.grants import Approval, Grants, Remember
+from saarthi_mcp.policy.grants import Approval, Grants, Remember, Subject
 from saarthi_mcp.policy.pins import masked_look
 from saarthi_mcp.policy.rules import Decision, ServerRules, misspelt_restrictions
 from saarthi_mcp.storage.paths import Paths
@@ -33,7 +33,7 @@ class Permissions:
     def use(self, resolution: Resolution) -> None:
         self._resolution = resolution
         self._project = folder_key(resolution.workspace.first_folder)
-        self._pinned.read()
+        self._pinned.use(resolution.workspace.first_folder)
         self._rules.clear()
         self._tools.clear()
 
@@ -89,20 +89,32 @@ class Permissions:
         """Notes how each tool that is allowed by name looks, unless that is known already."""
         named = {*definition.config.allowed_by_name, *allowed_in_any_profile(self._resolution, definition)}
         named |= self._remembered_tools(definition)
-        self._pinned.add(definition.place, [tools[name] for name in named if name in tools])
+        self._pinned.add(definition, [tools[name] for name in named if name in tools])
 
     def lacks_pins(self, definition: Definition) -> bool:
         return self._pinned.has_unwritten(definition.place)
 
     def accept(self, definition: Definition, tools: Iterable[Json], *, overwrite: bool = True) -> None:
-        (self._pinned.replace if overwrite else self._pinned.add)(definition.place, tools)
+        if overwrite:
+            self._pinned.replace([self.subject(definition, tool) for tool in tools])
+        else:
+            self._pinned.add(definition, tools)
+
+    def subject(self, definition: Definition, tool: Json) -> Subject:
+        return self._pinned.subject(definition, tool)
 
     def remember(self, definition: Definition, tool: Json, scope: Remember) -> None:
-        project = self._project if scope == "project" else None
+        self.keep(self.subject(definition, tool), scope)
+
+    def keep(self, subject: Subject, scope: Remember | None) -> None:
+        """Accepts the tool as it was asked about and, with a scope, remembers a yes."""
+        self._pinned.replace([subject])
+        if scope is None:
+            return
+        project = subject.project if scope == "project" else None
         approval = Approval(
-            identity=definition.identity, server=definition.name, tool=tool["name"], scope=scope, project=project
+            identity=subject.identity, server=subject.server, tool=subject.tool, scope=scope, project=project
         )
-        self.accept(definition, [tool])
         if scope == "session":
             self._session = [each for each in self._session if each != approval] + [approval]
         else:

@@ -1,11 +1,13 @@
 """Keeps the tools that are allowed by name as they looked then, and tells when one has changed."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from pathlib import Path
 
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.state.definitions import Definition, folder_key
 from saarthi_mcp.masking import Masker
-from saarthi_mcp.policy.grants import Pins
-from saarthi_mcp.policy.pins import is_unchanged, pin_of
+from saarthi_mcp.policy.grants import Pins, Subject
+from saarthi_mcp.policy.pins import is_unchanged, outline_of, pin_of
 from saarthi_mcp.storage.paths import Paths
 from saarthi_mcp.storage.store import Store
 from saarthi_mcp.wire import Json
@@ -19,36 +21,52 @@ class PinnedTools:
         self._masker = masker
         self._stored = Pins()
         # Pins that could not be written yet, and why not.
-        self._unwritten: dict[str, dict[str, Json]] = {}
+        self._unwritten: dict[str, dict[str, Subject]] = {}
         self._write_fault = ""
 
-    def read(self) -> None:
+    def use(self, project: Path) -> None:
+        self._project, self._project_key = project, folder_key(project)
         self._stored = self.store.read()
 
-    def add(self, place: str, tools: Iterable[Json]) -> None:
+    def subject(self, definition: Definition, tool: Json) -> Subject:
+        return Subject(
+            server=definition.name,
+            tool=tool["name"],
+            identity=definition.identity,
+            place=definition.place,
+            project=self._project_key,
+            pin=pin_of(tool, self._masker),
+            outline=outline_of(tool, self._project, self._masker),
+        )
+
+    def add(self, definition: Definition, tools: Iterable[Json]) -> None:
         """Pins those that have no pin. One that cannot be written is held as first seen, until it can."""
+        place = definition.place
         stored, unwritten = self._stored.tools.get(place, {}), self._unwritten.pop(place, {})
-        new = {tool["name"]: pin_of(tool, self._masker) for tool in tools if tool["name"] not in stored} | unwritten
+        new = {tool["name"]: self.subject(definition, tool) for tool in tools if tool["name"] not in stored} | unwritten
         try:
             if new:
-                self._write(place, new, overwrite=False)
+                self._write(new.values(), overwrite=False)
         except SaarthiError as error:
             self._unwritten[place], self._write_fault = new, error.message
             raise
 
-    def replace(self, place: str, tools: Iterable[Json]) -> None:
-        new = {tool["name"]: pin_of(tool, self._masker) for tool in tools}
-        self._write(place, new, overwrite=True)
-        for name in new:
-            self._unwritten.get(place, {}).pop(name, None)
+    def replace(self, subjects: Collection[Subject]) -> None:
+        self._write(subjects, overwrite=True)
+        for each in subjects:
+            self._unwritten.get(each.place, {}).pop(each.tool, None)
 
     def has_unwritten(self, place: str) -> bool:
         return bool(self._unwritten.get(place))
 
     def outdated_pin(self, place: str, tool: Json) -> Json | None:
         name = tool["name"]
-        pin = self._stored.tools.get(place, {}).get(name) or self._unwritten.get(place, {}).get(name)
-        return None if pin is None or is_unchanged(pin, tool, self._masker) else pin
+        unwritten = self._unwritten.get(place, {}).get(name)
+        pin = self._stored.tools.get(place, {}).get(name) or (unwritten.pin if unwritten else None)
+        if pin is None or is_unchanged(pin, tool, self._masker):
+            return None
+        accepted = self._stored.outlines.get(place, {}).get(name, {}).values()
+        return None if outline_of(tool, self._project, self._masker) in accepted else pin
 
     def doubt(self, place: str, name: str) -> str | None:
         """Why a change to this tool could go unnoticed."""
@@ -58,8 +76,11 @@ class PinnedTools:
             return f"Saarthi could not record how it looks, and so could miss a change. {self._write_fault.rstrip('.')}"
         return None
 
-    def _write(self, place: str, new: dict[str, Json], *, overwrite: bool) -> None:
+    def _write(self, subjects: Iterable[Subject], *, overwrite: bool) -> None:
         with self.store.change() as pins:
-            old = pins.tools.get(place, {})
-            pins.tools[place] = old | new if overwrite else new | old
-        self.read()
+            for each in subjects:
+                tools = pins.tools.setdefault(each.place, {})
+                if overwrite or each.tool not in tools:
+                    tools[each.tool] = each.pin
+                    pins.outlines.setdefault(each.place, {}).setdefault(each.tool, {})[each.project] = each.outline
+        self._stored = self.store.read()

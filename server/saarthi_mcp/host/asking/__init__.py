@@ -1,0 +1,1 @@
+"""Puts each question to the user once, wherever they are."""

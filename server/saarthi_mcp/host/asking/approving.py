@@ -1,0 +1,147 @@
+"""Gets the user's yes to a call: from the caller's own way of asking, or else from the inbox."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.asking import posting
+from saarthi_mcp.host.asking.prompts import arguments_text
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.manage import answers
+from saarthi_mcp.host.reloading import reads_afresh
+from saarthi_mcp.host.state.caller import Caller, Patience
+from saarthi_mcp.host.state.definitions import folder_key
+from saarthi_mcp.host.state.inbox import LOOK_SECONDS
+from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, with_optional
+from saarthi_mcp.limits import INBOX_MINUTES
+from saarthi_mcp.policy.grants import Subject
+from saarthi_mcp.wire import digest
+
+
+class Unanswered(SaarthiError):
+    """Nobody refused the call, and nobody allowed it."""
+
+
+@dataclass(frozen=True)
+class Approval:
+    request: ApprovalRequest
+    # All that the answer is given for, as JSON.
+    call: object
+    # What the user can do besides answering.
+    otherwise: str
+    # None for a tool about which nothing is kept.
+    subject: Subject | None = None
+    # Whether the rules have come to decide the call without an answer.
+    is_moot: Callable[[], bool] = lambda: False
+
+
+async def approve(host: Host, caller: Caller, approval: Approval) -> bool:
+    """True for a yes, and False if the question has become moot. Raises for anything else."""
+    request, project = approval.request, host.workspace.first_folder
+    with_optional(request, argumentsText=arguments_text(request["arguments"]), agent=caller.name, project=str(project))
+    if caller.patience:
+        call = digest([caller.agent or caller.name, folder_key(project), approval.call])
+        answer = await _ask_anywhere(host, caller, caller.patience, approval, call)
+    else:
+        answer = await _ask_caller(host, caller, approval)
+    if answer is None and approval.is_moot():
+        return False
+    if answer is None and caller.patience:
+        raise Unanswered("denied", _left_in_inbox(approval))
+    _require_yes(request, answer, approval.otherwise)
+    return True
+
+
+async def ask_user(caller: Caller, request: ApprovalRequest, otherwise: str) -> ApprovalAnswer:
+    """Returns only if the user allows it. Nothing is kept, and the inbox is not used."""
+    return _require_yes(request, await caller.approve(request) if caller.approve else None, otherwise)
+
+
+async def _ask_anywhere(
+    host: Host, caller: Caller, patience: Patience, approval: Approval, call: str
+) -> ApprovalAnswer | None:
+    request = approval.request
+    if (answer := posting.take_late_answer(host, call)) is None:
+        await _wait_for_turn(host, approval, patience)
+        if approval.is_moot():
+            return None
+        with host.turns.taking(request["server"], request["tool"]):
+            answer = await _ask_caller(host, caller, approval)
+        if answer is not None or approval.is_moot():
+            return answer
+        shown = host.masker.value(request)
+        draft = posting.Draft(caller.name, request["server"], shown, call, approval.subject)
+        try:
+            answer = await posting.ask_in_inbox(host, draft, patience, approval.is_moot)
+        except SaarthiError as error:
+            message = f"{_named(request)} did not run: it needs the user's approval, and nobody could be asked."
+            raise Unanswered("denied", f"{message} {error.message}") from error
+    if answer is not None:
+        _follow_inbox(host, approval, answer)
+    return answer
+
+
+async def _wait_for_turn(host: Host, approval: Approval, patience: Patience) -> None:
+    """Few clients take a prompt back, so calls that come together wait to see whether the first answer covers them."""
+    request, deadline = approval.request, time.monotonic() + patience.seconds()
+    while request["remember"] and (earlier := host.turns.just_taken(request["server"], request["tool"])):
+        while not earlier.done():
+            if time.monotonic() >= deadline:
+                return
+            await patience.keep_alive("Waiting for the user's answer about another call.")
+            await asyncio.wait([earlier], timeout=LOOK_SECONDS)
+
+
+async def _ask_caller(host: Host, caller: Caller, approval: Approval) -> ApprovalAnswer | None:
+    if not caller.approve:
+        return None
+    asking = asyncio.ensure_future(caller.approve(approval.request))
+    try:
+        while not (await asyncio.wait([asking], timeout=LOOK_SECONDS))[0]:
+            if caller.can_withdraw and approval.is_moot():
+                return None
+    finally:
+        asking.cancel()
+    if answer := asking.result():
+        _keep(host, approval, answer)
+    return answer
+
+
+@reads_afresh
+def _follow_inbox(host: Host, approval: Approval, answer: ApprovalAnswer) -> None:
+    """Whoever took the answer has stored all that outlasts this process."""
+    if answers.scope_of(approval.request, answer) == "session":
+        _keep(host, approval, answer)
+
+
+def _keep(host: Host, approval: Approval, answer: ApprovalAnswer) -> None:
+    try:
+        if answer["allow"] and approval.subject:
+            answers.keep(host, approval.subject, approval.request, answer)
+    except SaarthiError as error:
+        host.user.tell(f"The call goes ahead, but your choice was not fully saved. {error.message}")
+
+
+def _require_yes(request: ApprovalRequest, answer: ApprovalAnswer | None, otherwise: str) -> ApprovalAnswer:
+    if answer is None:
+        message = f"{_named(request)} needs the user's approval, and this client cannot ask. {otherwise}"
+        raise Unanswered("denied", message)
+    if not answer["allow"]:
+        ending = f": {reason}" if (reason := answer.get("reason")) else ". Ask them how to go on."
+        raise SaarthiError("denied", f"The user refused {_named(request)}{ending}")
+    return answer
+
+
+def _left_in_inbox(approval: Approval) -> str:
+    return (
+        f"{_named(approval.request)} did not run: it waits for the user's approval, and no answer has come. "
+        f"For {INBOX_MINUTES} minutes the user can answer in their editor's Saarthi view, or with "
+        '"saarthi-mcp approve" in a terminal of their own. You cannot answer for them. Tell them, and once they have '
+        f"allowed it, make the same call again. {approval.otherwise}"
+    )
+
+
+def _named(request: ApprovalRequest) -> str:
+    return f'"{request["tool"]}" of "{request["server"]}"'
