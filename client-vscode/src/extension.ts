@@ -1,16 +1,19 @@
 import * as vscode from "vscode";
 import { Agents } from "./backend/agents";
 import { Backend } from "./backend/backend";
+import { Inbox } from "./backend/inbox";
 import { editorMiddleware } from "./backend/middleware";
 import { announceStops } from "./backend/recovery";
 import { registerCommands } from "./commands/register";
 import { ReadOnlyFiles } from "./ui/readOnlyFiles";
+import { ChatConfirmation } from "./chat/confirmation";
 import { offerGatewayToChat } from "./chat/gateway";
 import { ServerLogs } from "./backend/serverLogs";
 import { Overview } from "./backend/overview";
-import { answerQuestions } from "./pages/questions";
+import { AgentQuestions } from "./pages/agentQuestions";
 import { followSignInLinks } from "./pages/signIn";
 import type { Services } from "./services";
+import { showInbox } from "./sidebar/questions";
 import { Sidebar } from "./sidebar/sidebar";
 import { createStatusBar } from "./sidebar/statusBar";
 import { reportFailure } from "./ui/messages";
@@ -22,11 +25,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const backend = new Backend(context);
   activeBackend = backend;
   const overview = new Overview(backend, context.workspaceState);
-  const chat = offerGatewayToChat(backend, overview);
+  const confirmation = new ChatConfirmation(context, backend);
+  const chat = offerGatewayToChat(backend, overview, confirmation);
   if (chat) subscriptions.push(chat);
   const agents = new Agents(backend);
   const sidebar = new Sidebar(backend, overview, agents, { reachesChat: chat !== undefined });
   const logs = new ServerLogs(backend);
+  const inbox = new Inbox(backend);
   const services: Services = {
     context,
     backend,
@@ -34,16 +39,19 @@ export function activate(context: vscode.ExtensionContext): void {
     agents,
     sidebar,
     logs,
+    inbox,
+    confirmation,
+    questions: new AgentQuestions(context, backend, inbox, confirmation),
     readOnlyFiles: new ReadOnlyFiles(subscriptions),
   };
 
   Object.assign(backend.middleware, editorMiddleware(subscriptions));
-  answerQuestions(services);
   followSignInLinks(services);
   subscriptions.push(
     sidebar,
     logs,
     createStatusBar(backend, overview),
+    showInbox(inbox),
     registerCommands(services),
     announceStops(backend, sidebar),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {

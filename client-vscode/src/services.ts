@@ -1,6 +1,9 @@
 import type * as vscode from "vscode";
 import type { Agents } from "./backend/agents";
 import type { Backend } from "./backend/backend";
+import type { Inbox } from "./backend/inbox";
+import type { ChatConfirmation } from "./chat/confirmation";
+import type { AgentQuestions } from "./pages/agentQuestions";
 import type { ReadOnlyFiles } from "./ui/readOnlyFiles";
 import type { ServerLogs } from "./backend/serverLogs";
 import type { Overview } from "./backend/overview";
@@ -15,4 +18,7 @@ export interface Services {
   sidebar: Sidebar;
   readOnlyFiles: ReadOnlyFiles;
   logs: ServerLogs;
+  inbox: Inbox;
+  questions: AgentQuestions;
+  confirmation: ChatConfirmation;
 }

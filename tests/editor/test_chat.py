@@ -48,10 +48,8 @@ def test_a_chat_tool_is_approved_refused_and_withdrawn(window):
 
     answer = window.start_api_call("invoke", tool, {})
     prompt = window.webview("Allow process_id?")
-    prompt.get_by_label("This project").check()
-    expect(prompt.get_by_label("Turn on auto-approval")).to_be_checked()
-    window.photograph("approval")
-    prompt.get_by_role("button", name="Allow").click()
+    expect(prompt.get_by_text("turns on auto-approval")).to_be_visible()
+    prompt.get_by_role("button", name="Allow in This Project").click()
     assert answer() == str(studio.pid)
     assert window.api("invoke", tool, {}) == str(studio.pid)
     assert window.server.only_process("studio_server.py") == studio
@@ -67,15 +65,46 @@ def test_parallel_calls_are_asked_about_in_turn_and_closing_refuses(window):
     tool = chat_tool(window, "studio_echo")
     answers = {text: window.start_api_call("invoke", tool, {"text": text}) for text in ("one", "two")}
     prompt = window.webview("Allow echo?")
-    first = json.loads(prompt.locator("pre").inner_text())["text"]
+    first = json.loads(prompt.locator("pre").inner_text().removeprefix("text: "))
     expect(window.tab("Allow echo?")).to_have_count(1)
-    prompt.get_by_role("button", name="Allow").click()
+    prompt.get_by_role("button", name="Allow Once").click()
     assert json.loads(answers.pop(first)()) == {"text": first}
     ((second, answer),) = answers.items()
     eventually(lambda: window.page.evaluate("1") and prompt.is_detached())
     expect(window.webview("Allow echo?").locator("pre")).to_contain_text(second)
     window.tab("Allow echo?").get_by_role("button", name="Close").click()
     assert "The user refused" in answer()
+
+
+def test_a_write_tool_is_asked_about_once_after_the_offered_control_is_ticked(window):
+    def control(ticked):
+        box = window.picker.get_by_role("treeitem", name="Saarthi").first.get_by_role("checkbox")
+        box.click()
+        expect(box).to_be_checked(checked=ticked)
+        window.photograph("tool-approval")
+        window.picker.get_by_role("button", name="OK").click()
+
+    tool = chat_tool(window, "studio_publish")
+    answer = window.start_api_call("invoke", tool, {"title": "one"})
+    window.dialog.get_by_role("button", name="Yes").click()
+    prompt = window.webview("Allow publish?")
+    window.photograph("asked-twice")
+    prompt.get_by_role("button", name="Open Tool Approval").click()
+    control(ticked=True)
+    try:
+        prompt.get_by_role("button", name="Allow Once").click()
+        assert answer() == "published one"
+
+        answer = window.start_api_call("invoke", tool, {"title": "two"})
+        eventually(lambda: window.page.evaluate("1") and prompt.is_detached())
+        window.webview("Allow publish?").get_by_role("button", name="Always Allow").click()
+        assert answer() == "published two"
+        assert window.api("invoke", tool, {"title": "three"}) == "published three"
+    finally:
+        window.command("Lift the Chat's Own Confirmation")
+        control(ticked=False)
+    window.command("Manage Remembered Answers")
+    window.tick("publish")
 
 
 def test_an_ordinary_ask_can_be_left_to_the_editor(window):
@@ -110,7 +139,7 @@ def test_the_chat_learns_of_new_tools_whether_connected_stopped_or_reloaded(wind
     prompt = window.webview("Allow echo?")
     add_server("second")
     eventually(lambda: "mcp_saarthi_second_echo" in window.api("tools"))
-    prompt.get_by_role("button", name="Allow").click()
+    prompt.get_by_role("button", name="Allow Once").click()
     assert "still here" in answer()
     assert not is_outdated(window)
 
@@ -147,5 +176,5 @@ def test_a_killed_backend_comes_back_with_its_servers_and_its_gateway(window):
     expect(window.row("studio, ready")).to_be_visible()
 
     answer = window.start_api_call("invoke", chat_tool(window, "studio_process_id"), {})
-    window.webview("Allow process_id?").get_by_role("button", name="Allow").click()
+    window.webview("Allow process_id?").get_by_role("button", name="Allow Once").click()
     assert answer() == str(window.server.only_process("studio_server.py").pid)

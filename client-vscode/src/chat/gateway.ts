@@ -3,6 +3,7 @@ import type { Backend } from "../backend/backend";
 import type { Overview } from "../backend/overview";
 import { messageOf } from "../common/wording";
 import { reportFailure } from "../ui/messages";
+import { type ChatConfirmation, leavesAskToEditor } from "./confirmation";
 import { cursorChat } from "./cursor";
 import type { Chat } from "./editorApi";
 import { vscodeChat } from "./vscode";
@@ -13,13 +14,17 @@ const settings = () => vscode.workspace.getConfiguration("saarthi.gateway");
  * Offers the backend's gateway to the editor's chat, which then shares the running servers.
  * Gives undefined in an editor that takes no MCP servers from extensions.
  */
-export function offerGatewayToChat(backend: Backend, overview: Overview): vscode.Disposable | undefined {
+export function offerGatewayToChat(
+  backend: Backend,
+  overview: Overview,
+  confirmation: ChatConfirmation,
+): vscode.Disposable | undefined {
   let offered = false;
 
   function startGateway() {
     const options = {
       search: settings().get("search", false),
-      leaveAskToClient: settings().get("leaveAskToEditor", false),
+      leaveAskToClient: leavesAskToEditor(),
     };
     return backend.request("saarthi/startGateway", options);
   }
@@ -27,7 +32,7 @@ export function offerGatewayToChat(backend: Backend, overview: Overview): vscode
   let chat: Chat;
   try {
     // Cursor comes first, as it may have the function of VS Code too.
-    chat = cursorChat(startGateway) ?? vscodeChat(startGateway);
+    chat = cursorChat(startGateway) ?? vscodeChat(startGateway, () => confirmation.offer());
   } catch (error) {
     // Asking whether the function exists is not enough: an editor may have it, and refuse it as a proposed API.
     backend.log.info(`This editor takes no MCP servers from extensions: ${messageOf(error)}`);

@@ -51,7 +51,7 @@ async function connect(services: Services, agent?: AgentStatus): Promise<void> {
   };
   const setting = {
     verb: "Connect",
-    options: { scope: link?.scope ?? "global", search: link?.search },
+    options: { scope: link?.scope ?? "global", search: link?.search, askIn: link?.agentAsks ? "agent" : undefined },
     choices,
   } as const;
   await showAgentChanges(services, agent ? [agent] : [], setting, (written, options) => {

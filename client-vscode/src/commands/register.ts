@@ -8,6 +8,7 @@ import { backendCommands } from "./backend";
 import { resourceAndPromptCommands } from "./resourcesAndPrompts";
 import { historyCommands } from "./history";
 import { profileCommands } from "./profiles";
+import { questionCommands } from "./questions";
 import { secretCommands } from "./secrets";
 import { serverCommands } from "./servers";
 import { settingsCommands } from "./settings";
@@ -22,6 +23,7 @@ const GROUPS = [
   resourceAndPromptCommands,
   historyCommands,
   profileCommands,
+  questionCommands,
   secretCommands,
   serverCommands,
   settingsCommands,

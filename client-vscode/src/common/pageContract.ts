@@ -50,7 +50,7 @@ export interface SignInRequest {
   client?: { id: string; secret: string };
 }
 
-export type ConnectOptions = Pick<ConnectParams, "scope" | "search" | "profile" | "move">;
+export type ConnectOptions = Pick<ConnectParams, "scope" | "search" | "profile" | "move" | "askIn">;
 
 export interface Pages {
   agents: {
@@ -77,7 +77,11 @@ export interface Pages {
     data: { title: string; lead: string; text: string; choices: string[]; footnote?: string };
     actions: { answer(choice: string): void };
   };
-  approval: { data: ApprovalRequest; actions: { answer(answer: ApprovalAnswer): void } };
+  approval: {
+    /** `chatAdvice` says how to stop the chat from asking too. */
+    data: { request: ApprovalRequest; chatAdvice?: string };
+    actions: { answer(answer: ApprovalAnswer): void; followAdvice(wanted: boolean): void };
+  };
   elicitation: { data: ElicitRequest; actions: { answer(answer: ElicitResult): void } };
   addServer: { data: { destinations: Destination[] }; actions: { add(params: AddParams): void } };
   test: {

@@ -10,6 +10,8 @@ export interface PageOptions<K extends PageKind> {
   data: PageData<K>;
   actions: Handlers<PageActions<K>>;
   column?: vscode.ViewColumn;
+  /** The keys keep going where they went. */
+  keepFocus?: boolean;
 }
 
 /** A webview that draws `data`, and calls `actions`. What an action throws is shown on the page. */
@@ -26,7 +28,7 @@ export class Page<K extends PageKind> {
     const panel = vscode.window.createWebviewPanel(
       `saarthi.${options.kind}`,
       options.title,
-      options.column ?? vscode.ViewColumn.Active,
+      { viewColumn: options.column ?? vscode.ViewColumn.Active, preserveFocus: options.keepFocus },
       {
         enableScripts: true,
         retainContextWhenHidden: true,

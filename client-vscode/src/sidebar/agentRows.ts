@@ -33,6 +33,7 @@ function agentRow(agent: AgentStatus): Row {
   const works = links.length > 0 || servedByEditor;
   const stateIcon = works ? icon("pass-filled", "testing.iconPassed") : icon("circle-large");
   const details = [...problems.map((problem) => problemRow(agent, problem)), ...links.map((link) => linkRow(id, link))];
+  if (servedByEditor && id === "vscode") details.push(confirmationRow());
   const called = lastCall && `last call ${moment(lastCall.time)}`;
   return new Row({
     // VS Code applies `expanded` only to a row that it has not seen.
@@ -62,11 +63,26 @@ function problemRow(agent: AgentStatus, problem: string): Row {
   });
 }
 
-function linkRow(agent: string, { scope, file, command, search, profile, moved }: AgentLink): Row {
+function confirmationRow(): Row {
+  return new Row({
+    id: "confirmation",
+    label: "Asked twice?",
+    description: "lift VS Code's own confirmation",
+    icon: icon("question"),
+    click: "saarthi.liftChatConfirmation",
+  });
+}
+
+function linkRow(agent: string, { scope, file, command, search, agentAsks, profile, moved }: AgentLink): Row {
   return new Row({
     id: rowId(agent, file),
     label: SCOPE_NAMES[scope],
-    description: joined([search && "tool search", profile && `profile ${profile}`, file]),
+    description: joined([
+      search && "tool search",
+      agentAsks && "its own prompt asks",
+      profile && `profile ${profile}`,
+      file,
+    ]),
     tooltip: joined([file, command.join(" "), moved.length > 0 && `Moved to Saarthi: ${moved.join(", ")}`], "\n"),
     icon: icon("go-to-file"),
     click: openingCommand(vscode.Uri.file(file).toString()),

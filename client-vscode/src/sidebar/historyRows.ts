@@ -23,7 +23,7 @@ export async function pastCalls(backend: Backend, agents: Agents): Promise<PastC
 }
 
 export function callSummary(call: PastCall): string {
-  const outcome = OUTCOME_NAMES[call.outcome] ?? call.outcome;
+  const outcome = call.decision === "unanswered" ? "no answer" : (OUTCOME_NAMES[call.outcome] ?? call.outcome);
   return joined([call.server, outcome, call.agent ?? call.origin, moment(call.time)]);
 }
 

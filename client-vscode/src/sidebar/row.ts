@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { AgentStatus, Json, PastCall, Server, Tool } from "../common/protocol";
+import type { AgentStatus, Json, PastCall, Question, Server, Tool } from "../common/protocol";
 
 /** What a row stands for. A command that is run from the row acts on it without asking. */
 export interface Subject {
@@ -9,6 +9,7 @@ export interface Subject {
   prompt?: Json;
   call?: PastCall;
   agent?: AgentStatus;
+  question?: Question;
 }
 
 export interface RowOptions extends Subject {

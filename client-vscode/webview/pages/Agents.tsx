@@ -58,6 +58,13 @@ function Options({ choices: { project, profiles, hasProfile }, options, change }
       >
         Give it a tool search
       </Option>
+      <Option
+        checked={options.askIn === "agent"}
+        onChange={(wanted) => change({ askIn: wanted ? "agent" : "saarthi" })}
+        help="Its own prompt and its own allows decide in place of Saarthi's. Denies and changed tools stay with Saarthi."
+      >
+        Leave asking to the agent
+      </Option>
     </>
   );
 }

@@ -1,77 +1,65 @@
 import { useState } from "react";
 import type { ApprovalRequest } from "../../src/common/protocol";
-import { pretty } from "../../src/common/wording";
-import { Button, Diff, Form, Group, Notice, Option, type PageProps, TextField } from "../controls";
+import { Button, Diff, Form, Notice, type PageProps, TextField } from "../controls";
 
-type Duration = ApprovalRequest["remember"][number] | "once";
-
-const DURATION_NAMES: Record<Duration, string> = {
-  once: "This call",
-  session: "This session",
-  project: "This project",
-  forever: "Always",
+const REMEMBERING: Record<ApprovalRequest["remember"][number], string> = {
+  session: "Allow for This Session",
+  project: "Allow in This Project",
+  forever: "Always Allow",
 };
 
-/** This page can open while the user is typing elsewhere. So the focus starts in a text box, where Enter refuses. */
-export function Approval({ data, actions }: PageProps<"approval">) {
-  const [remember, setRemember] = useState<Duration>("once");
-  const [autoWanted, setAutoWanted] = useState(true);
+/** This page can open while the user is typing elsewhere, so nothing on it asks for the focus. */
+export function Approval({ data: { request, chatAdvice }, actions }: PageProps<"approval">) {
   const [reason, setReason] = useState("");
-  const offersAuto = data.offerAuto && remember !== "once";
   return (
     <>
-      <h1>Allow {data.tool}?</h1>
-      <p className="help">
-        An agent wants to call this tool of {data.server}. You are asked because {data.reason}.
+      <h1>Allow {request.tool}?</h1>
+      <p>
+        <strong>{request.agent ?? "An agent"}</strong> wants to call this tool of <strong>{request.server}</strong>, in{" "}
+        {request.project}.
       </p>
-      {data.change && (
+      <p className="help">You are asked because {request.reason}.</p>
+      {chatAdvice && (
+        <Notice kind="info">
+          {chatAdvice}
+          <div className="buttons">
+            <Button onClick={() => actions.followAdvice(true)}>Open Tool Approval</Button>
+            <Button onClick={() => actions.followAdvice(false)}>Don't Show Again</Button>
+          </div>
+        </Notice>
+      )}
+      {request.change && (
         <>
           <Notice kind="warning">The tool has changed since you allowed it.</Notice>
-          <Diff text={data.change} />
+          <Diff text={request.change} />
         </>
       )}
       <h2>Arguments</h2>
-      <pre tabIndex={0}>{pretty(data.arguments)}</pre>
-      <Form onSubmit={() => actions.answer({ allow: false, reason: reason.trim() || undefined })}>
-        {data.remember.length > 0 && (
-          <Group label="Allow for" inline>
-            {(["once", ...data.remember] as const).map((duration) => (
-              <Option
-                key={duration}
-                group="duration"
-                checked={duration === remember}
-                onChange={() => setRemember(duration)}
-              >
-                {DURATION_NAMES[duration]}
-              </Option>
+      <pre tabIndex={0}>{request.argumentsText}</pre>
+      <div className="answer">
+        <Form onSubmit={() => actions.answer({ allow: false, reason: reason.trim() || undefined })}>
+          <TextField
+            label="Reason for refusing"
+            placeholder="Optional. The agent reads it."
+            value={reason}
+            onChange={setReason}
+          />
+          <div className="buttons">
+            <Button primary onClick={() => actions.answer({ allow: true })}>
+              Allow Once
+            </Button>
+            <Button type="submit">Refuse</Button>
+          </div>
+          <div className="buttons">
+            {request.remember.map((remember) => (
+              <Button key={remember} onClick={() => actions.answer({ allow: true, remember, enableAuto: true })}>
+                {REMEMBERING[remember]}
+              </Button>
             ))}
-          </Group>
-        )}
-        {offersAuto && (
-          <Option
-            checked={autoWanted}
-            onChange={setAutoWanted}
-            help="Without it, remembered answers have no effect. It applies to all tools that you have allowed."
-          >
-            Turn on auto-approval
-          </Option>
-        )}
-        <TextField
-          label="Reason for refusing"
-          placeholder="Optional. The agent reads it."
-          autoFocus
-          value={reason}
-          onChange={setReason}
-        />
-        <div className="buttons">
-          <Button primary type="submit">
-            Refuse
-          </Button>
-          <Button onClick={() => actions.answer({ allow: true, remember, enableAuto: offersAuto && autoWanted })}>
-            Allow
-          </Button>
-        </div>
-      </Form>
+          </div>
+          <p className="help">{request.autoNotice}</p>
+        </Form>
+      </div>
     </>
   );
 }

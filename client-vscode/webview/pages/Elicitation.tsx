@@ -10,10 +10,15 @@ import { Button, Form, Notice, type PageProps } from "../controls";
 type Props = PageProps<"elicitation">;
 
 export function Elicitation(props: Props) {
-  const { server, request } = props.data;
+  const { server, request, agent, project } = props.data;
   return (
     <>
       <h1>{server} asks</h1>
+      {agent && (
+        <p className="help">
+          For {agent}, in {project}.
+        </p>
+      )}
       <p className="description">{asText(request.message)}</p>
       {request.mode === "url" ? <LinkQuestion {...props} /> : <FormQuestion {...props} />}
     </>
@@ -29,8 +34,8 @@ function LinkQuestion({ data: { request }, actions }: Props) {
         It wants you to open a page on <strong>{host || "an unknown site"}</strong>:
       </p>
       <pre>{url}</pre>
-      <div className="buttons">
-        <Button primary autoFocus onClick={() => actions.answer({ action: "decline" })}>
+      <div className="buttons answer">
+        <Button primary onClick={() => actions.answer({ action: "decline" })}>
           Decline
         </Button>
         <Button onClick={() => actions.answer({ action: "accept" })}>Open in Browser</Button>
@@ -61,7 +66,7 @@ function FormQuestion({ data: { server, request }, actions }: Props) {
     <Form onSubmit={send}>
       <Fields plan={plan} values={values} onChange={edit} />
       {problems.length > 0 && <Notice kind="error">{problems.join("\n")}</Notice>}
-      <div className="buttons">
+      <div className="buttons answer">
         <Button primary type="submit">
           Send
         </Button>

@@ -1,0 +1,54 @@
+// VS Code confirms each call of a tool that lacks readOnlyHint, before Saarthi hears of it. An extension can neither
+// lift that nor see whether the user has, so this names the control and opens it.
+import * as vscode from "vscode";
+import type { Backend } from "../backend/backend";
+import { inform } from "../ui/messages";
+
+export const SERVER_LABEL = "Saarthi";
+const SETTLED = "chatConfirmationSettled";
+const ADVICE =
+  "VS Code also asks before each tool that is not read-only, even one that you allow in Saarthi. " +
+  `To leave that to Saarthi's rules, tick "${SERVER_LABEL}" in "Chat: Manage Tool Approval".`;
+
+export class ChatConfirmation {
+  private offered = false;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly backend: Backend,
+  ) {}
+
+  /** Undefined once the user has followed or dismissed it, and wherever it does not apply. */
+  get advice(): string | undefined {
+    const applies = this.backend.editor.chat === "vscode" && !leavesAskToEditor();
+    return applies && !this.context.globalState.get(SETTLED) ? ADVICE : undefined;
+  }
+
+  offer(): void {
+    if (this.offered || !this.advice) return;
+    this.offered = true;
+    inform(this.advice, { "Open Tool Approval": () => this.openControl(), "Don't Show Again": () => this.dismiss() });
+  }
+
+  async dismiss(): Promise<void> {
+    await this.context.globalState.update(SETTLED, true);
+  }
+
+  async openControl(): Promise<void> {
+    const command = "workbench.action.chat.editToolApproval";
+    if (this.backend.editor.chat !== "vscode" || !(await vscode.commands.getCommands()).includes(command))
+      throw new Error("This editor has no such control, or its chat does not get Saarthi's tools from the extension.");
+    if (leavesAskToEditor())
+      throw new Error('Nobody would be asked then. Turn off the setting "saarthi.gateway.leaveAskToEditor" first.');
+    await this.dismiss();
+    // The control lists only servers whose tools VS Code knows.
+    const server = `${this.context.extension.id}/${SERVER_LABEL}`;
+    await vscode.commands.executeCommand("workbench.mcp.startServer", server, { waitForLiveTools: true });
+    inform(`Tick "${SERVER_LABEL}" and choose OK. Saarthi's rules then decide alone.`);
+    await vscode.commands.executeCommand(command, "profile");
+  }
+}
+
+export function leavesAskToEditor(): boolean {
+  return vscode.workspace.getConfiguration("saarthi.gateway").get("leaveAskToEditor", false);
+}

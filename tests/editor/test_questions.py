@@ -1,0 +1,63 @@
+"""Questions of an agent that runs outside the editor, and cannot ask."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editor.code_server import eventually
+from tests.support.line_client import LineClient
+from tests.support.world import text_of
+
+pytestmark = pytest.mark.xdist_group("editor")
+
+
+@pytest.fixture
+def agent(window, world):
+    world.env["SAARTHI_HOME"] = str(window.server.global_file.parent)
+    return LineClient(world, "--agent", "gemini", cwd=window.server.project)
+
+
+def test_a_question_takes_no_keys_hides_no_file_and_keeps_its_buttons_in_view(window, agent):
+    window.command("Edit Global MCP")
+    expect(window.tab("mcp_settings.json")).to_be_visible()
+    window.api("command", "workbench.action.newGroupRight")
+    window.api("command", "workbench.action.files.newUntitledFile")
+    window.api("command", "workbench.action.moveActiveEditorGroupLeft")
+    window.editor.click()
+    window.page.keyboard.type("hunter")
+
+    call = agent.begin_call("studio_echo", text="".join(f"Line {number}\n" for number in range(200)))
+    prompt = window.webview("Allow echo?")
+    expect(
+        prompt.get_by_text(f"Gemini CLI wants to call this tool of studio, in {window.server.project}")
+    ).to_be_visible()
+    window.page.keyboard.type("2\n")
+    eventually(lambda: window.api("document")["length"] == len("hunter2\n"))
+    expect(window.page.locator(".editor-group-container .monaco-editor[data-uri]:visible")).to_have_count(2)
+    assert "| Line 0\n  | Line 1\n" in prompt.locator("pre").inner_text()
+    expect(prompt.get_by_role("button", name="Refuse")).to_be_in_viewport()
+    window.photograph("question-while-typing")
+
+    prompt.get_by_label("Reason for refusing").fill("too long")
+    prompt.get_by_role("button", name="Refuse").click()
+    assert text_of(agent.result(call)).endswith(": too long")
+    window.editor.click()
+
+
+def test_a_question_that_is_put_off_waits_in_the_sidebar(window, agent):
+    text = "Dear all,\nthe report is ready."
+    call = agent.begin_call("studio_echo", text=text, count=2)
+    window.webview("Allow echo?")
+    window.tab("Allow echo?").get_by_role("button", name="Close").click()
+    assert "waits for the user" in text_of(agent.result(call))
+    badge = window.page.get_by_role("tab", name="1 question from agents")
+    expect(badge).to_be_visible()
+
+    window.row("echo, studio · Gemini CLI · stopped waiting").click()
+    prompt = window.webview("Allow echo?")
+    window.photograph("approval")
+    prompt.get_by_role("button", name="Allow Once").click()
+    expect(window.toast("Tell it to try again")).to_be_visible()
+    expect(badge).to_have_count(0)
+    assert json.loads(agent.said("studio_echo", text=text, count=2))["text"] == text
