@@ -17,7 +17,9 @@ _MARK = re.compile(r" #[0-9a-f]{8}'*$")
 def accepted_fields(folder: FolderTrust | None, name: str, current: Json) -> Json | None:
     """A text with a secret is itself again if `current` still has it. Otherwise it is like nothing in `current`."""
     stored = folder.entries.get(name) if folder else None
-    if folder is None or stored is None or not (stand_ins := folder.concealed.get(name)):
+    if folder is None or stored is None or (is_fragment(stored) and stored != current):
+        return None
+    if not (stand_ins := folder.concealed.get(name)):
         return stored
     texts = {text for _, text in strings_in((), current)}
     by_digest = {digest(text): text for text in texts}
@@ -32,6 +34,11 @@ def accepted_fields(folder: FolderTrust | None, name: str, current: Json) -> Jso
         return text
 
     return _with_texts(stored, revealed)
+
+
+def is_fragment(fields: Json) -> bool:
+    """Fields that launch nothing. An earlier release stored such after an edit to an entry that was never trusted."""
+    return not (fields.get("command") or fields.get("url"))
 
 
 def keep_fields(folder: FolderTrust, name: str, fields: Json, masker: Masker) -> None:

@@ -102,10 +102,10 @@ def update_server_with(host: Host, name: str, change: Callable[[Json], Json]) ->
         return {(*file.servers_path, name): with_fields(entry, change(entry.fields))}
 
     def accepted(old: Json, entry: Entry) -> Json:
-        updated = dict(old)
+        updated, in_file = dict(old), change(entry.fields)
         for key, value in change(old).items():
             field = FIELDS.get(key, key)
-            as_written = change(entry.fields).get(key) == value
+            as_written = key in in_file and in_file[key] == value
             updated[field] = entry.fields.get(field) if as_written else value
         return {key: value for key, value in updated.items() if value is not None}
 

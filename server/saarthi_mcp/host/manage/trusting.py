@@ -18,7 +18,7 @@ from saarthi_mcp.host.state.definitions import UNTRUSTED, Definition, folder_key
 from saarthi_mcp.host.state.permissions import difference
 from saarthi_mcp.host.views import TrustedFolder, TrustPrompt
 from saarthi_mcp.masking import MASK, Masker
-from saarthi_mcp.policy.accepted import accepted_fields, forget_fields, keep_fields, readable
+from saarthi_mcp.policy.accepted import accepted_fields, forget_fields, is_fragment, keep_fields, readable
 from saarthi_mcp.policy.grants import FolderTrust
 from saarthi_mcp.policy.trust import secret_uses
 from saarthi_mcp.wire import Json, digest
@@ -144,7 +144,11 @@ def accept_fields(host: Host, file: ConfigFile, changes: Mapping[str, Callable[[
             entry, before = file.entries[name], host.definitions.get(name)
             covered = trusted.whole and before and before.location == file.location and before.trust.may_run
             old = before.entry.fields if before and covered else accepted_fields(trusted, name, entry.fields)
-            keep_fields(trusted, name, accepted := changes[name](old or {}, entry), host.masker)
+            accepted = changes[name](old or {}, entry)
+            # A part of an entry that was never trusted is no version that the user has seen.
+            if old is None and accepted != entry.fields:
+                continue
+            keep_fields(trusted, name, accepted, host.masker)
             if entry.config and accepted == entry.fields:
                 uses = secret_uses(entry.config, host.resolution.define(file, entry).vault_secrets)
                 trusted.secrets = sorted({*trusted.secrets, *uses})
@@ -152,11 +156,12 @@ def accept_fields(host: Host, file: ConfigFile, changes: Mapping[str, Callable[[
 
 def list_trust(host: Host) -> list[TrustedFolder]:
     folders = host.permissions.grants.load().folders.items()
-    return [
-        {"folder": key, "whole": each.whole, "servers": list(each.entries)}
-        for key, each in folders
-        if each.whole or each.entries
-    ]
+    listed: list[TrustedFolder] = []
+    for key, each in folders:
+        servers = [name for name, fields in each.entries.items() if not is_fragment(fields)]
+        if each.whole or servers:
+            listed.append({"folder": key, "whole": each.whole, "servers": servers})
+    return listed
 
 
 @writes
