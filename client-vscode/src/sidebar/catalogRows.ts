@@ -38,7 +38,8 @@ function toolRow(tool: Tool): Row {
   const checkbox = { label: "Always allow", checked: tool.alwaysAllow, command: "saarthi.toggleAlwaysAllow" };
   const denied = tool.permission === "deny";
   return new Row({
-    id: rowId("tool", tool.server, tool.name),
+    // VS Code never takes a checkbox off a row that it has drawn, so a denied tool gets another row.
+    id: rowId(denied ? "denied tool" : "tool", tool.server, tool.name),
     tool,
     label: tool.name,
     description: joined([tool.permission, tool.change && "changed", tokenCost(tool.tokens)]),
