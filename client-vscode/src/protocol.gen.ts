@@ -80,18 +80,32 @@ export interface Protocol {
       result: Added;
     };
     /**
-     * Sets fields in the file that defines the entry, and trusts those fields. Null removes one.
+     * Sets fields in the file that defines the entry, and trusts those fields. Null removes one. There is an outcome for `permission`, and for a server that was enabled and still may not run.
      */
     "saarthi/updateServer": {
       params: UpdateParams;
-      result: Done;
+      result: Changed;
+    };
+    /**
+     * Sets the server to `ask`, and ends the allows that outrank that: its entry's, its remembered answers and the active profile's.
+     */
+    "saarthi/askForAllTools": {
+      params: ServerParams;
+      result: Changed;
     };
     /**
      * Ticks or clears "Always allow" for one tool, or sets its `permission`, `arguments` or `scopes`. Allowing accepts a changed tool.
      */
     "saarthi/updateTool": {
       params: UpdateToolParams;
-      result: Done;
+      result: Changed;
+    };
+    /**
+     * Takes a tool off `disabledTools`, and adds it to an `enabledTools` that leaves it out.
+     */
+    "saarthi/enableTool": {
+      params: EnableToolParams;
+      result: Changed;
     };
     /**
      * Removes the entry from the file that defines it, or from the file of `scope`.
@@ -105,28 +119,56 @@ export interface Protocol {
      */
     "saarthi/updateSettings": {
       params: SettingsParams;
-      result: Done;
+      result: Changed;
+    };
+    /**
+     * On moves from the mode `ask` to `auto`, and off from `auto` or `full` to `ask`. Neither ends `read-only`.
+     */
+    "saarthi/setAutoApproval": {
+      params: AutoApprovalParams;
+      result: Changed;
     };
     /**
      * The valid profiles, and the active one.
      */
     "saarthi/listProfiles": {
       params: NoParams;
-      result: ProfileList;
+      result: Profiles;
     };
     /**
-     * Creates or replaces a profile.
+     * Creates or replaces a profile. A server keeps its `onlyTools` unless that param gives another list, or null.
      */
     "saarthi/saveProfile": {
       params: SaveProfileParams;
-      result: Done;
+      result: Changed;
+    };
+    /**
+     * Every server and known tool, and whether the profile has it.
+     */
+    "saarthi/describeProfile": {
+      params: NameParams;
+      result: Checklist;
+    };
+    /**
+     * Saves that checklist. Without `laterTools` the ticked tools become `onlyTools`; with it the others are denied.
+     */
+    "saarthi/setProfileTools": {
+      params: ProfileToolsParams;
+      result: Changed;
+    };
+    /**
+     * Lets a server into a profile or, with `tool`, that tool and no other.
+     */
+    "saarthi/addToProfile": {
+      params: AddToProfileParams;
+      result: Changed;
     };
     /**
      * Sets one tool's rule in a profile, or without `permission` removes it.
      */
     "saarthi/setProfileRule": {
       params: ProfileRuleParams;
-      result: Done;
+      result: Changed;
     };
     /**
      * Removes a profile that is not the active one.
@@ -602,6 +644,36 @@ export interface UpdateParams {
     [k: string]: unknown;
   };
 }
+export interface Changed {
+  outcome?: Outcome;
+}
+/**
+ * `text` is plain text that says what now decides. With `outranked`, the change did not do all that it was meant
+ * to, and `steps` lead there.
+ */
+export interface Outcome {
+  text: string;
+  outranked: boolean;
+  steps: (RequestStep | ReviewStep)[];
+}
+/**
+ * A request to send if the user chooses it. Its result has an outcome in turn.
+ */
+export interface RequestStep {
+  label: string;
+  method: string;
+  params: {
+    [k: string]: unknown;
+  };
+}
+/**
+ * Something about a server for the user to read first: its trust prompt, or its entry.
+ */
+export interface ReviewStep {
+  label: string;
+  review: "trust" | "entry";
+  server: string;
+}
 export interface UpdateToolParams {
   server: string;
   tool: string;
@@ -609,6 +681,14 @@ export interface UpdateToolParams {
   set?: {
     [k: string]: unknown;
   };
+}
+/**
+ * `wanted` changes nothing. It is what the outcome's steps lead to.
+ */
+export interface EnableToolParams {
+  server: string;
+  tool: string;
+  wanted?: "ask" | "allow" | "deny";
 }
 export interface RemoveParams {
   server: string;
@@ -619,7 +699,13 @@ export interface SettingsParams {
     [k: string]: unknown;
   };
 }
-export interface ProfileList {
+export interface AutoApprovalParams {
+  on: boolean;
+}
+/**
+ * `onlyTools` has those lists, by profile and server. In `profiles`, such a server has the rule `"*": "deny"`.
+ */
+export interface Profiles {
   profiles: {
     [k: string]: {
       [k: string]:
@@ -630,6 +716,11 @@ export interface ProfileList {
     };
   };
   active?: string;
+  onlyTools?: {
+    [k: string]: {
+      [k: string]: string[];
+    };
+  };
 }
 export interface SaveProfileParams {
   name: string;
@@ -640,15 +731,65 @@ export interface SaveProfileParams {
           [k: string]: "ask" | "allow" | "deny";
         };
   };
+  onlyTools?: {
+    [k: string]: string[] | null;
+  };
+}
+export interface NameParams {
+  name: string;
+}
+export interface Checklist {
+  servers: ChecklistServer[];
+}
+/**
+ * `laterTools` is true if a tool that the server adds gets in. `rules` says in words what taking the server out of
+ * the profile would discard.
+ */
+export interface ChecklistServer {
+  name: string;
+  included: boolean;
+  laterTools: boolean;
+  tools: ChecklistTool[];
+  rules?: string;
+}
+/**
+ * `rule` is the profile's own. `note` says why a tick would not make the tool usable.
+ */
+export interface ChecklistTool {
+  name: string;
+  included: boolean;
+  rule?: "ask" | "allow" | "deny";
+  note?: string;
+}
+export interface ProfileToolsParams {
+  name: string;
+  servers: {
+    [k: string]: ToolTicks;
+  };
+}
+/**
+ * `tools` says of each tool that was shown whether it is in the profile, and `laterTools` says it of all others.
+ */
+export interface ToolTicks {
+  tools: {
+    [k: string]: boolean;
+  };
+  laterTools: boolean;
+}
+/**
+ * `wanted` is as for `enableTool`.
+ */
+export interface AddToProfileParams {
+  server: string;
+  name: string;
+  tool?: string;
+  wanted?: "ask" | "allow" | "deny";
 }
 export interface ProfileRuleParams {
   server: string;
   name: string;
   tool: string;
   permission?: "ask" | "allow" | "deny";
-}
-export interface NameParams {
-  name: string;
 }
 export interface ImportParams {
   file?: string;

@@ -34,6 +34,16 @@ class Decision:
     reason: str
     # An allow for this one tool by name, which holds only while the tool stays the same.
     named: bool = False
+    # The misspelt name under which the rule was found.
+    written_as: str | None = None
+
+
+class LimitedRules(dict[str, Permission]):
+    """A profile's rules for a server of which it has only some tools."""
+
+    def __init__(self, rules: Mapping[str, Permission], only: Collection[str]) -> None:
+        super().__init__(rules)
+        self.only = frozenset(only)
 
 
 class EntryRules:
@@ -105,20 +115,26 @@ class ServerRules:
             return Decision("deny", "permission", 'the server\'s "permission" is "deny"')
         return None
 
+    def profile_leaves_out(self, tool: str) -> bool:
+        rules = self.profile_rules
+        return rules is None or (isinstance(rules, LimitedRules) and tool not in rules.only)
+
     def stated(self, tool: str, read_only: bool = True) -> Decision:
         """What the rules say, before the mode or a change turns an allow into a question."""
         own = self._stated(tool, read_only)
-        if tool not in self.misspelt:
+        if tool not in self.misspelt or self.profile_rules is None:
             return own
-        # The misspelt name is not among the enabled ones, which says nothing about the tool.
+        # The misspelt name is not in "enabledTools" or "onlyTools", which says nothing about the tool.
         all_enabled = {"enabled_tools": []}
         config = self.config.model_copy(update=all_enabled)
         trusted = self.trusted and self.trusted.model_copy(update=all_enabled)
         written = self.misspelt[tool]
-        other = replace(self, config=config, trusted=trusted)._stated(written, read_only)
+        unlimited = replace(self, config=config, trusted=trusted, profile_rules=dict(self.profile_rules))
+        other = unlimited._stated(written, read_only)
         if strictness(other) <= strictness(own) or other.rule in ("default", "permission"):
             return own
-        return replace(other, reason=f'"{written}" is taken to mean it, and for that name {other.reason}')
+        reason = f'"{written}" is taken to mean it, and for that name {other.reason}'
+        return replace(other, reason=reason, written_as=written)
 
     def _stated(self, tool: str, read_only: bool) -> Decision:
         if self.server_refusal:
@@ -129,6 +145,8 @@ class ServerRules:
             own = replace(own, rule="pendingTrust", reason=f"{own.reason} in the version that you trusted")
         if own and own.permission == "deny":
             return own
+        if self.profile_leaves_out(tool):
+            return Decision("deny", "profile", f'"onlyTools" of the profile "{self.profile}" leaves it out')
         in_profile = self.profile_rules.get(tool) if self.profile_rules else None
         if in_profile != "deny" and self.mode == "read-only" and not read_only:
             return Decision("deny", "mode", 'the mode is "read-only" and the tool does not declare readOnlyHint')

@@ -1,7 +1,7 @@
 """Methods that change the config files."""
 
 from pathlib import Path
-from typing import Self
+from typing import NotRequired, Self
 
 from pydantic import model_validator
 from typing_extensions import TypedDict
@@ -10,7 +10,9 @@ from saarthi_mcp.config.documents.files import Location
 from saarthi_mcp.config.documents.writing import pasted_servers
 from saarthi_mcp.config.format.models import Permission, Profile, Scope
 from saarthi_mcp.config.values.commands import split_words
-from saarthi_mcp.host.manage import adding, editing, importing, rule_editing, scaffolding
+from saarthi_mcp.host.inspection import profile_checklist, rule_outcomes, setting_outcomes
+from saarthi_mcp.host.inspection.outcome import Outcome
+from saarthi_mcp.host.manage import adding, editing, importing, profile_editing, rule_editing, scaffolding
 from saarthi_mcp.host.views import ImportResult, Language, ProfileList, with_optional
 from saarthi_mcp.protocol.servers import NoParams, ServerParams, Text
 from saarthi_mcp.protocol.table import Done, Params, Request, method, path_of
@@ -88,15 +90,34 @@ async def add_server(request: Request, params: AddParams) -> Added:
     return {"added": editing.add_servers(request.host, location, servers)}
 
 
+class Changed(TypedDict):
+    outcome: NotRequired[Outcome]
+
+
 class UpdateParams(ServerParams):
     set: Json
 
 
 @method
-async def update_server(request: Request, params: UpdateParams) -> Done:
-    """Sets fields in the file that defines the entry, and trusts those fields. Null removes one."""
-    editing.update_server(request.host, params.server, params.set)
-    return {}
+async def update_server(request: Request, params: UpdateParams) -> Changed:
+    """Sets fields in the file that defines the entry, and trusts those fields. Null removes one. There is an outcome
+    for `permission`, and for a server that was enabled and still may not run.
+    """
+    host, fields = request.host, params.set
+    editing.update_server(host, params.server, fields)
+    if "permission" in fields:
+        return {"outcome": rule_outcomes.of_server(host, params.server, fields["permission"])}
+    block = rule_outcomes.of_block(host, params.server) if "disabled" in fields and not fields["disabled"] else None
+    return {"outcome": block} if block else {}
+
+
+@method
+async def ask_for_all_tools(request: Request, params: ServerParams) -> Changed:
+    """Sets the server to `ask`, and ends the allows that outrank that: its entry's, its remembered answers and the
+    active profile's.
+    """
+    rule_editing.ask_for_all_tools(request.host, params.server)
+    return {"outcome": rule_outcomes.of_server(request.host, params.server, "ask")}
 
 
 class UpdateToolParams(ServerParams):
@@ -106,12 +127,29 @@ class UpdateToolParams(ServerParams):
 
 
 @method
-async def update_tool(request: Request, params: UpdateToolParams) -> Done:
+async def update_tool(request: Request, params: UpdateToolParams) -> Changed:
     """Ticks or clears "Always allow" for one tool, or sets its `permission`, `arguments` or `scopes`. Allowing accepts
     a changed tool.
     """
     rule_editing.update_tool(request.host, params.server, params.tool, params.set, params.always_allow)
-    return {}
+    if params.always_allow is None and "permission" not in params.set:
+        return {}
+    wanted = params.set.get("permission") if params.always_allow is None else "allow" if params.always_allow else "ask"
+    return {"outcome": rule_outcomes.of_tool(request.host, params.server, params.tool, wanted)}
+
+
+class EnableToolParams(ServerParams):
+    """`wanted` changes nothing. It is what the outcome's steps lead to."""
+
+    tool: str
+    wanted: Permission | None = None
+
+
+@method
+async def enable_tool(request: Request, params: EnableToolParams) -> Changed:
+    """Takes a tool off `disabledTools`, and adds it to an `enabledTools` that leaves it out."""
+    rule_editing.enable_tool(request.host, params.server, params.tool)
+    return {"outcome": rule_outcomes.of_tool(request.host, params.server, params.tool, params.wanted)}
 
 
 class RemoveParams(ServerParams):
@@ -131,17 +169,39 @@ class SettingsParams(Params):
 
 
 @method
-async def update_settings(request: Request, params: SettingsParams) -> Done:
+async def update_settings(request: Request, params: SettingsParams) -> Changed:
     """Sets keys under `settings` in the global file. Null removes one. Setting `profile` switches profiles."""
-    editing.update_settings(request.host, params.set)
-    return {}
+    host, before = request.host, request.host.resolution.settings.mode
+    editing.update_settings(host, params.set)
+    if "profile" in params.set:
+        return {"outcome": setting_outcomes.of_switch(host)}
+    return {"outcome": setting_outcomes.of_mode(host, before)} if "mode" in params.set else {}
+
+
+class AutoApprovalParams(Params):
+    on: bool
 
 
 @method
-async def list_profiles(request: Request, params: NoParams) -> ProfileList:
+async def set_auto_approval(request: Request, params: AutoApprovalParams) -> Changed:
+    """On moves from the mode `ask` to `auto`, and off from `auto` or `full` to `ask`. Neither ends `read-only`."""
+    rule_editing.set_auto_approval(request.host, on=params.on)
+    return {"outcome": setting_outcomes.of_auto_approval(request.host, on=params.on)}
+
+
+class Profiles(ProfileList):
+    """`onlyTools` has those lists, by profile and server. In `profiles`, such a server has the rule `"*": "deny"`."""
+
+    onlyTools: NotRequired[dict[str, dict[str, list[str]]]]
+
+
+@method
+async def list_profiles(request: Request, params: NoParams) -> Profiles:
     """The valid profiles, and the active one."""
     resolution = request.host.resolution
-    return with_optional({"profiles": resolution.profiles}, active=resolution.settings.profile)
+    profiles = {name: profile_editing.without_lists(each) for name, each in resolution.profiles.items()}
+    lists = {name: found for name, each in resolution.profiles.items() if (found := profile_editing.lists_in(each))}
+    return with_optional({"profiles": profiles}, active=resolution.settings.profile, onlyTools=lists or None)
 
 
 class NameParams(Params):
@@ -150,13 +210,54 @@ class NameParams(Params):
 
 class SaveProfileParams(NameParams):
     servers: Profile
+    only_tools: dict[str, list[str] | None] = {}
 
 
 @method
-async def save_profile(request: Request, params: SaveProfileParams) -> Done:
-    """Creates or replaces a profile."""
-    rule_editing.save_profile(request.host, params.name, params.servers)
-    return {}
+async def save_profile(request: Request, params: SaveProfileParams) -> Changed:
+    """Creates or replaces a profile. A server keeps its `onlyTools` unless that param gives another list, or null."""
+    profile_editing.save_profile(request.host, params.name, params.servers, params.only_tools)
+    return {"outcome": setting_outcomes.of_saved_profile(request.host, params.name)}
+
+
+class Checklist(TypedDict):
+    servers: list[profile_checklist.ChecklistServer]
+
+
+@method
+async def describe_profile(request: Request, params: NameParams) -> Checklist:
+    """Every server and known tool, and whether the profile has it."""
+    if (profile := request.host.resolution.profiles.get(params.name)) is None:
+        raise profile_editing.no_such_profile(params.name)
+    return {"servers": profile_checklist.checklist(request.host, params.name, profile)}
+
+
+class ProfileToolsParams(NameParams):
+    servers: dict[str, profile_editing.ToolTicks]
+
+
+@method
+async def set_profile_tools(request: Request, params: ProfileToolsParams) -> Changed:
+    """Saves that checklist. Without `laterTools` the ticked tools become `onlyTools`; with it the others are denied."""
+    profile_editing.set_profile_tools(request.host, params.name, params.servers)
+    return {"outcome": setting_outcomes.of_saved_profile(request.host, params.name)}
+
+
+class AddToProfileParams(NameParams, ServerParams):
+    """`wanted` is as for `enableTool`."""
+
+    tool: str | None = None
+    wanted: Permission | None = None
+
+
+@method
+async def add_to_profile(request: Request, params: AddToProfileParams) -> Changed:
+    """Lets a server into a profile or, with `tool`, that tool and no other."""
+    host, name = request.host, params.name
+    profile_editing.add_to_profile(host, name, params.server, params.tool)
+    if params.tool is None:
+        return {"outcome": setting_outcomes.of_saved_profile(host, name)}
+    return {"outcome": rule_outcomes.of_tool(host, params.server, params.tool, params.wanted, name)}
 
 
 class ProfileRuleParams(NameParams, ServerParams):
@@ -165,16 +266,17 @@ class ProfileRuleParams(NameParams, ServerParams):
 
 
 @method
-async def set_profile_rule(request: Request, params: ProfileRuleParams) -> Done:
+async def set_profile_rule(request: Request, params: ProfileRuleParams) -> Changed:
     """Sets one tool's rule in a profile, or without `permission` removes it."""
-    rule_editing.set_profile_rule(request.host, params.name, params.server, params.tool, params.permission)
-    return {}
+    host, name = request.host, params.name
+    profile_editing.set_profile_rule(host, name, params.server, params.tool, params.permission)
+    return {"outcome": rule_outcomes.of_tool(host, params.server, params.tool, params.permission, name)}
 
 
 @method
 async def remove_profile(request: Request, params: NameParams) -> Done:
     """Removes a profile that is not the active one."""
-    rule_editing.save_profile(request.host, params.name, None)
+    profile_editing.save_profile(request.host, params.name, None)
     return {}
 
 

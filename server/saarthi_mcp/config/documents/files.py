@@ -9,10 +9,11 @@ from pathlib import Path
 from saarthi_mcp.config.checks.fields import check_entry
 from saarthi_mcp.config.checks.holds import Holds, find_holds
 from saarthi_mcp.config.checks.layout import WRAPPER, Layout
-from saarthi_mcp.config.checks.settings import read_profiles, read_settings
+from saarthi_mcp.config.checks.profiles import read_profiles
+from saarthi_mcp.config.checks.settings import read_settings
 from saarthi_mcp.config.checks.source import source_problems
 from saarthi_mcp.config.entry import Entry
-from saarthi_mcp.config.format.models import Profile, Scope, Settings
+from saarthi_mcp.config.format.models import Scope, Settings, WrittenProfile
 from saarthi_mcp.config.problems import Fix, Problem, capped, first_error, problem
 from saarthi_mcp.config.text_files import TOO_LARGE
 from saarthi_mcp.jsonc.edits import Editor
@@ -47,7 +48,7 @@ class ConfigFile:
     servers_path: JsonPath = (WRAPPER,)
     settings: Settings = field(default_factory=Settings)
     settings_fault: Problem | None = None
-    profiles: dict[str, Profile] = field(default_factory=dict)
+    profiles: dict[str, WrittenProfile] = field(default_factory=dict)
     holds: Holds = field(default_factory=Holds)
 
     @cached_property

@@ -1,6 +1,6 @@
 """The config format. These models validate it, and give its JSON Schema, hovers and completions."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 from pydantic.alias_generators import to_camel
@@ -10,6 +10,22 @@ Permission = Literal["ask", "allow", "deny"]
 Mode = Literal["ask", "auto", "read-only", "full"]
 Transport = Literal["stdio", "streamable-http", "sse"]
 Profile = dict[str, bool | dict[str, Permission]]
+
+# A list, because the first release refuses a profile that has one. It would ignore a rule for "*", and expose all.
+ONLY_TOOLS = "onlyTools"
+_RULES_IN_PROFILE = {
+    "type": "object",
+    "properties": {
+        ONLY_TOOLS: {
+            "description": "The profile refuses every other tool, including those that the server adds later.",
+            "type": "array",
+            "items": {"type": "string"},
+        }
+    },
+    "additionalProperties": {"enum": list(get_args(Permission)), "type": "string"},
+}
+InProfile = bool | Annotated[dict[str, Permission | list[str]], WithJsonSchema(_RULES_IN_PROFILE)]
+WrittenProfile = dict[str, InProfile]
 
 # Numbers and booleans have become their source text by the time a model sees them.
 Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
@@ -117,7 +133,7 @@ class ConfigFileModel(Model):
 
     mcp_servers: dict[str, ServerConfig] = _field("The servers, by name.", {})
     settings: Settings | None = _field("Settings for all servers. Global file only.")
-    profiles: dict[str, Profile] = _field("Named sets of servers and tool rules. Global file only.", {})
+    profiles: dict[str, WrittenProfile] = _field("Named sets of servers and tool rules. Global file only.", {})
 
 
 def keys_of(model: type[Model]) -> list[str]:

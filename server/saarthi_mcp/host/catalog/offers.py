@@ -1,7 +1,7 @@
 """The tools, resources and prompts of all servers, from what is known or cached."""
 
 import asyncio
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from saarthi_mcp.connections.catalog import Catalog, Kind
 from saarthi_mcp.connections.connection import Connection
@@ -24,6 +24,10 @@ def catalogs(host: Host, server: str | None = None) -> Iterator[tuple[Definition
         connection = host.connections.get(definition.name)
         if connection and connection.catalog and connection.is_offered:
             yield definition, connection.catalog
+
+
+def listed_tools(host: Host, server: str) -> Mapping[str, Json]:
+    return next((catalog.tools for _, catalog in catalogs(host, server)), {})
 
 
 def expire_lists(host: Host, kind: Kind) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from saarthi_mcp.config.documents.files import ConfigFile
+from saarthi_mcp.config.format.models import ONLY_TOOLS
 from saarthi_mcp.config.format.schema import schema_at
 from saarthi_mcp.config.values.variables import BUILT_IN, NAME, PLACEHOLDER, read_reference
 from saarthi_mcp.host.catalog.offers import catalogs
@@ -140,6 +141,8 @@ def _tools_named_here(host: Host, path: JsonPath, on_key: bool) -> dict[str, Jso
         case ("mcpServers", str() as server, "tools") | ("profiles", _, str() as server) if on_key:
             return _tools_of(host, server)
         case ("mcpServers", str() as server, field, int()) if field in _TOOL_LISTS:
+            return _tools_of(host, server)
+        case ("profiles", _, str() as server, field, int()) if field == ONLY_TOOLS:
             return _tools_of(host, server)
     return {}
 

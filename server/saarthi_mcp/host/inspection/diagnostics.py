@@ -7,7 +7,7 @@ from itertools import islice
 from saarthi_mcp.config.checks.machine import absolute_paths
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.entry import Entry
-from saarthi_mcp.config.format.models import ServerConfig
+from saarthi_mcp.config.format.models import ONLY_TOOLS, ServerConfig
 from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, Related, problem
 from saarthi_mcp.host.host import Host
@@ -68,6 +68,8 @@ def _profile_problems(host: Host, file: ConfigFile) -> Iterator[Problem]:
             )
         elif connection and connection.is_connected and connection.catalog:
             yield from unknown_tools(editor, server.name, server, connection.catalog)
+            if (names := server.find(ONLY_TOOLS)) and isinstance(names.value, list):
+                yield from unknown_tools(editor, server.name, names, connection.catalog)
 
 
 def _hides(host: Host, winner: Definition, file: ConfigFile) -> bool:

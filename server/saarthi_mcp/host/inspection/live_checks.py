@@ -58,7 +58,9 @@ def _tool_problems(definition: Definition, catalog: Catalog) -> Iterator[Problem
 
 def unknown_tools(editor: Editor, server: str, holder: Node, catalog: Catalog) -> Iterator[Problem]:
     """`holder` is a list of tool names, or an object with them as keys."""
-    named = ((node, node.label.value) for node in holder.children if isinstance(node.label.value, str))
+    # A list among a profile's rules is its "onlyTools", and no tool.
+    nodes = (node for node in holder.children if not isinstance(node.value, list))
+    named = ((node, node.label.value) for node in nodes if isinstance(node.label.value, str))
     unknown = (
         (node, tool)
         for node, tool in named

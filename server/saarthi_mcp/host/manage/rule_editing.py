@@ -1,12 +1,10 @@
-"""Changes to one tool's rules, and to profiles."""
+"""Changes to the rules of a server's tools, and to auto-approval."""
 
 from typing import Any
 
-from saarthi_mcp.config.format.models import Permission, Profile
-from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.catalog.offers import catalogs
+from saarthi_mcp.host.catalog.offers import listed_tools
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.manage import editing
+from saarthi_mcp.host.manage import editing, profile_editing
 from saarthi_mcp.host.reloading import reads_afresh, writes
 from saarthi_mcp.jsonc.edits import with_value
 from saarthi_mcp.wire import Json
@@ -27,8 +25,8 @@ def update_tool(host: Host, server: str, tool: str, fields: Json, always_allow: 
             covered = "*" in others or entry.get("permission") == "allow" or host.resolution.settings.mode == "full"
             if rule.get("permission") != "deny":
                 rule["permission"] = "ask" if covered and not always_allow else None
-        if fields.get("permission") in ("allow", "ask") and tool in _names(entry, "disabledTools"):
-            changed["disabledTools"] = [name for name in entry["disabledTools"] if name != tool] or None
+        if fields.get("permission") in ("allow", "ask"):
+            changed |= _not_disabled(entry, tool)
         rule = {key: value for key, value in rule.items() if value is not None}
         if rule != _own_rule(entry, tool):
             changed["tools"] = with_value(tools, (tool,), rule or None) or None
@@ -37,43 +35,58 @@ def update_tool(host: Host, server: str, tool: str, fields: Json, always_allow: 
     editing.update_server_with(host, server, change)
     if always_allow is False:
         host.permissions.revoke_for(host.definition(server), tool)
-    if always_allow or fields.get("permission") == "allow":
-        _accept(host, server, tool)
+    if (always_allow or fields.get("permission") == "allow") and (found := listed_tools(host, server).get(tool)):
+        host.permissions.accept(host.definition(server), [found])
+
+
+@writes
+def enable_tool(host: Host, server: str, tool: str) -> None:
+    """Lifts what "disabledTools" and "enabledTools" say against it."""
+
+    def change(entry: Json) -> Json:
+        changed, enabled = _not_disabled(entry, tool), _names(entry, "enabledTools")
+        return changed | {"enabledTools": [*enabled, tool]} if enabled and tool not in enabled else changed
+
+    editing.update_server_with(host, server, change)
 
 
 @reads_afresh
 @writes
-def save_profile(host: Host, name: str, servers: Profile | None) -> None:
-    """None removes the profile. An allow that this adds reaches the project entry that now has that name."""
-    before = host.resolution.profiles.get(name, {})
-    if servers is None and name == host.resolution.settings.profile:
-        raise SaarthiError("conflict", f'"{name}" is the active profile. Switch to another, or to none, first.')
-    editing.edit_file(host, editing.location_for(host, "global"), lambda _: {("profiles", name): servers})
-    for server, rules in (servers or {}).items():
-        if isinstance(rules, dict) and server in host.definitions:
-            new = _allowed_tools(rules) - _allowed_tools(before.get(server))
-            host.permissions.allow_in_profile(name, host.definitions[server], new)
+def ask_for_all_tools(host: Host, server: str) -> None:
+    """Removes every allow that outranks the server's "ask". Denies stay."""
 
+    def change(entry: Json) -> Json:
+        changed: Json = {"alwaysAllow": None}
+        if entry.get("permission") != "deny":
+            changed["permission"] = "ask"
+        tools = entry["tools"] if isinstance(entry.get("tools"), dict) else {}
+        for tool in [name for name in tools if _own_rule(entry, name).get("permission") == "allow"]:
+            tools = with_value(tools, (tool,), with_value(tools[tool], ("permission",), None) or None)
+            changed["tools"] = tools or None
+        return changed
 
-@writes
-def set_profile_rule(host: Host, name: str, server: str, tool: str, permission: Permission | None) -> None:
+    editing.update_server_with(host, server, change)
     definition = host.definition(server)
-    editing.edit_file(
-        host, editing.location_for(host, "global"), lambda _: {("profiles", name, server, tool): permission}
-    )
-    if permission == "allow":
-        host.permissions.allow_in_profile(name, definition, [tool])
-        _accept(host, server, tool)
+    rules = host.permissions.rules(definition)
+    for tool in rules.remembered:
+        host.permissions.revoke_for(definition, tool)
+    allowed = [tool for tool, rule in (rules.profile_rules or {}).items() if rule == "allow"]
+    if allowed and rules.profile is not None:
+        asks: editing.NewValues = {("profiles", rules.profile, server, tool): "ask" for tool in allowed}
+        editing.edit_file(host, editing.location_for(host, "global"), lambda _: asks)
 
 
-def _allowed_tools(rules: object) -> set[str]:
-    return {tool for tool, rule in rules.items() if rule == "allow"} if isinstance(rules, dict) else set()
+@reads_afresh
+def set_auto_approval(host: Host, *, on: bool) -> None:
+    """Every mode but "ask" has it on. It never ends "read-only", as that would let refused tools run."""
+    mode = host.resolution.settings.mode
+    if mode != "read-only" and on != (mode != "ask"):
+        editing.update_settings(host, {"mode": "auto" if on else "ask"})
 
 
-def _accept(host: Host, server: str, tool: str) -> None:
-    for definition, catalog in catalogs(host, server):
-        if tool in catalog.tools:
-            host.permissions.accept(definition, [catalog.tools[tool]])
+def _not_disabled(entry: Json, tool: str) -> Json:
+    names = _names(entry, "disabledTools")
+    return {"disabledTools": [name for name in names if name != tool] or None} if tool in names else {}
 
 
 def _names(entry: Json, key: str) -> list[Any]:
@@ -83,3 +96,8 @@ def _names(entry: Json, key: str) -> list[Any]:
 def _own_rule(entry: Json, tool: str) -> Json:
     rule = entry["tools"].get(tool) if isinstance(entry.get("tools"), dict) else None
     return rule if isinstance(rule, dict) else {}
+
+
+# Released from this module.
+save_profile = profile_editing.save_profile
+set_profile_rule = profile_editing.set_profile_rule

@@ -11,7 +11,7 @@ from types import MappingProxyType
 from saarthi_mcp.config.checks.machine import Machine
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.entry import Entry
-from saarthi_mcp.config.format.models import Profile, Settings
+from saarthi_mcp.config.format.models import Settings, WrittenProfile
 from saarthi_mcp.config.problems import Problem, first_error
 from saarthi_mcp.config.values.commands import program_name
 from saarthi_mcp.config.values.launch import StdioLaunch
@@ -54,7 +54,7 @@ class Resolution:
         return self.global_source.good.settings if self.global_source.good else Settings()
 
     @property
-    def profiles(self) -> dict[str, Profile]:
+    def profiles(self) -> dict[str, WrittenProfile]:
         return self.global_source.good.profiles if self.global_source.good else {}
 
     @cached_property

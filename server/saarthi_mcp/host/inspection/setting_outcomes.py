@@ -1,0 +1,79 @@
+"""Says what decides after a change to the mode or to a profile."""
+
+from collections import Counter
+
+from saarthi_mcp.config.format.models import Mode
+from saarthi_mcp.config.format.profiles import only_tools
+from saarthi_mcp.host.catalog.offers import catalogs
+from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.inspection.outcome import Outcome, outcome, request
+from saarthi_mcp.wording import counted, listed
+
+_MODES: dict[Mode, str] = {
+    "ask": "every call by an agent is asked about",
+    "auto": "tools that you allowed run unasked",
+    "read-only": "only read-only tools run, and those that you allowed run unasked",
+    "full": "every tool runs unasked, unless a rule says otherwise",
+}
+
+
+def of_mode(host: Host, before: Mode) -> Outcome:
+    mode = host.resolution.settings.mode
+    ended = before == "read-only" and mode != before
+    notes = ["Read-only mode has ended." if ended else "", f'The mode is "{mode}": {_MODES[mode]}.', _tally(host, None)]
+    return outcome(host, notes)
+
+
+def of_auto_approval(host: Host, *, on: bool) -> Outcome:
+    mode = host.resolution.settings.mode
+    if on or mode != "read-only":
+        return of_mode(host, mode)
+    notes = [
+        'Auto-approval stays on: it is part of the mode "read-only".',
+        'The mode "ask" asks about every call, but no longer refuses the tools that can change things.',
+    ]
+    step = request("End Read-Only Mode and Ask", "updateSettings", set={"mode": "ask"})
+    return outcome(host, notes, [step], outranked=True)
+
+
+def of_switch(host: Host) -> Outcome:
+    name = host.resolution.settings.profile
+    if name is None:
+        return outcome(host, ["No profile is active, so each server's own rules decide.", _tally(host, None)])
+    if name not in host.resolution.profiles:
+        step = request("Use No Profile", "updateSettings", set={"profile": None})
+        return outcome(host, [f'There is no valid profile "{name}", so every tool is refused.'], [step], outranked=True)
+    return outcome(host, [f'The profile "{name}" is active.', *_contents(host, name)])
+
+
+def of_saved_profile(host: Host, name: str) -> Outcome:
+    if name == host.resolution.settings.profile:
+        return outcome(host, [f'Saved the profile "{name}", which is active.', *_contents(host, name)])
+    step = request("Switch to It", "updateSettings", set={"profile": name})
+    return outcome(host, [f'Saved the profile "{name}", which is not active.', *_contents(host, name)], [step])
+
+
+def _contents(host: Host, name: str) -> list[str]:
+    servers = {
+        key: only_tools(each) for key, each in host.resolution.profiles.get(name, {}).items() if each is not False
+    }
+    if not servers:
+        return ["It has no server, so it refuses every tool."]
+    limited = [f"{counted(len(only), 'tool')} of {server}" for server, only in servers.items() if only is not None]
+    whole = [server for server, only in servers.items() if only is None]
+    parts = [
+        f"{listed(whole)}, with any tools added later" if whole else "",
+        f"only {listed(limited)}" if limited else "",
+    ]
+    return [f"It has {', and '.join(filter(None, parts))}.", _tally(host, name)]
+
+
+def _tally(host: Host, profile: str | None) -> str:
+    counts = Counter(
+        host.permissions.decide(definition, tool, profile).permission
+        for definition, catalog in catalogs(host)
+        for tool in catalog.tools.values()
+    )
+    if not counts:
+        return ""
+    return f"Tools: {counts['allow']} unasked, {counts['ask']} asked about, {counts['deny']} refused."
