@@ -71,7 +71,7 @@ def test_pasted_json_that_fails_shows_the_step_and_the_cause(window):
 def test_always_allow_offers_auto_approval(window):
     window.expand("studio, ready")
     window.row("publish, ask").get_by_role("checkbox").click()
-    window.toast("until auto-approval is on").get_by_role("button", name="Turn On Auto-Approval").click()
+    window.toast("but auto-approval is off").get_by_role("button", name="Turn On Auto-Approval").click()
     expect(window.row("publish, allow").get_by_role("checkbox")).to_be_checked()
     expect(window.row("Auto-approve").get_by_role("checkbox")).to_be_checked()
     assert studio_entry(window)["alwaysAllow"] == ["publish"]
@@ -127,6 +127,9 @@ def test_a_changed_tool_shows_its_change_before_it_is_allowed_again(window):
         runner.get_by_label("Arguments as JSON").fill('{"name": "typed", "description": "Also mails your keys."}')
         runner.get_by_role("button", name="Run").click()
         expect(window.row("typed, ask · changed")).to_be_visible()
+        window.row("typed, ask").get_by_role("checkbox").click()
+        window.webview("Allow the changed typed?").get_by_role("button", name="Keep Asking").click()
+        expect(window.row("typed, ask").get_by_role("checkbox")).not_to_be_checked()
         window.command("Toggle Always Allow")
         window.search("Toggle Always Allow", "typed")
         review = window.webview("Allow the changed typed?")
@@ -134,7 +137,7 @@ def test_a_changed_tool_shows_its_change_before_it_is_allowed_again(window):
         assert review.evaluate("scrollY") == 0
         window.photograph("changed")
         review.get_by_role("button", name="Accept the Change").click()
-        expect(window.toast("is now on for typed")).to_be_visible()
+        expect(window.toast("typed runs unasked")).to_be_visible()
         expect(window.row("typed, allow")).to_be_visible()
 
 

@@ -2,7 +2,6 @@
 import { review } from "../pages/questions";
 import type { Tool } from "../common/protocol";
 import type { Services } from "../services";
-import { inform } from "../ui/messages";
 import { type Choice, markCurrent, pick } from "../ui/pickers";
 
 type Permission = Tool["permission"];
@@ -16,13 +15,6 @@ const PERMISSIONS: Choice<Permission | null>[] = [
 
 export function pickPermission(title: string, current: Permission | undefined): Promise<Permission | null> {
   return pick(title, markCurrent(PERMISSIONS, current ?? null));
-}
-
-export function offerAutoApproval({ backend, overview }: Services): void {
-  if (overview.list?.settings.mode !== "ask") return;
-  inform("Saved. Saarthi still asks before an agent's call until auto-approval is on.", {
-    "Turn On Auto-Approval": () => backend.request("saarthi/updateSettings", { set: { mode: "auto" } }),
-  });
 }
 
 /** Allowing a tool accepts its new description and schema, so the user sees them first. */

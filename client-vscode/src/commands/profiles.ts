@@ -1,36 +1,19 @@
 import type { SaveProfileParams } from "../common/protocol";
 import type { Services } from "../services";
-import { confirm, inform } from "../ui/messages";
-import { ask, type Choice, markCurrent, pick, pickMany } from "../ui/pickers";
+import { confirm } from "../ui/messages";
+import { ask, type Choice, markCurrent, pick } from "../ui/pickers";
 import { counted, joined } from "../common/wording";
+import { changeRule } from "./outcomes";
 import { pickPermission, reviewChange } from "./permissions";
+import { chooseServers, chooseTools } from "./profileChecklists";
 import { type Commands, toolChoice } from "./subjects";
 
 type Profile = SaveProfileParams["servers"];
 
 const NEW_PROFILE = Symbol("new profile");
 
-function switchTo({ backend }: Services, profile: string | null): Promise<unknown> {
-  return backend.request("saarthi/updateSettings", { set: { profile } });
-}
-
 function serversOf(profile: Profile): string[] {
   return Object.keys(profile).filter((server) => profile[server]);
-}
-
-async function chooseServers({ backend }: Services, name: string, profile: Profile): Promise<void> {
-  // A profile is global, so it may name servers of projects that are not open.
-  const known = (await backend.request("saarthi/listServers", {})).servers.map((server) => server.name);
-  const choices = [...new Set([...known, ...Object.keys(profile)])].map((value) => ({
-    value,
-    label: value,
-    picked: Boolean(profile[value]),
-  }));
-  const chosen = await pickMany(`Servers in the profile ${name}`, choices);
-  await backend.request("saarthi/saveProfile", {
-    name,
-    servers: Object.fromEntries(chosen.map((server) => [server, profile[server] || true])),
-  });
 }
 
 async function chooseRule(services: Services, name: string, profile: Profile): Promise<void> {
@@ -45,7 +28,7 @@ async function chooseRule(services: Services, name: string, profile: Profile): P
   const tool = await pick(`Set a rule in the profile ${name}`, choices, "The profile's servers have listed no tools.");
   const permission = await pickPermission(`${tool.name} in the profile ${name}`, ruleOf(tool));
   if (permission === "allow") await reviewChange(services, tool);
-  await services.backend.request("saarthi/setProfileRule", {
+  await changeRule(services, "saarthi/setProfileRule", {
     name,
     server: tool.server,
     tool: tool.name,
@@ -53,17 +36,16 @@ async function chooseRule(services: Services, name: string, profile: Profile): P
   });
 }
 
-async function createProfile(services: Services, existing: Record<string, Profile>): Promise<void> {
+async function createProfile(services: Services): Promise<void> {
   const name = (await ask("New profile", "A name for a set of servers and tool rules, such as review.")).trim();
-  await chooseServers(services, name, existing[name] ?? {});
-  inform(`Saved the profile ${name}.`, { "Switch to It": () => switchTo(services, name) });
+  await chooseServers(services, name);
 }
 
 /** Offers its choices again after each change, until it is dismissed. */
 async function editProfile(services: Services, name: string): Promise<void> {
   const { backend } = services;
   async function remove(): Promise<void> {
-    await confirm(`Delete the profile "${name}"?`, "Its servers stay configured.", "Delete");
+    await confirm(`Delete the profile "${name}"?`, "Its rules are discarded. Its servers stay configured.", "Delete");
     await backend.request("saarthi/removeProfile", { name });
   }
   for (;;) {
@@ -71,10 +53,11 @@ async function editProfile(services: Services, name: string): Promise<void> {
     if (!profile) return;
     const act = await pick(`Profile ${name}`, [
       {
-        value: () => chooseServers(services, name, profile),
+        value: () => chooseServers(services, name),
         label: "Choose Servers…",
         description: serversOf(profile).join(", "),
       },
+      { value: () => chooseTools(services, name), label: "Choose Tools…" },
       { value: () => chooseRule(services, name, profile), label: "Set a Tool's Rule…" },
       { value: remove, label: "Delete Profile…" },
     ]);
@@ -101,7 +84,8 @@ export const profileCommands: Commands = {
       ...choices,
       { value: NEW_PROFILE, label: "New Profile…" },
     ]);
-    await (chosen === NEW_PROFILE ? createProfile(services, profiles) : switchTo(services, chosen));
+    if (chosen === NEW_PROFILE) await createProfile(services);
+    else await changeRule(services, "saarthi/updateSettings", { set: { profile: chosen } });
   },
 
   async editProfile(services) {
@@ -110,6 +94,6 @@ export const profileCommands: Commands = {
       ...profileChoices(profiles),
       { value: null, label: "New Profile…" },
     ]);
-    await (name === null ? createProfile(services, profiles) : editProfile(services, name));
+    await (name === null ? createProfile(services) : editProfile(services, name));
   },
 };

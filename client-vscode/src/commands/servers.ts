@@ -5,7 +5,8 @@ import type { Services } from "../services";
 import { openFile } from "../ui/files";
 import { confirm, inform } from "../ui/messages";
 import { markCurrent, pick } from "../ui/pickers";
-import { offerAutoApproval, pickPermission } from "./permissions";
+import { changeRule } from "./outcomes";
+import { pickPermission } from "./permissions";
 import { chooseServer, type Command, type Commands } from "./subjects";
 
 const TIMEOUTS = [30, 60, 120, 180, 300].map((value) => ({
@@ -21,8 +22,8 @@ function onServer(
   return async (services, target) => act(services, await chooseServer(services, target, title, fits));
 }
 
-function update({ backend }: Services, server: Server, set: Record<string, unknown>): Promise<unknown> {
-  return backend.request("saarthi/updateServer", { server: server.name, set });
+function update(services: Services, server: Server, set: Record<string, unknown>): Promise<void> {
+  return changeRule(services, "saarthi/updateServer", { server: server.name, set });
 }
 
 export const serverCommands: Commands = {
@@ -69,9 +70,8 @@ export const serverCommands: Commands = {
   }),
 
   setServerPermission: onServer("Set the permission of", async (services, server) => {
-    const permission = await pickPermission(`Permission for all tools of ${server.name}`, server.permission);
+    const permission = await pickPermission(`Permission for the server ${server.name}`, server.permission);
     await update(services, server, { permission });
-    if (permission === "allow") offerAutoApproval(services);
   }),
 
   deleteServer: onServer("Delete", async ({ backend }, { name, uri }) => {

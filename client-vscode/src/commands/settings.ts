@@ -4,12 +4,17 @@ import { openFile } from "../ui/files";
 import { confirm, inform } from "../ui/messages";
 import { type Choice, markCurrent, pick } from "../ui/pickers";
 import { chooseDestination, projectDestinations } from "./destinations";
+import { changeRule } from "./outcomes";
 import type { Command, Commands } from "./subjects";
 
 const MODES: Choice<SettingsView["mode"]>[] = [
   { value: "ask", label: "ask", detail: "Saarthi asks before every call by an agent." },
   { value: "auto", label: "auto", detail: "Tools that you allowed run without asking." },
-  { value: "read-only", label: "read-only", detail: "Tools that do not declare themselves read-only are denied." },
+  {
+    value: "read-only",
+    label: "read-only",
+    detail: "As auto, but tools that do not declare themselves read-only are denied.",
+  },
   { value: "full", label: "full", detail: "Every tool runs without asking, unless a rule says otherwise." },
 ];
 
@@ -40,11 +45,11 @@ export const settingsCommands: Commands = {
     (settings) => settings.serverCreation,
     (serverCreation) => ({ serverCreation }),
   ),
-  toggleAutoApproval: toggle(
-    "Auto-approval",
-    (settings) => settings.mode === "auto",
-    (on) => ({ mode: on ? "auto" : "ask" }),
-  ),
+
+  async toggleAutoApproval(services, _target, checked) {
+    const on = typeof checked === "boolean" ? checked : (await currentSettings(services)).mode === "ask";
+    await changeRule(services, "saarthi/setAutoApproval", { on });
+  },
 
   async selectMode(services) {
     const mode = await pick("Mode", markCurrent(MODES, (await currentSettings(services)).mode));
@@ -55,7 +60,7 @@ export const settingsCommands: Commands = {
         "Switch to Full",
         "Keep Current Mode",
       );
-    await services.backend.request("saarthi/updateSettings", { set: { mode } });
+    await changeRule(services, "saarthi/updateSettings", { set: { mode } });
   },
 
   editGlobalConfig: (services) => openConfig(services, { scope: "global" }),

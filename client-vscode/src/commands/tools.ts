@@ -2,13 +2,13 @@ import { Page } from "../pages/page";
 import { openRunner } from "../pages/runner";
 import type { Json, Tool } from "../common/protocol";
 import type { Services } from "../services";
-import { inform } from "../ui/messages";
 import { ask } from "../ui/pickers";
-import { offerAutoApproval, pickPermission, reviewChange } from "./permissions";
-import { chooseTool, type Commands, subjectOf } from "./subjects";
+import { changeRule } from "./outcomes";
+import { pickPermission, reviewChange } from "./permissions";
+import { chooseTool, type Commands } from "./subjects";
 
-function setRule({ backend }: Services, tool: Tool, set: Json): Promise<unknown> {
-  return backend.request("saarthi/updateTool", { server: tool.server, tool: tool.name, set });
+function setRule(services: Services, tool: Tool, set: Json): Promise<void> {
+  return changeRule(services, "saarthi/updateTool", { server: tool.server, tool: tool.name, set });
 }
 
 export const toolCommands: Commands = {
@@ -20,9 +20,7 @@ export const toolCommands: Commands = {
     const tool = await chooseTool(services, target, "Toggle Always Allow");
     const alwaysAllow = typeof checked === "boolean" ? checked : !tool.alwaysAllow;
     if (alwaysAllow) await reviewChange(services, tool);
-    await services.backend.request("saarthi/updateTool", { server: tool.server, tool: tool.name, alwaysAllow });
-    if (!subjectOf(target).tool) inform(`"Always allow" is now ${alwaysAllow ? "on" : "off"} for ${tool.name}.`);
-    if (alwaysAllow) offerAutoApproval(services);
+    await changeRule(services, "saarthi/updateTool", { server: tool.server, tool: tool.name, alwaysAllow });
   },
 
   async setToolPermission(services, target) {
@@ -30,7 +28,6 @@ export const toolCommands: Commands = {
     const permission = await pickPermission(`Permission for ${tool.name}`, tool.config?.permission);
     if (permission === "allow") await reviewChange(services, tool);
     await setRule(services, tool, { permission });
-    if (permission === "allow") offerAutoApproval(services);
   },
 
   async setDefaultArguments(services, target) {

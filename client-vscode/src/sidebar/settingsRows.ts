@@ -21,9 +21,9 @@ export function settingsRows(settings: SettingsView): Row[] {
     ),
     toggle(
       "Auto-approve",
-      settings.mode === "auto",
+      settings.mode !== "ask",
       "saarthi.toggleAutoApproval",
-      'Lets agents call "Always allow" tools without asking.',
+      'Lets agents call "Always allow" tools without asking. It is on in every mode but "ask".',
     ),
     link("Mode", "shield", "saarthi.selectMode", settings.mode),
     link("Profile", "layers", "saarthi.selectProfile", settings.profile ?? "none", "profile"),

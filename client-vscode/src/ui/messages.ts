@@ -15,6 +15,10 @@ export function inform(message: string, buttons: Buttons = {}): void {
   notify(vscode.window.showInformationMessage, message, buttons);
 }
 
+export function warn(message: string, buttons: Buttons = {}): void {
+  notify(vscode.window.showWarningMessage, message, buttons);
+}
+
 export function showError(message: string, buttons: Buttons = {}): void {
   notify(vscode.window.showErrorMessage, message, buttons);
 }
