@@ -227,11 +227,11 @@ export interface Protocol {
       result: ApprovalList;
     };
     /**
-     * Forgets a remembered answer.
+     * Forgets a remembered answer. There is an outcome if this workspace has a server of that name.
      */
     "saarthi/revokeApproval": {
       params: IdParams;
-      result: Done;
+      result: Changed;
     };
     /**
      * The names in the vault. No method gives a value.

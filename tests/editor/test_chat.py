@@ -78,7 +78,8 @@ def test_parallel_calls_are_asked_about_in_turn_and_closing_refuses(window):
 
 def test_a_write_tool_is_asked_about_once_after_the_offered_control_is_ticked(window):
     def control(ticked):
-        box = window.picker.get_by_role("treeitem", name="Saarthi").first.get_by_role("checkbox")
+        window.option("Saarthi MCP").locator(".monaco-tl-twistie").click()
+        box = window.option("Run any tool without approval").get_by_role("checkbox")
         box.click()
         expect(box).to_be_checked(checked=ticked)
         window.photograph("tool-approval")

@@ -5,7 +5,6 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.editor.code_server import eventually
 from tests.support.line_client import LineClient
 from tests.support.world import text_of
 
@@ -18,22 +17,19 @@ def agent(window, world):
     return LineClient(world, "--agent", "gemini", cwd=window.server.project)
 
 
-def test_a_question_takes_no_keys_hides_no_file_and_keeps_its_buttons_in_view(window, agent):
+def test_a_question_takes_no_keys_hides_no_file_and_keeps_its_buttons_in_view(window, agent, request):
     window.command("Edit Global MCP")
-    expect(window.tab("mcp_settings.json")).to_be_visible()
-    window.api("command", "workbench.action.newGroupRight")
-    window.api("command", "workbench.action.files.newUntitledFile")
-    window.api("command", "workbench.action.moveActiveEditorGroupLeft")
-    window.editor.click()
-    window.page.keyboard.type("hunter")
+    expect(window.editor).to_contain_text("studio")
+    window.api("command", "workbench.action.splitEditorRight")
+    window.api("command", "workbench.action.focusFirstEditorGroup")
+    request.addfinalizer(lambda: window.api("command", "workbench.action.focusFirstEditorGroup"))
+    window.page.keyboard.type("// hunter")
 
     call = agent.begin_call("studio_echo", text="".join(f"Line {number}\n" for number in range(200)))
     prompt = window.webview("Allow echo?")
-    expect(
-        prompt.get_by_text(f"Gemini CLI wants to call this tool of studio, in {window.server.project}")
-    ).to_be_visible()
+    expect(prompt.get_by_text("Gemini CLI wants to call this tool of studio, in atelier")).to_be_visible()
     window.page.keyboard.type("2\n")
-    eventually(lambda: window.api("document")["length"] == len("hunter2\n"))
+    expect(window.editor).to_contain_text("hunter2")
     expect(window.page.locator(".editor-group-container .monaco-editor[data-uri]:visible")).to_have_count(2)
     assert "| Line 0\n  | Line 1\n" in prompt.locator("pre").inner_text()
     expect(prompt.get_by_role("button", name="Refuse")).to_be_in_viewport()
@@ -42,7 +38,6 @@ def test_a_question_takes_no_keys_hides_no_file_and_keeps_its_buttons_in_view(wi
     prompt.get_by_label("Reason for refusing").fill("too long")
     prompt.get_by_role("button", name="Refuse").click()
     assert text_of(agent.result(call)).endswith(": too long")
-    window.editor.click()
 
 
 def test_a_question_that_is_put_off_waits_in_the_sidebar(window, agent):

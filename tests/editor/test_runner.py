@@ -116,7 +116,7 @@ def test_a_link_from_a_server_opens_unchanged_and_only_when_asked(window):
     context.route("https://studio.test/**", lambda route: route.fulfill(body="paid"))
     result = run(window.run_tool("pay"))
     question = window.webview("studio asks")
-    expect(question.locator(":focus")).to_have_text("Decline")
+    expect(question.locator(":focus")).to_have_count(0)
     window.photograph("link")
     question.get_by_role("button", name="Open in Browser").click()
     with context.expect_page() as opened:

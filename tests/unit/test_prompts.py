@@ -1,9 +1,9 @@
 from saarthi_mcp.host.asking.prompts import arguments_text
 
 
-def test_texts_keep_their_lines_at_any_depth():
+def test_short_values_come_first_and_texts_keep_their_lines_at_any_depth():
     arguments = {"path": "a.py", "edits": [{"old": "x\r\ny", "count": 2}], "tags": ["a", 1], "none": {}}
-    lines = ['path: "a.py"', "edits[0].old:", "  | x", "  | y", "edits[0].count: 2", 'tags: ["a", 1]', "none: {}"]
+    lines = ['path: "a.py"', 'tags: ["a", 1]', "none: {}", "edits[0].old:", "  | x", "  | y", "edits[0].count: 2"]
     assert arguments_text(arguments).split("\n") == lines
 
 

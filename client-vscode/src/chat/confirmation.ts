@@ -6,9 +6,10 @@ import { inform } from "../ui/messages";
 
 export const SERVER_LABEL = "Saarthi";
 const SETTLED = "chatConfirmationSettled";
+const STEPS = 'expand "Saarthi MCP" and tick "Run any tool without approval"';
 const ADVICE =
   "VS Code also asks before each tool that is not read-only, even one that you allow in Saarthi. " +
-  `To leave that to Saarthi's rules, tick "${SERVER_LABEL}" in "Chat: Manage Tool Approval".`;
+  `To leave that to Saarthi's rules, open "Chat: Manage Tool Approval", ${STEPS}.`;
 
 export class ChatConfirmation {
   private offered = false;
@@ -44,7 +45,7 @@ export class ChatConfirmation {
     // The control lists only servers whose tools VS Code knows.
     const server = `${this.context.extension.id}/${SERVER_LABEL}`;
     await vscode.commands.executeCommand("workbench.mcp.startServer", server, { waitForLiveTools: true });
-    inform(`Tick "${SERVER_LABEL}" and choose OK. Saarthi's rules then decide alone.`);
+    inform(`In the list at the top, ${STEPS}. Saarthi's rules then decide alone.`, { OK: () => undefined });
     await vscode.commands.executeCommand(command, "profile");
   }
 }

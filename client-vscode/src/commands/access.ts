@@ -4,6 +4,7 @@ import { inform } from "../ui/messages";
 import { type Choice, pickMany } from "../ui/pickers";
 import type { TrustParams } from "../common/protocol";
 import { counted, joined } from "../common/wording";
+import { changeRule } from "./outcomes";
 import { chooseServer, type Commands } from "./subjects";
 
 const WHOLE_FOLDER = "Trust the Whole Folder";
@@ -37,8 +38,8 @@ export const accessCommands: Commands = {
     if (chosen.length) inform(`Revoked ${counted(chosen.length, "grant")} of trust.`);
   },
 
-  async manageApprovals({ backend }) {
-    const { approvals } = await backend.request("saarthi/listApprovals", {});
+  async manageApprovals(services) {
+    const { approvals } = await services.backend.request("saarthi/listApprovals", {});
     if (!approvals.length) return inform("No answers are remembered.");
     const choices = approvals.map((each) => ({
       value: each.id,
@@ -46,7 +47,7 @@ export const accessCommands: Commands = {
       description: joined([each.server, each.scope, each.project]),
     }));
     const chosen = await pickMany("Remembered answers: tick what to forget", choices);
-    for (const id of chosen) await backend.request("saarthi/revokeApproval", { id });
+    for (const id of chosen) await changeRule(services, "saarthi/revokeApproval", { id });
     if (chosen.length) inform(`Forgot ${counted(chosen.length, "answer")}.`);
   },
 };

@@ -16,7 +16,7 @@ export function Approval({ data: { request, chatAdvice }, actions }: PageProps<"
       <h1>Allow {request.tool}?</h1>
       <p>
         <strong>{request.agent ?? "An agent"}</strong> wants to call this tool of <strong>{request.server}</strong>, in{" "}
-        {request.project}.
+        <strong title={request.project}>{request.project?.split(/[\\/]/).at(-1) || request.project}</strong>.
       </p>
       <p className="help">You are asked because {request.reason}.</p>
       {chatAdvice && (

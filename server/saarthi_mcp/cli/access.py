@@ -77,7 +77,8 @@ async def approvals(run: Invocation) -> bool:
         return table(rows) or ["No answers are remembered."]
 
     if run.options.revoke:
-        run.report(await run.request("revokeApproval", id=run.options.revoke), "The answer is forgotten.")
+        result = await run.request("revokeApproval", id=run.options.revoke)
+        run.report(result, f"The answer is forgotten. {result.get('outcome', {}).get('text', '')}".rstrip())
     else:
         run.report(await run.request("listApprovals"), lines)
     return True

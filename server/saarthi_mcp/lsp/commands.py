@@ -56,7 +56,7 @@ def register_commands(server: LanguageServer, editor: LspFrontEnd, documents: Do
 
     @server.command("saarthi.action.enableAutoApproval")
     async def enable_auto_approval(*_subject: str) -> None:
-        await request("updateSettings", set={"mode": "auto"})
+        await request("setAutoApproval", on=True)
 
     @server.command("saarthi.action.signIn")
     async def login(name: str) -> None:

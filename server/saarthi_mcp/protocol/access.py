@@ -5,10 +5,11 @@ from typing import Self
 from pydantic import model_validator
 from typing_extensions import TypedDict
 
+from saarthi_mcp.host.inspection import rule_outcomes
 from saarthi_mcp.host.manage import answers, secrets, trusting
 from saarthi_mcp.host.signin import sign_in, sign_in_check
 from saarthi_mcp.host.views import RememberedAnswer, SavedSignIn, SignInCheck, SignInResult, TrustedFolder, TrustPrompt
-from saarthi_mcp.protocol.config import NameParams
+from saarthi_mcp.protocol.config import Changed, NameParams
 from saarthi_mcp.protocol.servers import NoParams, ServerParams
 from saarthi_mcp.protocol.table import Done, Params, Request, method, path_of
 
@@ -74,9 +75,13 @@ class IdParams(Params):
 
 
 @method
-async def revoke_approval(request: Request, params: IdParams) -> Done:
-    """Forgets a remembered answer."""
-    answers.revoke(request.host, params.id)
+async def revoke_approval(request: Request, params: IdParams) -> Changed:
+    """Forgets a remembered answer. There is an outcome if this workspace has a server of that name."""
+    host = request.host
+    answer = next((each for each in host.permissions.remembered() if each["id"] == params.id), None)
+    answers.revoke(host, params.id)
+    if answer and answer["server"] in host.definitions:
+        return {"outcome": rule_outcomes.of_tool(host, answer["server"], answer["tool"], "ask")}
     return {}
 
 

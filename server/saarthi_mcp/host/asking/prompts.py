@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from saarthi_mcp.host.catalog.offers import listed_tools
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, with_optional
 from saarthi_mcp.policy.grants import Remember
 from saarthi_mcp.policy.rules import ANY_OTHER_TOOL
 from saarthi_mcp.wire import Json
+from saarthi_mcp.wording import listed
 
 Choice = Remember | Literal["once", "refuse"]
 _LABELS: dict[Choice, str] = {
@@ -20,7 +22,6 @@ _LABELS: dict[Choice, str] = {
     "project": "Allow in this project",
     "forever": "Always allow",
 }
-_MOST_NAMED = 8
 _LINE_END = re.compile(r"\r?\n")
 _PLAIN_KEY = re.compile(r"[\w-]+", re.ASCII)
 # Characters that are not seen, or that move the text around them.
@@ -44,7 +45,9 @@ def answer_for(choice: Choice, reason: str | None = None) -> ApprovalAnswer:
 
 def arguments_text(arguments: Json) -> str:
     """A line a value. A text of several lines keeps them, each behind a bar, so that none passes for an argument."""
-    lines = (line for key, value in arguments.items() for line in _value_lines(_key(key), value))
+    parts = [list(_value_lines(_key(key), value)) for key, value in arguments.items()]
+    # A path or a flag must not be lost below a long text.
+    lines = (line for part in sorted(parts, key=lambda part: len(part) > 1) for line in part)
     return _UNSEEN.sub(lambda match: ascii(match[0])[1:-1], "\n".join(lines)) or "No arguments."
 
 
@@ -77,14 +80,14 @@ def auto_notice(host: Host, server: str, tool: str, profile: str | None) -> str:
     lead = "Remembering a yes turns on auto-approval, for every agent and project."
     if not others:
         return f"{lead} No other tool is allowed here, so the rest are still asked about."
-    more = f", and {len(others) - _MOST_NAMED} more" if len(others) > _MOST_NAMED else ""
-    return f"{lead} These then run unasked too, as you allowed them before: {', '.join(others[:_MOST_NAMED])}{more}."
+    return f"{lead} These then run unasked too, as you allowed them before: {listed(others)}."
 
 
 def _allowed(host: Host, definition: Definition, profile: str | None) -> list[str]:
     rules = host.permissions.rules(definition, profile)
     if rules.stated(ANY_OTHER_TOOL).permission == "allow":
         return ["the tools"]
-    config = definition.config
-    named = {*config.allowed_by_name, *config.enabled_tools, *rules.remembered, *(rules.profile_rules or ())}
-    return sorted(name for name in named if rules.stated(name).permission == "allow")
+    named = {*definition.config.allowed_by_name, *rules.remembered, *(rules.profile_rules or ())}
+    return sorted(
+        name for name in listed_tools(host, definition.name) or named if rules.stated(name).permission == "allow"
+    )

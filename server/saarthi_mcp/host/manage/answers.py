@@ -1,7 +1,7 @@
 """Keeps and forgets the user's answers to approval prompts."""
 
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.manage import editing
+from saarthi_mcp.host.manage import rule_editing
 from saarthi_mcp.host.reloading import writes
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
 from saarthi_mcp.policy.grants import Remember, Subject
@@ -18,9 +18,8 @@ def keep(host: Host, subject: Subject, request: ApprovalRequest, answer: Approva
     if not (scope or "change" in request or host.permissions.pins.fault):
         return
     _accept(host, subject, scope)
-    # The user may have chosen another mode while the question was open.
-    if answer.get("enableAuto") and request["offerAuto"] and host.resolution.settings.mode == "ask":
-        editing.update_settings(host, {"mode": "auto"})
+    if answer.get("enableAuto") and request["offerAuto"]:
+        rule_editing.set_auto_approval(host, on=True)
 
 
 @writes
