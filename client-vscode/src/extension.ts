@@ -25,7 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const backend = new Backend(context);
   activeBackend = backend;
   const overview = new Overview(backend, context.workspaceState);
-  const confirmation = new ChatConfirmation(context, backend);
+  const confirmation = new ChatConfirmation(context, backend, overview);
   const chat = offerGatewayToChat(backend, overview, confirmation);
   if (chat) subscriptions.push(chat);
   const agents = new Agents(backend);
@@ -51,7 +51,7 @@ export function activate(context: vscode.ExtensionContext): void {
     sidebar,
     logs,
     createStatusBar(backend, overview),
-    showInbox(inbox),
+    showInbox(inbox, services.questions),
     registerCommands(services),
     announceStops(backend, sidebar),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {

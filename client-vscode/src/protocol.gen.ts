@@ -1148,7 +1148,7 @@ export interface Question {
 /**
  * `change` is a diff of a changed tool, and `argumentsText` the arguments laid out for reading. With `offerAuto`, a
  * remembered answer has no effect without `enableAuto`, and `autoNotice` says what that would do. `agent` is a name to
- * show. `id` is given if the question is in the inbox.
+ * show. `id` is given if the question is in the inbox. `caution` is a warning to show with it.
  */
 export interface ApprovalRequest {
   server: string;
@@ -1165,6 +1165,7 @@ export interface ApprovalRequest {
   agent?: string;
   project?: string;
   id?: string;
+  caution?: string;
 }
 /**
  * A question from the inbox has an `id`, and names the `agent` whose call led to it.

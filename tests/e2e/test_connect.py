@@ -323,7 +323,9 @@ def test_asking_can_be_left_to_the_agent_and_taken_back(world):
     some = ("claude-code", "codex", "gemini", "opencode")
     world.cli("connect", *some, "--yes")
     lifted = files_in(world.home)
-    assert "even where your rule is ask" in world.cli("connect", *some, "--ask-in", "agent", "--yes").stdout
+    shown = world.cli("connect", *some, "--ask-in", "agent", "--yes").stdout
+    assert "even where your rule is ask" in shown
+    assert "nobody is asked" not in shown
     assert "Nothing was written" in world.cli("connect", *some, "--yes").stdout
     assert all(agents(world)[each]["links"][0]["agentAsks"] for each in some)
     assert b"mcp__saarthi" not in b"".join(files_in(world.home).values())

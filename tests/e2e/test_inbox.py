@@ -215,7 +215,7 @@ def test_a_terminal_refuses_with_a_reason_and_its_always_takes_effect(world):
     assert f"Gemini CLI, in {world.project}" in shown
     assert "text:\n      | one\n      | two\\x1b[2J\n" in shown
     assert "a  Always allow (turns on auto-approval)" in shown
-    assert "run unasked too, as you allowed them before: where of a." in shown
+    assert "turns on auto-approval, also for where of a." in shown
     terminal.answer("Reason", "too long")
     assert text_of(agent.result(call)).endswith(": too long")
 
@@ -240,3 +240,82 @@ def test_typing_meant_for_a_withdrawn_question_does_not_answer_the_next(world):
     terminal.answer("Allow where?", "y")
     assert "pid" in text_of(agent.result(call))
     assert_withdrawn(editor, editor.received("saarthi/approve", 2))
+
+
+def test_a_new_allow_sets_off_a_waiting_call_unless_its_agent_may_have_stopped_it(world):
+    editor, silent, other = window(world), gemini(world), LineClient(world)
+    stopped, waiting = silent.begin_call("a_echo"), other.begin_call("a_echo")
+    editor.received("saarthi/approve", 2)
+    world.configure({"mode": "full"}, a=mock())
+    assert text_of(other.result(waiting)) == "{}"
+    assert silent.said("a_echo", n=1) == '{"n": 1}'
+    [asked] = [each for each in approvals(editor) if "caution" in each["params"]]
+    editor.respond(asked, {"allow": False})
+    assert "The user refused" in text_of(silent.result(stopped))
+
+
+def test_a_question_that_no_call_waits_for_goes_once_a_rule_decides_it(world):
+    editor, agent = window(world, inbox=False), gemini(world)
+    for tool in ("echo", "where", "roots"):
+        agent.said(f"a_{tool}")
+    denied = questions(editor)[0]
+    world.configure({"mode": "auto"}, a=mock(disabledTools=["echo"], alwaysAllow=["where"]))
+    with refused("conflict", "settled by a rule"):
+        editor.rpc("answerQuestion", id=denied["id"], answer={"allow": True})
+    assert [each["approval"]["tool"] for each in questions(editor)] == ["roots"]
+
+
+def test_late_answers_are_used_up_though_a_rule_allows_the_call_by_then(world):
+    editor, agent = window(world, inbox=False), gemini(world)
+    for n, answer in enumerate([{"allow": False}, {"allow": True, "remember": "forever", "enableAuto": True}]):
+        agent.said("a_echo", n=n)
+        editor.rpc("answerQuestion", id=questions(editor)[0]["id"], answer=answer)
+    agent = gemini(world)
+    assert "The user refused" in agent.said("a_echo", n=0)
+    assert agent.value("a_echo", n=1) == {"n": 1}
+    editor.rpc("revokeApproval", id=editor.rpc("listApprovals")["approvals"][0]["id"])
+    assert WAITS in gemini(world).said("a_echo", n=1)
+
+
+@pytest.mark.parametrize(
+    ("method", "params"),
+    [("updateServer", {"set": {"permission": "ask"}}), ("updateTool", {"tool": "echo", "alwaysAllow": False})],
+)
+def test_going_back_to_asking_ends_another_agents_session_answer(world, method, params):
+    editor, agent = window(world), gemini(world)
+    editor.handlers["saarthi/approve"] = lambda _: {"allow": True, "remember": "session", "enableAuto": True}
+    assert agent.said("a_echo") == "{}"
+    editor.handlers["saarthi/approve"] = lambda _: {"allow": False}
+    assert agent.said("a_echo") == "{}"
+    assert "asked about" in editor.rpc(method, server="a", **params)["outcome"]["text"]
+    # The gateway hears of it from the files, a moment later.
+    assert any("The user refused" in agent.said("a_echo") for _ in range(20_000))
+
+
+def test_asking_for_all_tools_names_and_ends_another_projects_answer(world):
+    editor, elsewhere = window(world), window(world, other_project(world))
+    elsewhere.handlers["saarthi/approve"] = lambda _: {"allow": True, "remember": "project", "enableAuto": True}
+    elsewhere.call("a", "echo", origin="agent")
+    outcome = editor.rpc("updateServer", server="a", set={"permission": "ask"})["outcome"]
+    assert "In another project, your remembered answer still allows echo" in outcome["text"]
+    assert not editor.request(outcome["steps"][0]["method"], outcome["steps"][0]["params"])["outcome"]["outranked"]
+    assert editor.rpc("listApprovals")["approvals"] == []
+
+
+@posix_only
+def test_a_terminal_asks_for_a_servers_field_until_it_fits(world):
+    world.configure({"mode": "full"}, a=mock())
+    fields = {
+        "count": {"type": "integer"},
+        "sure": {"type": "boolean"},
+        "pets": {"type": "array", "items": {"anyOf": [{"const": "c", "title": "Cat"}, {"const": "d", "title": "Dog"}]}},
+    }
+    terminal, agent = listening_terminal(world), gemini(world)
+    schema = {"type": "object", "properties": fields, "required": ["count"]}
+    call = agent.begin_call("a_elicit", message="Which?", requestedSchema=schema)
+    terminal.answer("Answer?", "y")
+    for typed in ("", "abc", "2"):
+        terminal.answer("count (integer; required):", typed)
+    terminal.answer("sure (y/n):", "no")
+    terminal.answer("c = Cat/d = Dog", "c, d")
+    assert json.loads(text_of(agent.result(call)))["content"] == {"count": 2, "sure": False, "pets": ["c", "d"]}

@@ -56,3 +56,24 @@ def test_a_question_that_is_put_off_waits_in_the_sidebar(window, agent):
     expect(window.toast("Tell it to try again")).to_be_visible()
     expect(badge).to_have_count(0)
     assert json.loads(agent.said("studio_echo", text=text, count=2))["text"] == text
+
+
+def test_a_small_window_shows_the_call_and_the_keys_stay_in_the_file_however_it_ends(window, agent, request):
+    size = window.page.viewport_size
+    request.addfinalizer(lambda: window.page.set_viewport_size(size))
+    window.command("Edit Global MCP")
+    expect(window.editor).to_contain_text("studio")
+    window.api("command", "workbench.action.splitEditorDown")
+    window.page.set_viewport_size({"width": 1000, "height": 600})
+    for ending in ("withdrawn", "answered"):
+        call = agent.begin_call("studio_echo", text=ending)
+        prompt = window.webview("Allow echo?")
+        expect(prompt.get_by_label("Arguments")).to_be_in_viewport(ratio=1)
+        prompt.get_by_label("Arguments").click(trial=True)
+        window.photograph("small")
+        if ending == "withdrawn":
+            agent.send(method="notifications/cancelled", params={"requestId": call})
+        else:
+            prompt.get_by_role("button", name="Allow Once").click()
+        expect(window.tab("Allow echo?")).to_have_count(0)
+        expect(window.page.locator(".monaco-editor.focused")).to_have_count(1)

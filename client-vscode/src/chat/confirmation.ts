@@ -2,6 +2,7 @@
 // lift that nor see whether the user has, so this names the control and opens it.
 import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
+import type { Overview } from "../backend/overview";
 import { inform } from "../ui/messages";
 
 export const SERVER_LABEL = "Saarthi";
@@ -12,12 +13,16 @@ const ADVICE =
   `To leave that to Saarthi's rules, open "Chat: Manage Tool Approval", ${STEPS}.`;
 
 export class ChatConfirmation {
+  private connected = false;
   private offered = false;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly backend: Backend,
-  ) {}
+    private readonly overview: Overview,
+  ) {
+    overview.onDidChange(() => this.offer());
+  }
 
   /** Undefined once the user has followed or dismissed it, and wherever it does not apply. */
   get advice(): string | undefined {
@@ -25,8 +30,14 @@ export class ChatConfirmation {
     return applies && !this.context.globalState.get(SETTLED) ? ADVICE : undefined;
   }
 
-  offer(): void {
-    if (this.offered || !this.advice) return;
+  noteConnected(): void {
+    this.connected = true;
+    this.offer();
+  }
+
+  /** In the mode "ask" each call opens a page that has the advice, and a message would cover its buttons. */
+  private offer(): void {
+    if (!this.connected || this.offered || !this.advice || this.overview.list?.settings.mode === "ask") return;
     this.offered = true;
     inform(this.advice, { "Open Tool Approval": () => this.openControl(), "Don't Show Again": () => this.dismiss() });
   }

@@ -32,7 +32,7 @@ export function offerGatewayToChat(
   let chat: Chat;
   try {
     // Cursor comes first, as it may have the function of VS Code too.
-    chat = cursorChat(startGateway) ?? vscodeChat(startGateway, () => confirmation.offer());
+    chat = cursorChat(startGateway) ?? vscodeChat(startGateway, () => confirmation.noteConnected());
   } catch (error) {
     // Asking whether the function exists is not enough: an editor may have it, and refuse it as a proposed API.
     backend.log.info(`This editor takes no MCP servers from extensions: ${messageOf(error)}`);

@@ -28,6 +28,8 @@ export class AgentQuestions {
   /** Each page, with the id that its question has in the inbox. */
   private readonly open = new Map<QuestionPage, string | undefined>();
   private lastTurn: Promise<unknown> = Promise.resolve();
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -41,6 +43,11 @@ export class AgentQuestions {
     backend.onRequest("saarthi/elicit", (data, withdrawn) =>
       this.ask(this.elicitation(data), data.id, withdrawn, { action: "cancel" }),
     );
+  }
+
+  /** How many open pages ask for this window's own calls. */
+  get outsideInbox(): number {
+    return [...this.open.values()].filter((id) => id === undefined).length;
   }
 
   /** Gives the focus to a question that is open, if there is one. */
@@ -59,32 +66,44 @@ export class AgentQuestions {
       if (notice) inform(notice, { OK: () => undefined });
     });
     const listener = this.inbox.onDidChange(() => {
-      if (!this.inbox.questions.some((each) => each.id === id)) page.close();
+      if (!this.inbox.questions.some((each) => each.id === id)) void page.closeTab();
     });
     await this.track(page, id);
     listener.dispose();
   }
 
-  /** One page at a time, as agents call in parallel. Closing leaves a question of the inbox there. */
+  /** Closing leaves a question of the inbox there. */
   private async ask<A>(draw: Draw<A>, id: string | undefined, withdrawn: vscode.CancellationToken, ifClosed: A) {
     let given: A | undefined;
-    const turn = this.lastTurn.then(async () => {
+    const page = await this.inTurn(() => {
+      if (withdrawn.isCancellationRequested) return undefined;
       const chosenByUser = id === undefined ? undefined : this.pageOf(id);
-      if (chosenByUser || withdrawn.isCancellationRequested) return chosenByUser?.closed;
-      const page = draw(outOfTheWay(), (answer) => void (given = answer));
-      const listener = withdrawn.onCancellationRequested(() => page.close());
-      await this.track(page, id);
-      listener.dispose();
+      if (chosenByUser) return chosenByUser;
+      const drawn = draw(outOfTheWay(), (answer) => void (given ??= answer));
+      withdrawn.onCancellationRequested(() => drawn.closeTab());
+      void this.track(drawn, id);
+      return drawn;
     });
-    this.lastTurn = turn.catch(() => undefined).then(() => delay(PAUSE_BETWEEN_MS));
-    await turn;
+    await page?.closed;
     if (given === undefined && id !== undefined) throw new Error("The user has put this question off.");
     return given ?? ifClosed;
   }
 
-  private approval(request: ApprovalRequest): Draw<ApprovalAnswer> {
+  /** Agents call in parallel, and only one question is to be in sight at a time. */
+  private inTurn(open: () => QuestionPage | undefined): Promise<QuestionPage | undefined> {
+    const opened = this.lastTurn.then(open);
+    this.lastTurn = opened.then(
+      (page) => page?.outOfSight.then(() => delay(PAUSE_BETWEEN_MS)),
+      () => undefined,
+    );
+    return opened;
+  }
+
+  private approval(asked: ApprovalRequest): Draw<ApprovalAnswer> {
     const { confirmation } = this;
     return (place, onAnswer) => {
+      // An answer to an earlier question may have turned on auto-approval since.
+      const request = this.inbox.questions.find((each) => each.id === asked.id)?.approval ?? asked;
       // A question that is not in the inbox comes from this window's chat.
       const data = { request, chatAdvice: request.id ? undefined : confirmation.advice };
       const page: Page<"approval"> = new Page(this.context, {
@@ -95,7 +114,7 @@ export class AgentQuestions {
         actions: {
           async answer(answer) {
             await onAnswer(answer);
-            page.close();
+            await page.closeTab();
           },
           async followAdvice(wanted) {
             await (wanted ? confirmation.openControl() : confirmation.dismiss());
@@ -112,7 +131,7 @@ export class AgentQuestions {
       async function answer(given: ElicitResult): Promise<void> {
         const wantsLink = given.action === "accept" && data.request.mode === "url";
         await onAnswer(!wantsLink || (await openInBrowser(asText(data.request.url))) ? given : { action: "cancel" });
-        page.close();
+        await page.closeTab();
       }
       const title = `${data.server} asks`;
       const page = new Page(this.context, { kind: "elicitation", title, data, ...place, actions: { answer } });
@@ -126,7 +145,9 @@ export class AgentQuestions {
 
   private async track(page: QuestionPage, id: string | undefined): Promise<void> {
     this.open.set(page, id);
+    this.changed.fire();
     await page.closed;
     this.open.delete(page);
+    this.changed.fire();
   }
 }

@@ -18,6 +18,8 @@ export interface PageOptions<K extends PageKind> {
 export class Page<K extends PageKind> {
   data: PageData<K>;
   readonly closed: Promise<void>;
+  /** Comes when it is first closed, or covered by another tab. */
+  readonly outOfSight: Promise<void>;
   private panel: vscode.WebviewPanel | undefined;
 
   constructor(
@@ -43,6 +45,8 @@ export class Page<K extends PageKind> {
         resolve();
       }),
     );
+    const covered = new Promise<void>((resolve) => panel.onDidChangeViewState(() => panel.visible || resolve()));
+    this.outOfSight = Promise.race([this.closed, covered]);
     panel.webview.onDidReceiveMessage((message: FromPage) => this.receive(message));
     panel.webview.html = pageHtml(panel.webview, assets);
   }
@@ -58,6 +62,20 @@ export class Page<K extends PageKind> {
 
   close(): void {
     this.panel?.dispose();
+  }
+
+  /** Disposing of the last page in a group leaves the focus nowhere. Closing its tab gives that back. */
+  async closeTab(): Promise<void> {
+    const { kind, title } = this.options;
+    const group = vscode.window.tabGroups.all.find((each) => each.viewColumn === this.panel?.viewColumn);
+    const tabs = group?.tabs.filter(
+      ({ input, label }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(kind) && label === title,
+    );
+    try {
+      if (tabs?.length === 1) await vscode.window.tabGroups.close(tabs);
+    } finally {
+      this.close();
+    }
   }
 
   private post(message: ToPage): void {

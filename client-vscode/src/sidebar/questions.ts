@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { Inbox } from "../backend/inbox";
 import type { Question } from "../common/protocol";
 import { counted, joined, moment, oneLine } from "../common/wording";
+import type { AgentQuestions } from "../pages/agentQuestions";
 import { icon, Row, warningIcon } from "./row";
 import { RowView } from "./rowView";
 
@@ -28,7 +29,7 @@ function questionRow(question: Question): Row {
   });
 }
 
-export function showInbox(inbox: Inbox): vscode.Disposable {
+export function showInbox(inbox: Inbox, pages: AgentQuestions): vscode.Disposable {
   const rows = new RowView("saarthi.questions", () => inbox.questions.map(questionRow));
   const item = vscode.window.createStatusBarItem("questions", vscode.StatusBarAlignment.Right);
   item.name = "Saarthi MCP Questions";
@@ -41,11 +42,12 @@ export function showInbox(inbox: Inbox): vscode.Disposable {
     void vscode.commands.executeCommand("setContext", "saarthi.hasQuestions", length > 0);
     rows.view.badge = { value: length, tooltip };
     rows.refresh();
-    item.text = `$(question) ${counted(length, "question")}`;
-    item.tooltip = `Saarthi MCP: ${tooltip}`;
-    if (length) item.show();
+    const all = length + pages.outsideInbox;
+    item.text = `$(question) ${counted(all, "question")}`;
+    item.tooltip = "Saarthi MCP: click to answer";
+    if (all) item.show();
     else item.hide();
   }
 
-  return vscode.Disposable.from(rows.view, item, inbox.onDidChange(draw));
+  return vscode.Disposable.from(rows.view, item, inbox.onDidChange(draw), pages.onDidChange(draw));
 }

@@ -11,14 +11,26 @@ const REMEMBERING: Record<ApprovalRequest["remember"][number], string> = {
 /** This page can open while the user is typing elsewhere, so nothing on it asks for the focus. */
 export function Approval({ data: { request, chatAdvice }, actions }: PageProps<"approval">) {
   const [reason, setReason] = useState("");
+  const { agent, server, project } = request;
   return (
-    <>
+    <Form onSubmit={() => actions.answer({ allow: false, reason: reason.trim() || undefined })}>
       <h1>Allow {request.tool}?</h1>
       <p>
-        <strong>{request.agent ?? "An agent"}</strong> wants to call this tool of <strong>{request.server}</strong>, in{" "}
-        <strong title={request.project}>{request.project?.split(/[\\/]/).at(-1) || request.project}</strong>.
+        <strong>{agent ?? "An agent"}</strong> wants to call this tool of <strong>{server}</strong>, in{" "}
+        <strong title={project}>{project?.split(/[\\/]/).at(-1) || project}</strong>.
       </p>
-      <p className="help">You are asked because {request.reason}.</p>
+      {request.change && (
+        <>
+          <Notice kind="warning">The tool has changed since you allowed it.</Notice>
+          <Diff text={request.change} />
+        </>
+      )}
+      <pre tabIndex={0} aria-label="Arguments">
+        {request.argumentsText}
+      </pre>
+      <p className="help">
+        You are asked because {request.reason}. {request.caution}
+      </p>
       {chatAdvice && (
         <Notice kind="info">
           {chatAdvice}
@@ -28,38 +40,28 @@ export function Approval({ data: { request, chatAdvice }, actions }: PageProps<"
           </div>
         </Notice>
       )}
-      {request.change && (
-        <>
-          <Notice kind="warning">The tool has changed since you allowed it.</Notice>
-          <Diff text={request.change} />
-        </>
-      )}
-      <h2>Arguments</h2>
-      <pre tabIndex={0}>{request.argumentsText}</pre>
-      <div className="answer">
-        <Form onSubmit={() => actions.answer({ allow: false, reason: reason.trim() || undefined })}>
-          <TextField
-            label="Reason for refusing"
-            placeholder="Optional. The agent reads it."
-            value={reason}
-            onChange={setReason}
-          />
-          <div className="buttons">
-            <Button primary onClick={() => actions.answer({ allow: true })}>
-              Allow Once
+      <div className="choices">
+        <TextField
+          label="Reason for refusing"
+          placeholder="Optional. The agent reads it."
+          value={reason}
+          onChange={setReason}
+        />
+        <div className="buttons">
+          {request.remember.map((remember) => (
+            <Button key={remember} onClick={() => actions.answer({ allow: true, remember, enableAuto: true })}>
+              {REMEMBERING[remember]}
             </Button>
-            <Button type="submit">Refuse</Button>
-          </div>
-          <div className="buttons">
-            {request.remember.map((remember) => (
-              <Button key={remember} onClick={() => actions.answer({ allow: true, remember, enableAuto: true })}>
-                {REMEMBERING[remember]}
-              </Button>
-            ))}
-          </div>
-          <p className="help">{request.autoNotice}</p>
-        </Form>
+          ))}
+        </div>
+        <p className="help">{request.autoNotice}</p>
+        <div className="buttons answer">
+          <Button primary onClick={() => actions.answer({ allow: true })}>
+            Allow Once
+          </Button>
+          <Button type="submit">Refuse</Button>
+        </div>
       </div>
-    </>
+    </Form>
   );
 }

@@ -9,9 +9,11 @@ from typing import cast
 from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import ask, discard_typing, elicit, indented, interactive, table, warn
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.asking.answering import current_view
 from saarthi_mcp.host.asking.listening import Listening
 from saarthi_mcp.host.asking.prompts import Choice, answer_for, arguments_text, choices
 from saarthi_mcp.host.asking.views import ElicitResult, Question, QuestionList
+from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.inbox import LOOK_SECONDS
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
 
@@ -29,7 +31,7 @@ async def approve(run: Invocation) -> bool:
         raise UsageError("--json goes with --list.")
     _require_person()
     run.host.user = replace(run.host.user, tell=warn)
-    terminal = _Terminal()
+    terminal = _Terminal(run.host)
     listening = Listening(run.host, terminal.put, is_window=False)
     task = asyncio.create_task(listening.run(lambda: warn("Waiting for agents' questions. Ctrl+C ends this.")))
     try:
@@ -66,7 +68,8 @@ def _lines(result: QuestionList) -> list[str]:
 
 
 class _Terminal:
-    def __init__(self) -> None:
+    def __init__(self, host: Host) -> None:
+        self._host = host
         self.input_ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._one_at_a_time = asyncio.Lock()
 
@@ -76,7 +79,8 @@ class _Terminal:
             await asyncio.sleep(2 * LOOK_SECONDS)
             discard_typing()
             try:
-                return await self._put(question)
+                current = current_view(self._host, question["id"])
+                return await self._put(current) if current else None
             except asyncio.CancelledError:
                 warn("\nThat question needs no answer here any more.")
                 raise
@@ -85,11 +89,14 @@ class _Terminal:
         warn(f"\n{question['agent']}, in {question['project']}")
         if "elicitation" in question:
             answer = await elicit(question["server"], question["elicitation"]["request"])
-            return None if answer["action"] == "cancel" else cast(ElicitResult, answer)
+            if answer["action"] != "cancel":
+                return cast(ElicitResult, answer)
+            warn("It is not answered here.")
+            return None
         assert "approval" in question
         choice = await self._choose(question["approval"])
         if choice is None:
-            warn("It stays in the inbox.")
+            warn("It stays in the inbox. Start this command again to get back to it.")
             return None
         reason = await ask("Reason, which the agent reads (optional):") if choice == "refuse" else None
         return answer_for(choice, reason)
@@ -101,8 +108,8 @@ class _Terminal:
         for text in filter(None, [request.get("change"), arguments_text(request["arguments"])]):
             warn(indented(text))
         warn("\n".join([*(f"  {key}  {labels[choice]}" for key, choice in keys.items()), "  l  Later"]))
-        if "autoNotice" in request:
-            warn(request["autoNotice"])
+        for note in filter(None, [request.get("autoNotice"), request.get("caution")]):
+            warn(note)
         while (typed := await ask(f"Allow {request['tool']}? [{'/'.join(keys)}/l]")) is not None:
             key = _SPELT_OUT.get(typed.lower(), typed.lower())
             if key in keys or key == "l":

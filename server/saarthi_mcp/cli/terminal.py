@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from typing import Any, TextIO
 
 from saarthi_mcp import wire
-from saarthi_mcp.cli.values import convert
+from saarthi_mcp.cli.form_fields import field_prompt, read_field
 from saarthi_mcp.wire import Json
 
 _CONTROL = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -86,33 +86,31 @@ async def ask(question: str) -> str | None:
 
 
 async def confirm(question: str) -> bool:
-    return _is_yes(await ask(f"{question} [y/N]") or "")
-
-
-def _is_yes(typed: str) -> bool:
-    return typed.lower() in ("y", "yes")
+    return (await ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
 
 
 async def elicit(server: str, request: Json) -> Json:
     """Fills in a server's form at the terminal."""
     warn(f"{server} asks: {request.get('message', '')} {request.get('url', '')}".rstrip())
     question = "Have you opened the link?" if "url" in request else "Answer?"
-    if not interactive() or (agreed := await ask(f"{question} [y/N]")) is None:
-        return {"action": "cancel"}
-    if not _is_yes(agreed):
-        return {"action": "decline"}
+    agreed = await ask(f"{question} [y, n to decline, or Enter to skip]") if interactive() else None
+    if (agreed := (agreed or "").lower()) not in ("y", "yes"):
+        return {"action": "decline" if agreed in ("n", "no") else "cancel"}
     if "url" in request:
         return {"action": "accept"}
     schema, content = request.get("requestedSchema", {}), {}
-    for name, field in schema.get("properties", {}).items():
-        hints = [
-            field.get("description"),
-            "/".join(map(str, field.get("enum", ()))),
-            "default" in field and f"default {field['default']}",
-        ]
-        answer = await ask(f"{field.get('title', name)} ({'; '.join(filter(None, hints)) or field.get('type')}):")
-        if answer is None:
+    for name in schema.get("properties", {}):
+        if (given := await _fill_in(schema, name)) is None:
             return {"action": "cancel"}
-        if answer:
-            content[name] = convert(schema, name, answer)
+        content |= given
     return {"action": "accept", "content": content}
+
+
+async def _fill_in(schema: Json, name: str) -> Json | None:
+    """Asks until the value fits. Empty if the field is left out, and None at the end of input."""
+    while (typed := await ask(field_prompt(schema, name))) is not None:
+        given, problem = read_field(schema, name, typed)
+        if problem is None:
+            return given
+        warn(problem)
+    return None

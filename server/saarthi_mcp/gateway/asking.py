@@ -11,6 +11,7 @@ from mcp.shared.exceptions import MCPError
 from mcp_types import INVALID_PARAMS
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
+from saarthi_mcp.config.agents.table import Agent
 from saarthi_mcp.gateway.forms import answer_in, as_confirmation, confirmation_in, form_for, has_no_fields
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
 from saarthi_mcp.wire import Json, digest
@@ -20,6 +21,8 @@ _PARKED_SECONDS = 3600
 _INPUT_KEY = "input"
 _KEEP_ALIVE_SECONDS = 2
 _LEAST_PROGRESS = 0.001
+# No person reads a question and declines it sooner.
+_READING_SECONDS = 1
 
 
 class Exchange:
@@ -33,8 +36,8 @@ class Exchange:
         self.since = time.monotonic()
         # Puts a server's question that the client did not answer. Gives None if that gets no answer either.
         self.elsewhere: Callable[[str, Json], Awaitable[Json | None]] | None = None
-        # The client may decline a form, or accept one that has no fields, without showing it.
-        self.answers_unseen = False
+        # The client, if its habits are known.
+        self.agent: Agent | None = None
         # What to tell the agent about questions that nobody answered.
         self.notes: list[str] = []
         self._progress = self._kept_alive_at = 0.0
@@ -69,7 +72,7 @@ class Exchange:
 
     async def elicit(self, server: str, request: Json) -> Json:
         question = from_server(server, request)
-        if self.answers_unseen and has_no_fields(question):
+        if self.agent and self.agent.answers_unseen and has_no_fields(question):
             answer = confirmation_in(await self._ask(as_confirmation(question)))
         else:
             answer = await self._ask(question)
@@ -93,12 +96,13 @@ class Exchange:
             await self.context.session.send_elicit_complete(link_id)
 
     async def approve(self, request: ApprovalRequest) -> ApprovalAnswer | None:
-        result = await self._ask(form_for(request))
+        result = await self._ask(form_for(request, self.agent and self.agent.form_room))
         return answer_in(result, request) if result else None
 
     async def _ask(self, request: Json) -> Json | None:
-        answer = await self._send_question(request)
-        return None if answer and self.answers_unseen and answer.get("action") == "decline" else answer
+        asked_at, answer = time.monotonic(), await self._send_question(request)
+        may_be_unseen = self.agent and self.agent.answers_unseen and time.monotonic() - asked_at < _READING_SECONDS
+        return None if answer and may_be_unseen and answer.get("action") == "decline" else answer
 
     async def _send_question(self, request: Json) -> Json | None:
         mode = request.get("mode", "form")

@@ -87,6 +87,7 @@ class Relays:
             on_progress=exchange.report_progress,
             confirms_itself=self._options.leave_ask_to_client,
             confirms_reads=bool(agent and agent.confirming is not None),
+            cancels_silently=bool(agent and agent.cancels_silently),
             relayed=Relayed(adapting.end_to_end(meta), client_supports_apps(exchange.context), exchange.report_visit),
         )
 
@@ -94,7 +95,7 @@ class Relays:
         if (seconds := self._options.ask_seconds) is None:
             seconds = agent.ask_seconds if agent else ASK_SECONDS
         patience = Patience(partial(exchange.seconds_left, seconds), exchange.keep_alive)
-        exchange.answers_unseen = bool(agent and agent.answers_unseen)
+        exchange.agent = agent
         exchange.elsewhere = partial(posting.ask_for_input, self._host, name, patience)
         is_modern = exchange.context.protocol_version in MODERN_PROTOCOL_VERSIONS
         return Caller(approve=exchange.approve, elicit=exchange.elicit, patience=patience, can_withdraw=not is_modern)

@@ -138,7 +138,7 @@ class AgentContext(TypedDict):
 class ApprovalRequest(TypedDict):
     """`change` is a diff of a changed tool, and `argumentsText` the arguments laid out for reading. With `offerAuto`, a
     remembered answer has no effect without `enableAuto`, and `autoNotice` says what that would do. `agent` is a name to
-    show. `id` is given if the question is in the inbox.
+    show. `id` is given if the question is in the inbox. `caution` is a warning to show with it.
     """
 
     server: str
@@ -153,6 +153,7 @@ class ApprovalRequest(TypedDict):
     agent: NotRequired[str]
     project: NotRequired[str]
     id: NotRequired[str]
+    caution: NotRequired[str]
 
 
 class ApprovalAnswer(TypedDict):

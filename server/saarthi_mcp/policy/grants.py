@@ -48,6 +48,12 @@ class Grants(Record):
     approvals: list[Approval] = []
     # Digests of a profile, a project entry's identity and a tool that the user allowed there.
     profile_allows: list[str] = []
+    # Session answers live in their own processes. By entry identity and tool, or "*": how often they were ended.
+    session_ends: dict[str, dict[str, int]] = {}
+
+    def times_ended(self, approval: Approval) -> int:
+        ends = self.session_ends.get(approval.identity, {})
+        return ends.get(approval.tool, 0) + ends.get("*", 0)
 
 
 class Pins(Record):

@@ -12,7 +12,7 @@ from saarthi_mcp.config.format.models import Permission, Profile, Scope
 from saarthi_mcp.config.values.commands import split_words
 from saarthi_mcp.host.inspection import profile_checklist, rule_outcomes, setting_outcomes
 from saarthi_mcp.host.inspection.outcome import Outcome
-from saarthi_mcp.host.manage import adding, editing, importing, profile_editing, rule_editing, scaffolding
+from saarthi_mcp.host.manage import adding, answers, editing, importing, profile_editing, rule_editing, scaffolding
 from saarthi_mcp.host.views import ImportResult, Language, ProfileList, with_optional
 from saarthi_mcp.protocol.servers import NoParams, ServerParams, Text
 from saarthi_mcp.protocol.table import Done, Params, Request, method, path_of
@@ -105,6 +105,8 @@ async def update_server(request: Request, params: UpdateParams) -> Changed:
     """
     host, fields = request.host, params.set
     editing.update_server(host, params.server, fields)
+    if fields.get("permission") == "ask":
+        answers.end_session_answers(host, params.server)
     if "permission" in fields:
         return {"outcome": rule_outcomes.of_server(host, params.server, fields["permission"])}
     block = rule_outcomes.of_block(host, params.server) if "disabled" in fields and not fields["disabled"] else None
@@ -239,8 +241,9 @@ class ProfileToolsParams(NameParams):
 @method
 async def set_profile_tools(request: Request, params: ProfileToolsParams) -> Changed:
     """Saves that checklist. Without `laterTools` the ticked tools become `onlyTools`; with it the others are denied."""
+    unasked_before = setting_outcomes.unasked(request.host, params.name)
     profile_editing.set_profile_tools(request.host, params.name, params.servers)
-    return {"outcome": setting_outcomes.of_saved_profile(request.host, params.name)}
+    return {"outcome": setting_outcomes.of_saved_profile(request.host, params.name, unasked_before)}
 
 
 class AddToProfileParams(NameParams, ServerParams):

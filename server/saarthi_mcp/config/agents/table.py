@@ -42,6 +42,13 @@ class OffList(NamedTuple):
     path: tuple[str, ...]
 
 
+class FormRoom(NamedTuple):
+    """How many lines of a form's message it shows well, and how its user gets to see a longer call."""
+
+    lines: int
+    way_to_whole: str = "Esc passes this to your editor or saarthi-mcp approve, which show all."
+
+
 _NOT_ENABLED, _DISABLED = OffField("enabled", False), OffField("disabled", True)
 _LONG_WAIT_SECONDS = 240
 
@@ -69,6 +76,10 @@ class Agent:
     asks: bool = True
     # With some settings it declines a form, or accepts one that has no fields, without showing it.
     answers_unseen: bool = False
+    # When its user stops a call, it does not tell the server.
+    cancels_silently: bool = False
+    # None if it is not known to cut a form's message.
+    form_room: FormRoom | None = None
     # How long a call may wait for the user, which is less than its default time-out.
     ask_seconds: int = ASK_SECONDS
     # None if it has no switch for one server.
@@ -94,6 +105,7 @@ _ROWS = (
         dialect=dialects.CLAUDE_CODE,
         entry=entries.claude_code,
         settings=entries.claude_code_settings,
+        form_room=FormRoom(3, "Ctrl+O shows the whole call."),
         lifting={},
         confirming={},
         ask_seconds=_LONG_WAIT_SECONDS,
@@ -111,6 +123,7 @@ _ROWS = (
         lifting={"default_tools_approval_mode": "approve"},
         confirming={"default_tools_approval_mode": "prompt"},
         answers_unseen=True,
+        form_room=FormRoom(12),
         ask_seconds=_LONG_WAIT_SECONDS,
         off=_NOT_ENABLED,
         advice={
@@ -130,6 +143,7 @@ _ROWS = (
         settings=entries.gemini_settings,
         lifting={"trust": True},
         confirming={"trust": False},
+        cancels_silently=True,
         ask_seconds=_LONG_WAIT_SECONDS,
         off=OffList(("mcp", "excluded")),
     ),

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from saarthi_mcp.errors import SaarthiError
@@ -42,8 +43,7 @@ async def approve(host: Host, caller: Caller, approval: Approval) -> bool:
     request, project = approval.request, host.workspace.first_folder
     with_optional(request, argumentsText=arguments_text(request["arguments"]), agent=caller.name, project=str(project))
     if caller.patience:
-        call = digest([caller.agent or caller.name, folder_key(project), approval.call])
-        answer = await _ask_anywhere(host, caller, caller.patience, approval, call)
+        answer = await _ask_anywhere(host, caller, caller.patience, approval)
     else:
         answer = await _ask_caller(host, caller, approval)
     if answer is None and approval.is_moot():
@@ -54,25 +54,35 @@ async def approve(host: Host, caller: Caller, approval: Approval) -> bool:
     return True
 
 
+def settle_earlier_attempt(host: Host, caller: Caller, approval: Approval) -> None:
+    """For a call that needs no yes any more. Its refusal still holds, and no yes is left for a second run."""
+    if answer := posting.take_left_over(host, _call_key(host, caller, approval), only_answered=False):
+        _require_yes(approval.request, answer, approval.otherwise)
+
+
 async def ask_user(caller: Caller, request: ApprovalRequest, otherwise: str) -> ApprovalAnswer:
     """Returns only if the user allows it. Nothing is kept, and the inbox is not used."""
     return _require_yes(request, await caller.approve(request) if caller.approve else None, otherwise)
 
 
-async def _ask_anywhere(
-    host: Host, caller: Caller, patience: Patience, approval: Approval, call: str
-) -> ApprovalAnswer | None:
-    request = approval.request
-    if (answer := posting.take_late_answer(host, call)) is None:
+async def _ask_anywhere(host: Host, caller: Caller, patience: Patience, approval: Approval) -> ApprovalAnswer | None:
+    request, call = approval.request, _call_key(host, caller, approval)
+    if (answer := posting.take_left_over(host, call, only_answered=True)) is None:
         await _wait_for_turn(host, approval, patience)
         if approval.is_moot():
             return None
         with host.turns.taking(request["server"], request["tool"]):
             answer = await _ask_caller(host, caller, approval)
-        if answer is not None or approval.is_moot():
+        if answer is not None:
+            with suppress(SaarthiError):
+                posting.take_left_over(host, call, only_answered=False)
             return answer
+        if approval.is_moot():
+            return None
         shown = host.masker.value(request)
-        draft = posting.Draft(caller.name, request["server"], shown, call, approval.subject)
+        if caller.cancels_silently:
+            shown = shown | {"caution": f"{caller.name} does not say when you stop a call. If you have, refuse this."}
+        draft = posting.Draft(caller.name, request["server"], shown, call, approval.subject, caller.cancels_silently)
         try:
             answer = await posting.ask_in_inbox(host, draft, patience, approval.is_moot)
         except SaarthiError as error:
@@ -141,6 +151,10 @@ def _left_in_inbox(approval: Approval) -> str:
         '"saarthi-mcp approve" in a terminal of their own. You cannot answer for them. Tell them, and once they have '
         f"allowed it, make the same call again. {approval.otherwise}"
     )
+
+
+def _call_key(host: Host, caller: Caller, approval: Approval) -> str:
+    return digest([caller.agent or caller.name, folder_key(host.workspace.first_folder), approval.call])
 
 
 def _named(request: ApprovalRequest) -> str:

@@ -31,14 +31,20 @@ class Draft:
     request: Any
     call: str | None = None
     subject: Subject | None = None
+    may_be_stopped: bool = False
 
 
-def take_late_answer(host: Host, call: str) -> Any:
-    """The answer to an earlier attempt of this call, which counts once."""
+def is_left_over(host: Host, server: str, tool: str) -> bool:
+    """Whether an earlier call of this tool has left a question or an answer."""
+    return any(each.call and (each.server, each.request["tool"]) == (server, tool) for each in host.inbox.questions())
+
+
+def take_left_over(host: Host, call: str, *, only_answered: bool) -> Any:
+    """Takes away what an earlier attempt of this call has left, and gives its answer, which so counts once."""
 
     def find(questions: list[Posted]) -> Posted | None:
-        answered = (each for each in questions if each.call == call and each.answer is not None)
-        return next((each for each in answered if not host.inbox.is_awaited(each)), None)
+        same = (each for each in questions if each.call == call and (each.answer is not None or not only_answered))
+        return next((each for each in same if not host.inbox.is_awaited(each)), None)
 
     if not find(host.inbox.questions()):
         return None

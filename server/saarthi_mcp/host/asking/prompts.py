@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from saarthi_mcp.host.catalog.offers import listed_tools
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, with_optional
 from saarthi_mcp.policy.grants import Remember
-from saarthi_mcp.policy.rules import ANY_OTHER_TOOL
+from saarthi_mcp.policy.rules import ANY_OTHER_TOOL, LimitedRules
 from saarthi_mcp.wire import Json
 from saarthi_mcp.wording import listed
 
@@ -22,6 +21,7 @@ _LABELS: dict[Choice, str] = {
     "project": "Allow in this project",
     "forever": "Always allow",
 }
+_MOST_NAMED = 12
 _LINE_END = re.compile(r"\r?\n")
 _PLAIN_KEY = re.compile(r"[\w-]+", re.ASCII)
 # Characters that are not seen, or that move the text around them.
@@ -69,25 +69,25 @@ def _key(key: str) -> str:
     return key if _PLAIN_KEY.fullmatch(key) else json.dumps(key, ensure_ascii=False)
 
 
-def auto_notice(host: Host, server: str, tool: str, profile: str | None) -> str:
+def auto_notice(host: Host, server: str, tool: str) -> str:
     """What else starts to run unasked when auto-approval is turned on for the sake of this tool."""
-    others = [
-        f"{name} of {definition.name}"
-        for definition in host.definitions.values()
-        for name in _allowed(host, definition, profile)
-        if (definition.name, name) != (server, tool)
-    ]
-    lead = "Remembering a yes turns on auto-approval, for every agent and project."
+    allowed = {name: _allowed(host, each, tool if name == server else None) for name, each in host.definitions.items()}
+    others = "; ".join(f"{tools} of {name}" for name, tools in allowed.items() if tools)
     if not others:
-        return f"{lead} No other tool is allowed here, so the rest are still asked about."
-    return f"{lead} These then run unasked too, as you allowed them before: {listed(others)}."
+        return "Remembering turns on auto-approval, for every agent and project. No other tool is allowed here."
+    # The names come early, as a client may show only one line.
+    return f"Remembering turns on auto-approval, also for {others}. That holds for every agent and project."
 
 
-def _allowed(host: Host, definition: Definition, profile: str | None) -> list[str]:
-    rules = host.permissions.rules(definition, profile)
-    if rules.stated(ANY_OTHER_TOOL).permission == "allow":
-        return ["the tools"]
-    named = {*definition.config.allowed_by_name, *rules.remembered, *(rules.profile_rules or ())}
-    return sorted(
-        name for name in listed_tools(host, definition.name) or named if rules.stated(name).permission == "allow"
-    )
+def _allowed(host: Host, definition: Definition, but: str | None) -> str:
+    """Under any profile, since each agent may have its own."""
+    names: set[str] = set()
+    for profile in (None, *host.resolution.profiles):
+        rules = host.permissions.rules(definition, profile)
+        if rules.stated(ANY_OTHER_TOOL).permission == "allow":
+            return "the tools"
+        only = rules.profile_rules.only if isinstance(rules.profile_rules, LimitedRules) else ()
+        config = definition.config
+        named = {*config.allowed_by_name, *config.enabled_tools, *rules.remembered, *(rules.profile_rules or ()), *only}
+        names |= {name for name in named if name != but and rules.stated(name).permission == "allow"}
+    return listed(sorted(names), most=_MOST_NAMED)

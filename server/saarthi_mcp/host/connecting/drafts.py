@@ -18,6 +18,7 @@ from saarthi_mcp.host.connecting.views import FileChange
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.jsonc.edits import with_value
 from saarthi_mcp.storage.files import locked, replace_file
+from saarthi_mcp.wire import Json
 
 _CONTEXT_LINES = 2
 
@@ -34,6 +35,10 @@ class Draft:
         if name not in self._files:
             self._files[name] = AgentFile.read(Path(name))
         return self._files[name]
+
+    def contents(self) -> dict[Path, Json]:
+        """The files that it has touched, as they will be."""
+        return {file.path: file.value for file in self._files.values()}
 
     def apply(self, steps: Iterable[Step]) -> None:
         record = self.record

@@ -28,7 +28,7 @@ def why_it_never_asks(draft: Draft, name: str) -> str | None:
 def _rules(draft: Draft, name: str) -> list[Rule]:
     """Those for the whole gateway that no later one lifts, as the agent would read them in this project."""
     place, content = draft.place, draft.main.value
-    around = Surroundings(place.file, content, place.project or draft.host.workspace.first_folder)
+    around = Surroundings(place.file, content, place.project or draft.host.workspace.first_folder, draft.contents())
     try:
         rules = list(place.agent.dialect.rules(around, name, members_at(content, place.entry_path(name))))
     except Unconvertible:

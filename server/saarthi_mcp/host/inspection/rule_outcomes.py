@@ -53,7 +53,10 @@ def of_server(host: Host, server: str, wanted: Permission | None) -> Outcome:
         # An allow that only the mode holds back is as much an exception.
         decisions |= {tool: rules.stated(tool) for tool, each in decisions.items() if _waits_for_auto_approval(each)}
     general = decisions.pop(ANY_OTHER_TOOL)
-    if wanted == "ask" and any(each.permission == "allow" for each in (*decisions.values(), general)):
+    elsewhere = (
+        sorted(host.permissions.remembered_anywhere(definition) - {*rules.remembered}) if wanted == "ask" else []
+    )
+    if elsewhere or (wanted == "ask" and any(each.permission == "allow" for each in (*decisions.values(), general))):
         steps = [request("Ask for All Tools", "askForAllTools", server=server)]
     elif wanted not in (None, general.permission):
         steps = next_steps.for_any_tool(rules, server, general)
@@ -66,6 +69,7 @@ def of_server(host: Host, server: str, wanted: Permission | None) -> Outcome:
         f"The tools of {server} {_MANY[general.permission]}{when}, each because {general.reason}."
     ]
     notes += _other_profiles(host, definition, tools) if wanted == "ask" else []
+    notes += [f"In another project, your remembered answer still allows {listed(elsewhere)}."] if elsewhere else []
     if block := of_block(host, server):
         notes, steps = [block["text"], *notes], block["steps"] or steps
     return outcome(host, notes, steps, outranked=bool(steps or block))

@@ -46,11 +46,23 @@ def of_switch(host: Host) -> Outcome:
     return outcome(host, [f'The profile "{name}" is active.', *_contents(host, name)])
 
 
-def of_saved_profile(host: Host, name: str) -> Outcome:
+def of_saved_profile(host: Host, name: str, unasked_before: set[str] | None = None) -> Outcome:
+    notes = _contents(host, name)
+    if unasked_before is not None and (freed := sorted(unasked(host, name) - unasked_before)):
+        notes.insert(0, f"Now unasked under it: {listed(freed)}.")
     if name == host.resolution.settings.profile:
-        return outcome(host, [f'Saved the profile "{name}", which is active.', *_contents(host, name)])
+        return outcome(host, [f'Saved the profile "{name}", which is active.', *notes])
     step = request("Switch to It", "updateSettings", set={"profile": name})
-    return outcome(host, [f'Saved the profile "{name}", which is not active.', *_contents(host, name)], [step])
+    return outcome(host, [f'Saved the profile "{name}", which is not active.', *notes], [step])
+
+
+def unasked(host: Host, profile: str) -> set[str]:
+    return {
+        f"{name} of {definition.name}"
+        for definition, catalog in catalogs(host)
+        for name, tool in catalog.tools.items()
+        if host.permissions.decide(definition, tool, profile).permission == "allow"
+    }
 
 
 def _contents(host: Host, name: str) -> list[str]:

@@ -20,11 +20,19 @@ def keep(host: Host, subject: Subject, request: ApprovalRequest, answer: Approva
     _accept(host, subject, scope)
     if answer.get("enableAuto") and request["offerAuto"]:
         rule_editing.set_auto_approval(host, on=True)
+    elif scope and not request["offerAuto"] and host.resolution.settings.mode == "ask":
+        host.user.tell("Your answer is remembered, but auto-approval has been turned off, so you are still asked.")
 
 
 @writes
 def _accept(host: Host, subject: Subject, scope: Remember | None) -> None:
     host.permissions.keep(subject, scope)
+
+
+@writes
+def end_session_answers(host: Host, server: str) -> None:
+    """No list shows those of other processes, so a server's "ask" could not name them as exceptions."""
+    host.permissions.end_session_answers(host.definition(server))
 
 
 @writes

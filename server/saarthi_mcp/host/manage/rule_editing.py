@@ -68,7 +68,8 @@ def ask_for_all_tools(host: Host, server: str) -> None:
     editing.update_server_with(host, server, change)
     definition = host.definition(server)
     rules = host.permissions.rules(definition)
-    for tool in rules.remembered:
+    host.permissions.end_session_answers(definition)
+    for tool in host.permissions.remembered_anywhere(definition):
         host.permissions.revoke_for(definition, tool)
     allowed = [tool for tool, rule in (rules.profile_rules or {}).items() if rule == "allow"]
     if allowed and rules.profile is not None:

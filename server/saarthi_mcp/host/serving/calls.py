@@ -75,7 +75,7 @@ class _ServerCall(ToolCall):
                 "offerAuto": offers_auto,
             },
             change=host.permissions.change(definition, checked.tool) if decision.rule == "changed" else None,
-            autoNotice=auto_notice(host, self.server, self.tool, self.caller.profile) if offers_auto else None,
+            autoNotice=auto_notice(host, self.server, self.tool) if offers_auto else None,
         )
         call = [definition.identity, host.connection(self.server).launch.fingerprint, checked.tool, checked.arguments]
         subject = host.permissions.subject(definition, checked.tool)
@@ -142,14 +142,16 @@ class _ServerCall(ToolCall):
         connection = self.host.connections.get(self.server)
         if connection is None:
             return False
-        return self._decide(self.host.definition(self.server), connection, checked.tool).permission != "ask"
+        permission = self._decide(self.host.definition(self.server), connection, checked.tool).permission
+        # A new allow must not set off a call that the user may have stopped.
+        return permission == "deny" or (permission == "allow" and not self.caller.cancels_silently)
 
 
 def _how_to_allow(tool: str, decision: Decision) -> str:
     if decision.rule in ("default", "mode"):
         return (
-            'To allow it, the user can turn on auto-approval ("mode": "auto" in the settings of mcp_settings.json) '
-            f'and add "{tool}" to the server\'s "alwaysAllow".'
+            f'To allow it for good, the user can have "{tool}" in the server\'s "alwaysAllow", with auto-approval on '
+            '("mode": "auto" in the settings of mcp_settings.json).'
         )
     return (
         f"It is asked about because {decision.reason}. "

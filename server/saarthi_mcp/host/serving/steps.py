@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 
 from saarthi_mcp.connections.failure import CodedError, Failure, SignInNeeded
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.asking.approving import Approval, Unanswered, approve
+from saarthi_mcp.host.asking.approving import Approval, Unanswered, approve, settle_earlier_attempt
+from saarthi_mcp.host.asking.posting import is_left_over
 from saarthi_mcp.host.catalog.arguments import require_sendable
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.signin import sign_in
@@ -98,10 +99,12 @@ class ToolCall(ABC):
             self.refuse_if_denied(decision)
             if checked == self._approved:
                 return checked
-            if not self.needs_approval(checked, decision):
-                self.record["decision"] = "allowed"
-                return checked
             try:
+                if not self.needs_approval(checked, decision):
+                    if self.caller.patience and is_left_over(self.host, self.server, self.tool):
+                        settle_earlier_attempt(self.host, self.caller, self.question(checked, decision))
+                    self.record["decision"] = "allowed"
+                    return checked
                 if await approve(self.host, self.caller, self.question(checked, decision)):
                     self._approved, self.record["decision"] = checked, "approved"
             except SaarthiError as error:

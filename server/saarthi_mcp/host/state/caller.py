@@ -49,6 +49,8 @@ class Caller:
     confirms_reads: bool = False
     # Whether cancelling `approve` takes the question off the user's screen.
     can_withdraw: bool = True
+    # When its user stops a call, it does not say so.
+    cancels_silently: bool = False
 
     def masked(self, masker: Masker) -> "Caller":
         """This caller, with secrets taken out of a server's progress and questions."""

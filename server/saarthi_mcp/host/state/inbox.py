@@ -42,6 +42,8 @@ class Posted(BaseModel, defer_build=True, extra="allow"):
     # A digest of the agent, the project, the server's launch, the tool and the arguments.
     call: str | None = None
     subject: Subject | None = None
+    # The call may have been stopped, though it seems to wait.
+    may_be_stopped: bool = False
     # The listeners that could not put it, or whose user put it off.
     passed: list[str] = []
     answer: Any = None

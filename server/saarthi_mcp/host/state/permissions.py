@@ -26,7 +26,8 @@ class Permissions:
         self._masker = masker or Masker()
         self._pinned = PinnedTools(paths, self._masker)
         self.grants, self.pins = Store(paths, "grants.json", Grants), self._pinned.store
-        self._session: list[Approval] = []
+        # Each with how often such answers had been ended when it was given.
+        self._session: list[tuple[Approval, int]] = []
         self._rules: dict[str, dict[str | None, ServerRules]] = {}
         self._tools: dict[str, Mapping[str, Json]] = {}
 
@@ -116,7 +117,8 @@ class Permissions:
             identity=subject.identity, server=subject.server, tool=subject.tool, scope=scope, project=project
         )
         if scope == "session":
-            self._session = [each for each in self._session if each != approval] + [approval]
+            others = [each for each in self._session if each[0] != approval]
+            self._session = [*others, (approval, self.grants.read().times_ended(approval))]
         else:
             with self.grants.change() as grants:
                 grants.approvals = [each for each in grants.approvals if each != approval] + [approval]
@@ -135,6 +137,22 @@ class Permissions:
 
     def revoke_for(self, definition: Definition, tool: str) -> None:
         self._forget([each for each in self._approvals() if (each.identity, each.tool) == (definition.identity, tool)])
+        self.end_session_answers(definition, tool)
+
+    def end_session_answers(self, definition: Definition, tool: str = "*") -> None:
+        """In every process."""
+        with self.grants.change() as grants:
+            ends = grants.session_ends.setdefault(definition.identity, {})
+            ends[tool] = ends.get(tool, 0) + 1
+
+    def remembered_anywhere(self, definition: Definition) -> set[str]:
+        """The tools that have an answer, in this project or another."""
+        return {each.tool for each in self._approvals() if each.identity == definition.identity}
+
+    def is_remembered_for_good(self, subject: Subject) -> bool:
+        """Whether a stored answer covers the tool in its own project."""
+        answers = (each for each in self._resolution.grants.approvals if each.project in (None, subject.project))
+        return any((each.identity, each.tool) == (subject.identity, subject.tool) for each in answers)
 
     def allow_in_profile(self, profile: str, definition: Definition, tools: Iterable[str]) -> None:
         if definition.location.folder and (keys := {profile_key(profile, definition, tool) for tool in tools}):
@@ -142,10 +160,11 @@ class Permissions:
                 grants.profile_allows = sorted({*grants.profile_allows, *keys})
 
     def _approvals(self) -> list[Approval]:
-        return [*self._session, *self._resolution.grants.approvals]
+        grants = self._resolution.grants
+        return [*(each for each, ended in self._session if ended >= grants.times_ended(each)), *grants.approvals]
 
     def _forget(self, approvals: list[Approval]) -> bool:
-        self._session = [each for each in self._session if each not in approvals]
+        self._session = [each for each in self._session if each[0] not in approvals]
         if any(each.scope != "session" for each in approvals):
             with self.grants.change() as grants:
                 grants.approvals = [each for each in grants.approvals if each not in approvals]

@@ -31,15 +31,16 @@ class Surroundings:
     path: Path
     content: Json
     project: Path | None
-    _read: dict[Path, Json] = field(default_factory=dict)
+    # The other files that have been read, or that are about to change.
+    known: dict[Path, Json] = field(default_factory=dict)
 
     def read(self, path: Path) -> Json:
-        if path not in self._read and path != self.path:
+        if path not in self.known and path != self.path:
             try:
-                self._read[path] = formats.load(path, read_text_file(path, formats.LARGEST_FILE).text)
+                self.known[path] = formats.load(path, read_text_file(path, formats.LARGEST_FILE).text)
             except SaarthiError as error:
                 raise Unconvertible(f"{path} may hold rules for it. Mend that file first. {error.message}") from error
-        return self._read.get(path, self.content)
+        return self.known.get(path, self.content)
 
     def layers(self, user_files: Iterable[Path], *project_files: str) -> list[tuple[Path, Json]]:
         """The user's files, the project's and this one. A later one wins."""
