@@ -69,7 +69,7 @@ def test_a_small_window_shows_the_call_and_the_keys_stay_in_the_file_however_it_
         call = agent.begin_call("studio_echo", text=ending)
         prompt = window.webview("Allow echo?")
         expect(prompt.get_by_label("Arguments")).to_be_in_viewport(ratio=1)
-        prompt.get_by_label("Arguments").click(trial=True)
+        prompt.get_by_label("Arguments").hover()
         window.photograph("small")
         if ending == "withdrawn":
             agent.send(method="notifications/cancelled", params={"requestId": call})

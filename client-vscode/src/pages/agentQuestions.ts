@@ -24,6 +24,12 @@ function outOfTheWay(): Place {
   return { column: groups.find((group) => !group.tabs.length)?.viewColumn ?? groups.length + 1, keepFocus: true };
 }
 
+/** The user has answered on the page, so the focus is there, and would go with it. */
+async function leave(page: QuestionPage): Promise<void> {
+  await page.closeTab();
+  await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
+}
+
 export class AgentQuestions {
   /** Each page, with the id that its question has in the inbox. */
   private readonly open = new Map<QuestionPage, string | undefined>();
@@ -114,7 +120,7 @@ export class AgentQuestions {
         actions: {
           async answer(answer) {
             await onAnswer(answer);
-            await page.closeTab();
+            await leave(page);
           },
           async followAdvice(wanted) {
             await (wanted ? confirmation.openControl() : confirmation.dismiss());
@@ -131,7 +137,7 @@ export class AgentQuestions {
       async function answer(given: ElicitResult): Promise<void> {
         const wantsLink = given.action === "accept" && data.request.mode === "url";
         await onAnswer(!wantsLink || (await openInBrowser(asText(data.request.url))) ? given : { action: "cancel" });
-        await page.closeTab();
+        await leave(page);
       }
       const title = `${data.server} asks`;
       const page = new Page(this.context, { kind: "elicitation", title, data, ...place, actions: { answer } });

@@ -72,7 +72,7 @@ export class Page<K extends PageKind> {
       ({ input, label }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(kind) && label === title,
     );
     try {
-      if (tabs?.length === 1) await vscode.window.tabGroups.close(tabs);
+      if (tabs?.length === 1) await vscode.window.tabGroups.close(tabs, false);
     } finally {
       this.close();
     }

@@ -36,7 +36,8 @@ def view_of(host: Host, posted: Posted) -> Question:
     origin = {"id": posted.id, "agent": posted.agent, "project": posted.project, "server": posted.server}
     question = cast(Question, {**origin, "time": posted.time, "awaited": host.inbox.is_awaited(posted)})
     if posted.call:
-        return with_optional(question, approval=posted.request | origin)
+        approval = {key: value for key, value in posted.request.items() if key != "caution" or question["awaited"]}
+        return with_optional(question, approval=approval | origin)
     return with_optional(question, elicitation={"request": posted.request} | origin)
 
 
