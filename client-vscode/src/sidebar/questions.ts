@@ -39,7 +39,7 @@ export function showInbox(inbox: Inbox, pages: AgentQuestions): vscode.Disposabl
   function draw(): void {
     const { length } = inbox.questions;
     const tooltip = `${counted(length, "question")} from agents`;
-    void vscode.commands.executeCommand("setContext", "saarthi.hasQuestions", length > 0);
+    void vscode.commands.executeCommand("setContext", "saarthi.asked", length > 0);
     rows.view.badge = { value: length, tooltip };
     rows.refresh();
     const all = length + pages.outsideInbox;

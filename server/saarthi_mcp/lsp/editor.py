@@ -30,6 +30,7 @@ class LspFrontEnd:
     def __init__(self, rpc: Rpc, lifetime: AsyncExitStack, make_gateway: GatewayFactory) -> None:
         self.rpc = rpc
         self.host = Host(Workspace(), Caller(approve=self._approve, elicit=self._elicit, tell=self.tell))
+        self.takes_inbox = False
         self._lifetime, self._make_gateway = lifetime, make_gateway
         self._unheard = UnheardChanges(self._gateway_lists, lambda: self.notify("saarthi/didChangeGateway", {}))
         self._gateway_options = GatewayOptions(attending=self._unheard.attending)
@@ -43,6 +44,8 @@ class LspFrontEnd:
         self.notify(types.WINDOW_SHOW_MESSAGE, {"type": types.MessageType.Info.value, "message": message})
 
     def listen_to_inbox(self) -> None:
+        if not self.takes_inbox:
+            return
         announce = partial(self.notify, "saarthi/didChangeQuestions", {})
         listening = Listening(self.host, self._put_from_inbox, announce, is_window=True)
         self._lifetime.callback(asyncio.create_task(listening.run_through_faults()).cancel)

@@ -73,13 +73,13 @@ def _register_lifecycle(
             adopt_editor(host, options.editor)
         await lifetime.enter_async_context(host.running(serve=True))
         rpc.initialized = True
-        if options.inbox:
-            editor.listen_to_inbox()
+        editor.takes_inbox = options.inbox
 
     @server.feature(types.INITIALIZED)
     def initialized(_params: types.InitializedParams) -> None:
         host.changes.listeners.append(announce)
         host.changes.add([])
+        editor.listen_to_inbox()
 
     def announce(names: list[str]) -> None:
         documents.publish_all()

@@ -90,13 +90,15 @@ def _keep(host: Host, question: Posted, waiting: list[Posted]) -> None:
     if not (question.subject and answer["allow"]):
         return
     scope = answers.scope_of(request, answer)
-    if scope != "session":
+    if scope == "session":
+        answers.enable_auto(host, request, answer)
+    else:
         answers.keep(host, question.subject, request, answer)
-    if scope and (answer.get("enableAuto") or not request["offerAuto"]):
+    if scope and host.resolution.settings.mode != "ask":
         for other in waiting:
             if other.answer is None and _is_covered(other, question, scope):
                 other.answer = {"allow": True}
-            elif other.call and answer.get("enableAuto"):
+            elif other.call:
                 other.request["offerAuto"] = False
                 other.request.pop("autoNotice", None)
 

@@ -67,30 +67,34 @@ async def ask_user(caller: Caller, request: ApprovalRequest, otherwise: str) -> 
 
 async def _ask_anywhere(host: Host, caller: Caller, patience: Patience, approval: Approval) -> ApprovalAnswer | None:
     request, call = approval.request, _call_key(host, caller, approval)
-    if (answer := posting.take_left_over(host, call, only_answered=True)) is None:
-        await _wait_for_turn(host, approval, patience)
-        if approval.is_moot():
-            return None
-        with host.turns.taking(request["server"], request["tool"]):
-            answer = await _ask_caller(host, caller, approval)
-        if answer is not None:
-            with suppress(SaarthiError):
-                posting.take_left_over(host, call, only_answered=False)
-            return answer
-        if approval.is_moot():
-            return None
-        shown = host.masker.value(request)
-        if caller.cancels_silently:
-            shown = shown | {"caution": f"{caller.name} does not say when you stop a call. If you have, refuse this."}
-        draft = posting.Draft(caller.name, request["server"], shown, call, approval.subject, caller.cancels_silently)
-        try:
-            answer = await posting.ask_in_inbox(host, draft, patience, approval.is_moot)
-        except SaarthiError as error:
-            message = f"{_named(request)} did not run: it needs the user's approval, and nobody could be asked."
-            raise Unanswered("denied", f"{message} {error.message}") from error
-    if answer is not None:
-        _follow_inbox(host, approval, answer)
-    return answer
+    if late := posting.take_left_over(host, call, only_answered=True):
+        return _follow_inbox(host, approval, late)
+    await _wait_for_turn(host, approval, patience)
+    if approval.is_moot():
+        return None
+    with host.turns.taking(request["server"], request["tool"]):
+        answer = await _ask_caller(host, caller, approval)
+    if answer:
+        # An earlier attempt's question must not be answered a second time.
+        with suppress(SaarthiError):
+            posting.take_left_over(host, call, only_answered=False)
+        return answer
+    return None if approval.is_moot() else await _ask_inbox(host, caller, patience, approval, call)
+
+
+async def _ask_inbox(
+    host: Host, caller: Caller, patience: Patience, approval: Approval, call: str
+) -> ApprovalAnswer | None:
+    request, shown = approval.request, host.masker.value(approval.request)
+    if caller.cancels_silently:
+        shown = shown | {"caution": f"{caller.name} does not say when you stop a call. If you have, refuse this."}
+    draft = posting.Draft(caller.name, request["server"], shown, call, approval.subject, caller.cancels_silently)
+    try:
+        answer = await posting.ask_in_inbox(host, draft, patience, approval.is_moot)
+    except SaarthiError as error:
+        message = f"{_named(request)} did not run: it needs the user's approval, and nobody could be asked."
+        raise Unanswered("denied", f"{message} {error.message}") from error
+    return answer and _follow_inbox(host, approval, answer)
 
 
 async def _wait_for_turn(host: Host, approval: Approval, patience: Patience) -> None:
@@ -120,10 +124,11 @@ async def _ask_caller(host: Host, caller: Caller, approval: Approval) -> Approva
 
 
 @reads_afresh
-def _follow_inbox(host: Host, approval: Approval, answer: ApprovalAnswer) -> None:
+def _follow_inbox(host: Host, approval: Approval, answer: ApprovalAnswer) -> ApprovalAnswer:
     """Whoever took the answer has stored all that outlasts this process."""
     if answers.scope_of(approval.request, answer) == "session":
-        _keep(host, approval, answer)
+        _keep(host, approval, {"allow": True, "remember": "session"})
+    return answer
 
 
 def _keep(host: Host, approval: Approval, answer: ApprovalAnswer) -> None:

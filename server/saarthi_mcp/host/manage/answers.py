@@ -18,9 +18,14 @@ def keep(host: Host, subject: Subject, request: ApprovalRequest, answer: Approva
     if not (scope or "change" in request or host.permissions.pins.fault):
         return
     _accept(host, subject, scope)
+    enable_auto(host, request, answer)
+
+
+def enable_auto(host: Host, request: ApprovalRequest, answer: ApprovalAnswer) -> None:
+    """Only if the user was told that their answer would."""
     if answer.get("enableAuto") and request["offerAuto"]:
         rule_editing.set_auto_approval(host, on=True)
-    elif scope and not request["offerAuto"] and host.resolution.settings.mode == "ask":
+    elif scope_of(request, answer) and not request["offerAuto"] and host.resolution.settings.mode == "ask":
         host.user.tell("Your answer is remembered, but auto-approval has been turned off, so you are still asked.")
 
 
