@@ -13,7 +13,7 @@ import { Overview } from "./backend/overview";
 import { AgentQuestions } from "./pages/agentQuestions";
 import { followSignInLinks } from "./pages/signIn";
 import type { Services } from "./services";
-import { showInbox } from "./sidebar/questions";
+import { createQuestionCount } from "./sidebar/questions";
 import { Sidebar } from "./sidebar/sidebar";
 import { createStatusBar } from "./sidebar/statusBar";
 import { reportFailure } from "./ui/messages";
@@ -29,9 +29,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const chat = offerGatewayToChat(backend, overview, confirmation);
   if (chat) subscriptions.push(chat);
   const agents = new Agents(backend);
-  const sidebar = new Sidebar(backend, overview, agents, { reachesChat: chat !== undefined });
-  const logs = new ServerLogs(backend);
   const inbox = new Inbox(backend);
+  const sidebar = new Sidebar(backend, overview, agents, inbox, { reachesChat: chat !== undefined });
+  const logs = new ServerLogs(backend);
   const services: Services = {
     context,
     backend,
@@ -51,7 +51,7 @@ export function activate(context: vscode.ExtensionContext): void {
     sidebar,
     logs,
     createStatusBar(backend, overview),
-    showInbox(inbox, services.questions),
+    createQuestionCount(inbox, services.questions),
     registerCommands(services),
     announceStops(backend, sidebar),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {

@@ -1,11 +1,10 @@
-// The inbox, as a view with a badge and as an item in the status bar. Both are there only while it holds something.
+// The inbox, as rows and as a count in the status bar. A view that came and went would reset the sizes of the others.
 import * as vscode from "vscode";
 import type { Inbox } from "../backend/inbox";
 import type { Question } from "../common/protocol";
 import { counted, joined, moment, oneLine } from "../common/wording";
 import type { AgentQuestions } from "../pages/agentQuestions";
 import { icon, Row, warningIcon } from "./row";
-import { RowView } from "./rowView";
 
 export function questionLabels(question: Question): { label: string; description: string } {
   const { approval, server, agent, awaited, time } = question;
@@ -15,7 +14,7 @@ export function questionLabels(question: Question): { label: string; description
   };
 }
 
-function questionRow(question: Question): Row {
+export function questionRow(question: Question): Row {
   return new Row({
     id: question.id,
     question,
@@ -29,25 +28,20 @@ function questionRow(question: Question): Row {
   });
 }
 
-export function showInbox(inbox: Inbox, pages: AgentQuestions): vscode.Disposable {
-  const rows = new RowView("saarthi.questions", () => inbox.questions.map(questionRow));
+/** It is there only while a question waits, in the inbox or on a page. */
+export function createQuestionCount(inbox: Inbox, pages: AgentQuestions): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("questions", vscode.StatusBarAlignment.Right);
   item.name = "Saarthi MCP Questions";
+  item.tooltip = "Saarthi MCP: click to answer";
   item.command = "saarthi.answerQuestion";
   item.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
 
   function draw(): void {
-    const { length } = inbox.questions;
-    const tooltip = `${counted(length, "question")} from agents`;
-    void vscode.commands.executeCommand("setContext", "saarthi.asked", length > 0);
-    rows.view.badge = { value: length, tooltip };
-    rows.refresh();
-    const all = length + pages.outsideInbox;
-    item.text = `$(question) ${counted(all, "question")}`;
-    item.tooltip = "Saarthi MCP: click to answer";
-    if (all) item.show();
+    const count = inbox.questions.length + pages.outsideInbox;
+    item.text = `$(question) ${counted(count, "question")}`;
+    if (count) item.show();
     else item.hide();
   }
 
-  return vscode.Disposable.from(rows.view, item, inbox.onDidChange(draw), pages.onDidChange(draw));
+  return vscode.Disposable.from(item, inbox.onDidChange(draw), pages.onDidChange(draw));
 }

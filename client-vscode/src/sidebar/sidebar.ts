@@ -1,12 +1,14 @@
 import * as vscode from "vscode";
 import type { Agents } from "../backend/agents";
 import type { Backend } from "../backend/backend";
+import type { Inbox } from "../backend/inbox";
 import type { Overview } from "../backend/overview";
 import type { Server } from "../common/protocol";
 import { counted } from "../common/wording";
 import { agentRows } from "./agentRows";
 import { historyRow, pastCalls } from "./historyRows";
 import { noticeRows, recoveryRows } from "./noticeRows";
+import { questionRow } from "./questions";
 import type { Row } from "./row";
 import { RowView } from "./rowView";
 import { lastKnownRow, serverRow } from "./serverRows";
@@ -40,6 +42,7 @@ export class Sidebar implements vscode.Disposable {
     private readonly backend: Backend,
     private readonly overview: Overview,
     private readonly agents: Agents,
+    inbox: Inbox,
     { reachesChat }: { reachesChat: boolean },
   ) {
     this.servers = new RowView("saarthi.servers", () => this.serverRows(), { showCollapseAll: true });
@@ -54,9 +57,15 @@ export class Sidebar implements vscode.Disposable {
     this.history.view.onDidChangeVisibility(({ visible }) => {
       if (visible) this.history.refresh();
     });
-    this.agentsView = new RowView("saarthi.agents", async () =>
-      backend.running ? agentRows(await agents.checked()) : [],
-    );
+    this.agentsView = new RowView("saarthi.agents", async () => {
+      const rows = backend.running ? agentRows(await agents.checked()) : [];
+      return [...inbox.questions.map(questionRow), ...rows];
+    });
+    inbox.onDidChange(() => {
+      const { length } = inbox.questions;
+      this.agentsView.view.badge = { value: length, tooltip: `${counted(length, "question")} from agents` };
+      this.refreshAgents();
+    });
     this.agentsView.view.onDidChangeVisibility(() => this.refreshAgents());
     backend.onDidChangeStatus(() => this.checkAgents());
     overview.onDidChange(() => this.draw());
