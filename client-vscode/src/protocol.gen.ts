@@ -1344,7 +1344,7 @@ export interface LoginLink {
 }
 /**
  * `trustProject` trusts project entries for this run only. `workspaceTrusted` is the editor's own verdict.
- * Without `inbox`, the client is not asked other agents' questions.
+ * With `inbox` false, the client is not asked other agents' questions.
  */
 export interface InitializationOptions {
   taskDir?: string;

@@ -4,7 +4,7 @@ import type { AgentChange, AgentStatus, CommandPlace, SnippetParams } from "../c
 import { showAgentChanges } from "../pages/agents";
 import type { Services } from "../services";
 import { agentState, isPresent } from "../sidebar/agentRows";
-import { inform, reportFailure } from "../ui/messages";
+import { inform, OK_BUTTON, reportFailure } from "../ui/messages";
 import { pick } from "../ui/pickers";
 import { projectDestinations } from "./destinations";
 import { type Commands, subjectOf } from "./subjects";
@@ -19,9 +19,8 @@ async function profileNames({ backend }: Services): Promise<string[]> {
   return Object.keys((await backend.request("saarthi/listProfiles", {})).profiles);
 }
 
-/** Without a button, a notification shows only its first line. */
 function showPlace({ state, message }: CommandPlace): void {
-  inform(message, state === "offPath" ? { OK: () => undefined } : {});
+  inform(message, state === "offPath" ? OK_BUTTON : {});
 }
 
 async function putOnPath({ backend, sidebar }: Services): Promise<void> {

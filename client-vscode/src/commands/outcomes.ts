@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { Changed, Method, Outcome, Params, Result } from "../common/protocol";
 import type { Services } from "../services";
-import { inform, warn } from "../ui/messages";
+import { inform, OK_BUTTON, warn } from "../ui/messages";
 
 type RuleMethod = { [M in Method]: "outcome" extends keyof Result<M> ? M : never }[Method];
 
@@ -17,9 +17,8 @@ export async function changeRule<M extends RuleMethod>(
   const { outcome }: Changed = await services.backend.request(method, params);
   if (!outcome) return;
   const buttons = Object.fromEntries(outcome.steps.map((step) => [step.label, () => take(services, step)]));
-  // VS Code cuts a message to one line unless it has a button.
-  if (!outcome.steps.length && outcome.text.length > LINE_LENGTH) buttons.OK = () => undefined;
-  (outcome.outranked ? warn : inform)(outcome.text, buttons);
+  const wouldBeCut = !outcome.steps.length && outcome.text.length > LINE_LENGTH;
+  (outcome.outranked ? warn : inform)(outcome.text, wouldBeCut ? OK_BUTTON : buttons);
 }
 
 function take(services: Services, step: Outcome["steps"][number]): unknown {

@@ -7,7 +7,7 @@ import type { ChatConfirmation } from "../chat/confirmation";
 import { asText } from "../common/json";
 import type { ApprovalAnswer, ApprovalRequest, ElicitRequest, ElicitResult, Question } from "../common/protocol";
 import { openInBrowser } from "../ui/links";
-import { inform } from "../ui/messages";
+import { inform, OK_BUTTON } from "../ui/messages";
 import { Page, type PageOptions } from "./page";
 
 type QuestionPage = Page<"approval"> | Page<"elicitation">;
@@ -69,7 +69,7 @@ export class AgentQuestions {
     if (this.reveal(id) || !draw) return;
     const page = draw({}, async (answer: ApprovalAnswer | ElicitResult) => {
       const { notice } = await this.backend.request("saarthi/answerQuestion", { id, answer });
-      if (notice) inform(notice, { OK: () => undefined });
+      if (notice) inform(notice, OK_BUTTON);
     });
     const listener = this.inbox.onDidChange(() => {
       if (!this.inbox.questions.some((each) => each.id === id)) void page.closeTab();

@@ -5,6 +5,9 @@ import { inert } from "./inert";
 type Buttons = Record<string, () => unknown>;
 type Show = (message: string, ...buttons: string[]) => Thenable<string | undefined>;
 
+/** VS Code cuts a message to one line unless it has a button. */
+export const OK_BUTTON: Buttons = { OK: () => undefined };
+
 function notify(show: Show, message: string, buttons: Buttons): void {
   Promise.resolve(show(inert(message), ...Object.keys(buttons)))
     .then((chosen) => chosen && buttons[chosen]?.())

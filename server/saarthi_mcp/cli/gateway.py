@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from saarthi_mcp.cli.invocation import UsageError
-from saarthi_mcp.config.agents.table import AGENTS
+from saarthi_mcp.config.agents.table import agent_with_id
 from saarthi_mcp.connections.context import PARENT_CONFIG_VARIABLE
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.asking import posting
@@ -42,8 +42,8 @@ async def run_gateway(options: Namespace, workspace: Workspace, serve: ServeGate
 async def _ask_outside_calls(host: Host, options: Namespace, server: str, request: Json) -> Json:
     """A question that belongs to no call has no way to the client."""
     patience = Patience(lambda: ASK_SECONDS if options.ask_timeout is None else options.ask_timeout)
-    agent = AGENTS[options.agent].name if options.agent in AGENTS else options.agent
-    return await posting.ask_for_input(host, agent, patience, server, request) or {"action": "cancel"}
+    name = agent.name if (agent := agent_with_id(options.agent)) else options.agent
+    return await posting.ask_for_input(host, name, patience, server, request) or {"action": "cancel"}
 
 
 def _place(workspace: Workspace, options: Namespace) -> None:

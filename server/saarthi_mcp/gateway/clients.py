@@ -4,7 +4,7 @@ from typing import Any
 
 from mcp.server.context import ServerRequestContext
 
-from saarthi_mcp.config.agents.table import AGENTS, Agent
+from saarthi_mcp.config.agents.table import AGENTS, Agent, agent_with_id
 
 _LONGEST_NAME = 40
 
@@ -12,13 +12,12 @@ _LONGEST_NAME = 40
 def known_agent(context: ServerRequestContext[Any, Any], agent_id: str | None) -> Agent | None:
     """An entry that `connect` did not write may lack `--agent`. The agents' own names begin with their ids."""
     if agent_id:
-        return next((each for each in AGENTS.values() if each.id == agent_id), None)
+        return agent_with_id(agent_id)
     return next((each for each in AGENTS.values() if _own_name(context).startswith(each.id)), None)
 
 
-def client_name(context: ServerRequestContext[Any, Any], agent_id: str | None) -> str | None:
-    if agent := known_agent(context, agent_id):
-        return agent.name
+def given_name(context: ServerRequestContext[Any, Any], agent_id: str | None) -> str | None:
+    """For a client that is not a known agent."""
     return " ".join((agent_id or _own_name(context)).split())[:_LONGEST_NAME] or None
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from saarthi_mcp.config.agents.table import FormRoom
+from saarthi_mcp.config.agents.table import WAY_TO_INBOX, FormRoom
 from saarthi_mcp.host.asking.prompts import Choice, answer_for, arguments_text, choices
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
 from saarthi_mcp.wire import Json
@@ -38,7 +38,7 @@ def _message(request: ApprovalRequest, room: FormRoom | None) -> str:
     shown = [*lines[:whole], "  ".join(line.strip() for line in lines[whole:])]
     cut = (line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…" for line in shown if line)
     # A client knows the call, but not the change.
-    way = FormRoom(room.lines).way_to_whole if "change" in request else room.way_to_whole
+    way = WAY_TO_INBOX if "change" in request else room.way_to_whole
     return "\n".join([head, *cut, way])
 
 

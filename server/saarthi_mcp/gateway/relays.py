@@ -18,7 +18,7 @@ from saarthi_mcp.connections.catalog import Kind
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.gateway import adapting
 from saarthi_mcp.gateway.asking import Exchange
-from saarthi_mcp.gateway.clients import client_name, known_agent
+from saarthi_mcp.gateway.clients import given_name, known_agent
 from saarthi_mcp.gateway.error_codes import links_to_visit
 from saarthi_mcp.gateway.resources import Resources
 from saarthi_mcp.gateway.tools import Tools, failed, is_own_uri
@@ -78,7 +78,7 @@ class Relays:
         """In the editor its own prompts ask the user. Anywhere else the client does, and failing that the inbox."""
         require_sendable(meta)
         agent = known_agent(exchange.context, self._options.agent)
-        name = client_name(exchange.context, self._options.agent)
+        name = agent.name if agent else given_name(exchange.context, self._options.agent)
         return replace(
             self._host.user if self._host.user.approve else self._through_client(exchange, agent, name),
             name=name,

@@ -32,7 +32,7 @@ async def invoke(request: Request, name: str, /, **params: Any) -> Any:
 
 class InitializationOptions(Params):
     """`trustProject` trusts project entries for this run only. `workspaceTrusted` is the editor's own verdict.
-    Without `inbox`, the client is not asked other agents' questions.
+    With `inbox` false, the client is not asked other agents' questions.
     """
 
     task_dir: str | None = None

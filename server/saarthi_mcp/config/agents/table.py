@@ -42,11 +42,14 @@ class OffList(NamedTuple):
     path: tuple[str, ...]
 
 
+WAY_TO_INBOX = "Esc passes this to your editor or saarthi-mcp approve, which show all."
+
+
 class FormRoom(NamedTuple):
     """How many lines of a form's message it shows well, and how its user gets to see a longer call."""
 
     lines: int
-    way_to_whole: str = "Esc passes this to your editor or saarthi-mcp approve, which show all."
+    way_to_whole: str = WAY_TO_INBOX
 
 
 _NOT_ENABLED, _DISABLED = OffField("enabled", False), OffField("disabled", True)
@@ -254,3 +257,8 @@ _ROWS = (
     ),
 )
 AGENTS: dict[AgentId, Agent] = {agent.id: agent for agent in _ROWS}
+
+
+def agent_with_id(agent_id: str | None) -> Agent | None:
+    """For an id as a user gave it, which may be any text."""
+    return next((each for each in _ROWS if each.id == agent_id), None)

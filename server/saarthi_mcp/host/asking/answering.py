@@ -64,9 +64,8 @@ def answer_question(host: Host, question_id: str, answer: ApprovalAnswer | Elici
 def put_off(host: Host, question_id: str, listener: str) -> None:
     """The call need not wait for this listener any longer."""
     with host.inbox.change() as content:
-        for each in content.questions:
-            if each.id == question_id:
-                each.passed.append(listener)
+        if question := content.find(question_id):
+            question.passed.append(listener)
 
 
 def _needs_answer(host: Host, question: Posted) -> bool:

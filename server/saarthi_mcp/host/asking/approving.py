@@ -26,7 +26,7 @@ class Unanswered(SaarthiError):
 
 
 @dataclass(frozen=True)
-class Approval:
+class Inquiry:
     request: ApprovalRequest
     # All that the answer is given for, as JSON.
     call: object
@@ -38,26 +38,26 @@ class Approval:
     is_moot: Callable[[], bool] = lambda: False
 
 
-async def approve(host: Host, caller: Caller, approval: Approval) -> bool:
+async def approve(host: Host, caller: Caller, inquiry: Inquiry) -> bool:
     """True for a yes, and False if the question has become moot. Raises for anything else."""
-    request, project = approval.request, host.workspace.first_folder
+    request, project = inquiry.request, host.workspace.first_folder
     with_optional(request, argumentsText=arguments_text(request["arguments"]), agent=caller.name, project=str(project))
     if caller.patience:
-        answer = await _ask_anywhere(host, caller, caller.patience, approval)
+        answer = await _ask_anywhere(host, caller, caller.patience, inquiry)
     else:
-        answer = await _ask_caller(host, caller, approval)
-    if answer is None and approval.is_moot():
+        answer = await _ask_caller(host, caller, inquiry)
+    if answer is None and inquiry.is_moot():
         return False
     if answer is None and caller.patience:
-        raise Unanswered("denied", _left_in_inbox(approval))
-    _require_yes(request, answer, approval.otherwise)
+        raise Unanswered("denied", _left_in_inbox(inquiry))
+    _require_yes(request, answer, inquiry.otherwise)
     return True
 
 
-def settle_earlier_attempt(host: Host, caller: Caller, approval: Approval) -> None:
+def settle_earlier_attempt(host: Host, caller: Caller, inquiry: Inquiry) -> None:
     """For a call that needs no yes any more. Its refusal still holds, and no yes is left for a second run."""
-    if answer := posting.take_left_over(host, _call_key(host, caller, approval), only_answered=False):
-        _require_yes(approval.request, answer, approval.otherwise)
+    if answer := posting.take_left_over(host, _call_key(host, caller, inquiry), only_answered=False):
+        _require_yes(inquiry.request, answer, inquiry.otherwise)
 
 
 async def ask_user(caller: Caller, request: ApprovalRequest, otherwise: str) -> ApprovalAnswer:
@@ -65,41 +65,41 @@ async def ask_user(caller: Caller, request: ApprovalRequest, otherwise: str) -> 
     return _require_yes(request, await caller.approve(request) if caller.approve else None, otherwise)
 
 
-async def _ask_anywhere(host: Host, caller: Caller, patience: Patience, approval: Approval) -> ApprovalAnswer | None:
-    request, call = approval.request, _call_key(host, caller, approval)
+async def _ask_anywhere(host: Host, caller: Caller, patience: Patience, inquiry: Inquiry) -> ApprovalAnswer | None:
+    request, call = inquiry.request, _call_key(host, caller, inquiry)
     if late := posting.take_left_over(host, call, only_answered=True):
-        return _follow_inbox(host, approval, late)
-    await _wait_for_turn(host, approval, patience)
-    if approval.is_moot():
+        return _follow_inbox(host, inquiry, late)
+    await _wait_for_turn(host, inquiry, patience)
+    if inquiry.is_moot():
         return None
     with host.turns.taking(request["server"], request["tool"]):
-        answer = await _ask_caller(host, caller, approval)
+        answer = await _ask_caller(host, caller, inquiry)
     if answer:
         # An earlier attempt's question must not be answered a second time.
         with suppress(SaarthiError):
             posting.take_left_over(host, call, only_answered=False)
         return answer
-    return None if approval.is_moot() else await _ask_inbox(host, caller, patience, approval, call)
+    return None if inquiry.is_moot() else await _ask_inbox(host, caller, patience, inquiry, call)
 
 
 async def _ask_inbox(
-    host: Host, caller: Caller, patience: Patience, approval: Approval, call: str
+    host: Host, caller: Caller, patience: Patience, inquiry: Inquiry, call: str
 ) -> ApprovalAnswer | None:
-    request, shown = approval.request, host.masker.value(approval.request)
+    request, shown = inquiry.request, host.masker.value(inquiry.request)
     if caller.cancels_silently:
         shown = shown | {"caution": f"{caller.name} does not say when you stop a call. If you have, refuse this."}
-    draft = posting.Draft(caller.name, request["server"], shown, call, approval.subject, caller.cancels_silently)
+    draft = posting.NewQuestion(caller.name, request["server"], shown, call, inquiry.subject, caller.cancels_silently)
     try:
-        answer = await posting.ask_in_inbox(host, draft, patience, approval.is_moot)
+        answer = await posting.ask_in_inbox(host, draft, patience, inquiry.is_moot)
     except SaarthiError as error:
         message = f"{_named(request)} did not run: it needs the user's approval, and nobody could be asked."
         raise Unanswered("denied", f"{message} {error.message}") from error
-    return answer and _follow_inbox(host, approval, answer)
+    return answer and _follow_inbox(host, inquiry, answer)
 
 
-async def _wait_for_turn(host: Host, approval: Approval, patience: Patience) -> None:
+async def _wait_for_turn(host: Host, inquiry: Inquiry, patience: Patience) -> None:
     """Few clients take a prompt back, so calls that come together wait to see whether the first answer covers them."""
-    request, deadline = approval.request, time.monotonic() + patience.seconds()
+    request, deadline = inquiry.request, time.monotonic() + patience.seconds()
     while request["remember"] and (earlier := host.turns.just_taken(request["server"], request["tool"])):
         while not earlier.done():
             if time.monotonic() >= deadline:
@@ -108,33 +108,33 @@ async def _wait_for_turn(host: Host, approval: Approval, patience: Patience) -> 
             await asyncio.wait([earlier], timeout=LOOK_SECONDS)
 
 
-async def _ask_caller(host: Host, caller: Caller, approval: Approval) -> ApprovalAnswer | None:
+async def _ask_caller(host: Host, caller: Caller, inquiry: Inquiry) -> ApprovalAnswer | None:
     if not caller.approve:
         return None
-    asking = asyncio.ensure_future(caller.approve(approval.request))
+    asking = asyncio.ensure_future(caller.approve(inquiry.request))
     try:
         while not (await asyncio.wait([asking], timeout=LOOK_SECONDS))[0]:
-            if caller.can_withdraw and approval.is_moot():
+            if caller.can_withdraw and inquiry.is_moot():
                 return None
     finally:
         asking.cancel()
     if answer := asking.result():
-        _keep(host, approval, answer)
+        _keep(host, inquiry, answer)
     return answer
 
 
 @reads_afresh
-def _follow_inbox(host: Host, approval: Approval, answer: ApprovalAnswer) -> ApprovalAnswer:
+def _follow_inbox(host: Host, inquiry: Inquiry, answer: ApprovalAnswer) -> ApprovalAnswer:
     """Whoever took the answer has stored all that outlasts this process."""
-    if answers.scope_of(approval.request, answer) == "session":
-        _keep(host, approval, {"allow": True, "remember": "session"})
+    if answers.scope_of(inquiry.request, answer) == "session":
+        _keep(host, inquiry, {"allow": True, "remember": "session"})
     return answer
 
 
-def _keep(host: Host, approval: Approval, answer: ApprovalAnswer) -> None:
+def _keep(host: Host, inquiry: Inquiry, answer: ApprovalAnswer) -> None:
     try:
-        if answer["allow"] and approval.subject:
-            answers.keep(host, approval.subject, approval.request, answer)
+        if answer["allow"] and inquiry.subject:
+            answers.keep(host, inquiry.subject, inquiry.request, answer)
     except SaarthiError as error:
         host.user.tell(f"The call goes ahead, but your choice was not fully saved. {error.message}")
 
@@ -149,17 +149,17 @@ def _require_yes(request: ApprovalRequest, answer: ApprovalAnswer | None, otherw
     return answer
 
 
-def _left_in_inbox(approval: Approval) -> str:
+def _left_in_inbox(inquiry: Inquiry) -> str:
     return (
-        f"{_named(approval.request)} did not run: it waits for the user's approval, and no answer has come. "
+        f"{_named(inquiry.request)} did not run: it waits for the user's approval, and no answer has come. "
         f"For {INBOX_MINUTES} minutes the user can answer in their editor's Saarthi view, or with "
         '"saarthi-mcp approve" in a terminal of their own. You cannot answer for them. Tell them, and once they have '
-        f"allowed it, make the same call again. {approval.otherwise}"
+        f"allowed it, make the same call again. {inquiry.otherwise}"
     )
 
 
-def _call_key(host: Host, caller: Caller, approval: Approval) -> str:
-    return digest([caller.agent or caller.name, folder_key(host.workspace.first_folder), approval.call])
+def _call_key(host: Host, caller: Caller, inquiry: Inquiry) -> str:
+    return digest([caller.agent or caller.name, folder_key(host.workspace.first_folder), inquiry.call])
 
 
 def _named(request: ApprovalRequest) -> str:

@@ -23,7 +23,7 @@ _WAITING = "Waiting for the user's answer, in the editor or in saarthi-mcp appro
 
 
 @dataclass(frozen=True)
-class Draft:
+class NewQuestion:
     """The fields of `Posted` that the asker gives."""
 
     agent: str | None
@@ -53,7 +53,7 @@ def take_left_over(host: Host, call: str, *, only_answered: bool) -> Any:
 
 
 async def ask_in_inbox(
-    host: Host, draft: Draft, patience: Patience, is_moot: Callable[[], bool] = lambda: False
+    host: Host, draft: NewQuestion, patience: Patience, is_moot: Callable[[], bool] = lambda: False
 ) -> Any:
     """Gives the answer, or None. A question about a call then stays in the inbox, unless it is moot."""
     with presence(host.paths) as waiter:
@@ -66,7 +66,7 @@ async def ask_in_inbox(
                 content.take(question_id)
             raise
         with host.inbox.change() as content:
-            question = next((each for each in content.questions if each.id == question_id), None)
+            question = content.find(question_id)
             if question and question.answer is None and question.call and not is_moot():
                 # Whoever gets the lock next must see that nobody waits any more.
                 question.waiter, question.expires = secrets.token_hex(8), expiry()
@@ -77,7 +77,7 @@ async def ask_in_inbox(
 async def ask_for_input(host: Host, agent: str | None, patience: Patience, server: str, request: Json) -> Json | None:
     """A server's question. None if it got no answer."""
     try:
-        return await ask_in_inbox(host, Draft(agent, server, request), patience)
+        return await ask_in_inbox(host, NewQuestion(agent, server, request), patience)
     except SaarthiError as error:
         host.user.tell(f"A server's question could not be passed on. {error.message}")
         return None
@@ -87,7 +87,7 @@ def expiry() -> float:
     return time.time() + 60 * INBOX_MINUTES
 
 
-def _post(host: Host, content: Content, draft: Draft, waiter: str) -> str:
+def _post(host: Host, content: Content, draft: NewQuestion, waiter: str) -> str:
     """An agent that tries again takes up its earlier question, which may be on the user's screen."""
     same = (each for each in content.questions if draft.call and each.call == draft.call)
     if earlier := next((each for each in same if not host.inbox.is_awaited(each)), None):
@@ -115,7 +115,7 @@ def _post(host: Host, content: Content, draft: Draft, waiter: str) -> str:
 
 async def _wait(host: Host, question_id: str, patience: Patience, is_moot: Callable[[], bool]) -> None:
     def may_be_answered() -> bool:
-        question = next((each for each in host.inbox.questions() if each.id == question_id), None)
+        question = host.inbox.store.read().find(question_id)
         return question is not None and question.answer is None and bool(host.inbox.audience(question))
 
     deadline = time.monotonic() + patience.seconds()

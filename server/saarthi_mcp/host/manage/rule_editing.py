@@ -68,9 +68,7 @@ def ask_for_all_tools(host: Host, server: str) -> None:
     editing.update_server_with(host, server, change)
     definition = host.definition(server)
     rules = host.permissions.rules(definition)
-    host.permissions.end_session_answers(definition)
-    for tool in host.permissions.remembered_anywhere(definition):
-        host.permissions.revoke_for(definition, tool)
+    host.permissions.revoke_all(definition)
     allowed = [tool for tool, rule in (rules.profile_rules or {}).items() if rule == "allow"]
     if allowed and rules.profile is not None:
         asks: editing.NewValues = {("profiles", rules.profile, server, tool): "ask" for tool in allowed}

@@ -9,7 +9,7 @@ from saarthi_mcp.connections.calls import Call
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.asking import approving
-from saarthi_mcp.host.asking.approving import Approval
+from saarthi_mcp.host.asking.approving import Inquiry
 from saarthi_mcp.host.asking.prompts import auto_notice
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.catalog.arguments import require_fit, require_sendable
@@ -59,7 +59,7 @@ class _ServerCall(ToolCall):
         confirms = self.caller.confirms_itself and (self.caller.confirms_reads or not is_read_only(checked.tool))
         return decision.rule == "changed" or not confirms
 
-    def question(self, checked: Checked, decision: Decision) -> Approval:
+    def question(self, checked: Checked, decision: Decision) -> Inquiry:
         host, definition, rules = self.host, self.host.definition(self.server), self._rules()
         # While a file does not parse, its allows do not count and the mode cannot be saved.
         is_broken = rules.entry_file_broken or (rules.global_file_broken and rules.mode == "ask")
@@ -79,7 +79,7 @@ class _ServerCall(ToolCall):
         )
         call = [definition.identity, host.connection(self.server).launch.fingerprint, checked.tool, checked.arguments]
         subject = host.permissions.subject(definition, checked.tool)
-        return Approval(request, call, _how_to_allow(self.tool, decision), subject, partial(self._is_decided, checked))
+        return Inquiry(request, call, _how_to_allow(self.tool, decision), subject, partial(self._is_decided, checked))
 
     async def send(self, checked: Checked) -> Json:
         connection = self.host.connection(self.server)

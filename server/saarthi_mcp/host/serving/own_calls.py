@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import astuple, dataclass
 
-from saarthi_mcp.host.asking.approving import Approval
+from saarthi_mcp.host.asking.approving import Inquiry
 from saarthi_mcp.host.catalog.arguments import require_fit
 from saarthi_mcp.host.catalog.offers import OWN_SERVER
 from saarthi_mcp.host.host import Host
@@ -49,7 +49,7 @@ class _OwnCall(ToolCall):
         """Whoever calls: no mode, remembered answer or client's own prompt stands in for this one."""
         return decision.permission == "ask"
 
-    def question(self, checked: Checked, decision: Decision) -> Approval:
+    def question(self, checked: Checked, decision: Decision) -> Inquiry:
         request: ApprovalRequest = {
             "server": self.server,
             "tool": self.tool,
@@ -58,7 +58,7 @@ class _OwnCall(ToolCall):
             "reason": decision.reason,
             "offerAuto": False,
         }
-        return Approval(request, astuple(checked), self._own.without_approval)
+        return Inquiry(request, astuple(checked), self._own.without_approval)
 
     async def send(self, checked: Checked) -> Json:
         return await self._own.run(checked.arguments)

@@ -5,7 +5,7 @@ from pathlib import Path
 from saarthi_mcp.config.agents import entries
 from saarthi_mcp.config.agents.editing import AgentFile
 from saarthi_mcp.config.agents.gateway_entry import ENTRY_NAME
-from saarthi_mcp.config.agents.table import AGENTS, Agent
+from saarthi_mcp.config.agents.table import AGENTS, Agent, agent_with_id
 from saarthi_mcp.config.text_files import TextFile
 from saarthi_mcp.host.connecting.command import own_command
 from saarthi_mcp.host.connecting.finding import place_to_connect
@@ -32,7 +32,7 @@ CLIENTS = {agent.id: _client(agent) for agent in AGENTS.values()} | {
 def gateway_snippet(host: Host, client: str, profile: str | None, *, search: bool) -> tuple[str, str]:
     """The text, and the file that it goes in. Unlike connect, it leaves the client's own prompt alone."""
     file, key, for_project = CLIENTS[client]
-    agent = next((each for each in AGENTS.values() if each.id == client), None)
+    agent = agent_with_id(client)
     if agent and not for_project:
         file = str(place_to_connect(host, agent, "global", Records()).file)
     project = ["--project", str(host.workspace.folders[0])] if for_project and host.workspace.folders else []

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from saarthi_mcp.connections.failure import CodedError, Failure, SignInNeeded
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.asking.approving import Approval, Unanswered, approve, settle_earlier_attempt
+from saarthi_mcp.host.asking.approving import Inquiry, Unanswered, approve, settle_earlier_attempt
 from saarthi_mcp.host.asking.posting import is_left_over
 from saarthi_mcp.host.catalog.arguments import require_sendable
 from saarthi_mcp.host.host import Host
@@ -61,7 +61,7 @@ class ToolCall(ABC):
     def needs_approval(self, checked: Checked, decision: Decision) -> bool: ...
 
     @abstractmethod
-    def question(self, checked: Checked, decision: Decision) -> Approval: ...
+    def question(self, checked: Checked, decision: Decision) -> Inquiry: ...
 
     @abstractmethod
     async def send(self, checked: Checked) -> Json: ...

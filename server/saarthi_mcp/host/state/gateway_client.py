@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from saarthi_mcp.config.agents.entries import Gateway
-from saarthi_mcp.config.agents.table import AGENTS
+from saarthi_mcp.config.agents.table import agent_with_id
 from saarthi_mcp.config.values.variables import Reference
 
 
@@ -20,7 +20,7 @@ class GatewayClient:
 
     def how_to_set(self, reference: Reference) -> str:
         """For the user, and for the agent to pass on."""
-        name, agent = reference.name, next((each for each in AGENTS.values() if each.id == self.agent), None)
+        name, agent = reference.name, agent_with_id(self.agent)
         rewrite = f", and write ${{secret:{name}}} in place of ${{env:{name}}}" if reference.source else ""
         in_vault = f"put it in the vault with: saarthi-mcp secret set {name}{rewrite}"
         if agent and agent.withholds_variables:

@@ -53,11 +53,14 @@ class Content(BaseModel, defer_build=True):
     listeners: list[Listener] = []
     questions: list[Posted] = []
 
+    def find(self, question_id: str) -> Posted | None:
+        return next((each for each in self.questions if each.id == question_id), None)
+
     def take(self, question_id: str) -> Json | None:
         """Removes the question, and gives its answer."""
-        answer = next((each.answer for each in self.questions if each.id == question_id), None)
-        self.questions = [each for each in self.questions if each.id != question_id]
-        return answer
+        question = self.find(question_id)
+        self.questions = [each for each in self.questions if each is not question]
+        return question.answer if question else None
 
 
 class Inbox:

@@ -139,6 +139,10 @@ class Permissions:
         self._forget([each for each in self._approvals() if (each.identity, each.tool) == (definition.identity, tool)])
         self.end_session_answers(definition, tool)
 
+    def revoke_all(self, definition: Definition) -> None:
+        self._forget([each for each in self._approvals() if each.identity == definition.identity])
+        self.end_session_answers(definition)
+
     def end_session_answers(self, definition: Definition, tool: str = "*") -> None:
         """In every process."""
         with self.grants.change() as grants:
