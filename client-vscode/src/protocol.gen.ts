@@ -1010,6 +1010,7 @@ export interface AgentLink {
 /**
  * `time` is in ISO 8601 and `duration` in seconds. `defaulted` names the arguments that came from the config.
  * `own` marks a call to one of Saarthi's own tools, which no server lists. `agent` is the id of the agent that called.
+ * `inexact` has the path of each value in `arguments` that was masked, shortened or left out.
  */
 export interface PastCall {
   time: string;
@@ -1021,6 +1022,7 @@ export interface PastCall {
   };
   defaulted: string[];
   argumentsCut: boolean;
+  inexact?: (string | number)[][];
   decision: "allowed" | "approved" | "refused" | "unanswered" | "denied" | "none";
   outcome: string;
   duration: number;

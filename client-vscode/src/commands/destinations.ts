@@ -1,6 +1,6 @@
 // The config files that a new entry can go to.
 import * as vscode from "vscode";
-import type { Destination } from "../common/pageContract";
+import type { Destination } from "../common/addingPages";
 import { pick } from "../ui/pickers";
 
 export function projectDestinations(): Destination[] {

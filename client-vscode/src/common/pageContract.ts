@@ -1,6 +1,7 @@
 // What the extension and its webview pages say to each other. Both sides compile against this file.
+import type { AddingPages } from "./addingPages";
+import type { ConnectionPages } from "./connectionPages";
 import type {
-  AddParams,
   AgentChange,
   ApprovalAnswer,
   ApprovalRequest,
@@ -8,8 +9,6 @@ import type {
   ElicitRequest,
   ElicitResult,
   Json,
-  SignInCheck,
-  TestReport,
   Tool,
 } from "./protocol";
 
@@ -38,21 +37,9 @@ export type RunState =
   | { phase: "failed"; message: string }
   | { phase: "cancelled" };
 
-export interface Destination {
-  label: string;
-  scope: AddParams["scope"];
-  folder?: string;
-}
-
-export interface SignInRequest {
-  scopes: string[];
-  /** Absent: the entry's client stays as it is. An empty id removes it. */
-  client?: { id: string; secret: string };
-}
-
 export type ConnectOptions = Pick<ConnectParams, "scope" | "search" | "profile" | "move" | "askIn">;
 
-export interface Pages {
+export interface Pages extends AddingPages, ConnectionPages {
   agents: {
     /** `changes` is the preview for `options`. Without `choices`, those are fixed. `hasProfile`: an entry has one. */
     data: {
@@ -83,24 +70,6 @@ export interface Pages {
     actions: { answer(answer: ApprovalAnswer): void; followAdvice(wanted: boolean): void };
   };
   elicitation: { data: ElicitRequest; actions: { answer(answer: ElicitResult): void } };
-  addServer: { data: { destinations: Destination[] }; actions: { add(params: AddParams): void } };
-  test: {
-    data: { server: string; testing: boolean; report?: TestReport };
-    actions: {
-      retry(): void;
-      takeStep(command: "signIn" | "trustServer" | "showLog" | "showTools" | "goToEntry"): void;
-    };
-  };
-  signIn: {
-    /** `server` is absent when only an address is being checked. */
-    data: { subject: string; server?: string; check: SignInCheck; waiting: boolean; link?: string };
-    actions: {
-      signIn(request: SignInRequest): void;
-      finish(address: string): void;
-      cancel(): void;
-      copy(text: string): void;
-    };
-  };
 }
 
 export type PageKind = keyof Pages;

@@ -3,7 +3,7 @@ import type { ServerOrUrlParams } from "../common/protocol";
 import type { Services } from "../services";
 import { inform, withProgress } from "../ui/messages";
 import { expiry, joined } from "../common/wording";
-import type { SignInRequest } from "../common/pageContract";
+import type { SignInRequest } from "../common/connectionPages";
 import { Page } from "./page";
 
 const openPages = new Map<string, Page<"signIn">>();

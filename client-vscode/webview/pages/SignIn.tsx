@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { SignInRequest } from "../../src/common/pageContract";
+import type { SignInRequest } from "../../src/common/connectionPages";
 import type { Identity } from "../../src/common/protocol";
 import { Button, Form, Group, IconButton, Notice, Option, type PageProps, TextField } from "../controls";
 

@@ -190,6 +190,7 @@ class TrustedFolder(TypedDict):
 class PastCall(TypedDict):
     """`time` is in ISO 8601 and `duration` in seconds. `defaulted` names the arguments that came from the config.
     `own` marks a call to one of Saarthi's own tools, which no server lists. `agent` is the id of the agent that called.
+    `inexact` has the path of each value in `arguments` that was masked, shortened or left out.
     """
 
     time: str
@@ -199,6 +200,7 @@ class PastCall(TypedDict):
     arguments: Json
     defaulted: list[str]
     argumentsCut: bool
+    inexact: NotRequired[list[list[str | int]]]
     decision: Literal["allowed", "approved", "refused", "unanswered", "denied", "none"]
     outcome: str
     duration: float
