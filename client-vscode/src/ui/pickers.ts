@@ -15,6 +15,7 @@ export interface Choice<T> {
 type Item<T> = vscode.QuickPickItem & { value: T };
 
 const TYPING_PAUSE_MS = 150;
+const PICKER_OPTIONS = { matchOnDescription: true, matchOnDetail: true, ignoreFocusOut: true };
 
 function toItem<T>(choice: Choice<T>): Item<T> {
   const shown = (text: string | undefined) => (text ? inert(oneLine(text)) : undefined);
@@ -41,21 +42,33 @@ export async function pick<T>(
   whenEmpty = "There is nothing to choose from.",
 ): Promise<T> {
   const placeHolder = choices.length ? "" : whenEmpty;
-  const options = { title: inert(title), matchOnDescription: true, placeHolder, ignoreFocusOut: true };
+  const options = { ...PICKER_OPTIONS, title: inert(title), placeHolder };
   return answered(await vscode.window.showQuickPick(choices.map(toItem), options)).value;
 }
 
 export async function pickMany<T>(title: string, choices: Choice<T>[]): Promise<T[]> {
-  const options = { title: inert(title), canPickMany: true, matchOnDescription: true, ignoreFocusOut: true } as const;
+  const options = { ...PICKER_OPTIONS, title: inert(title), canPickMany: true } as const;
   return answered(await vscode.window.showQuickPick(choices.map(toItem), options)).map((item) => item.value);
+}
+
+interface AskOptions {
+  value?: string;
+  password?: boolean;
+  optional?: boolean;
+  /** Says what is wrong with the typed text, if anything. */
+  validate?: (value: string) => Promise<string | undefined>;
 }
 
 export async function ask(
   title: string,
   prompt: string,
-  { optional, ...options }: { value?: string; password?: boolean; optional?: boolean } = {},
+  { optional, validate, ...options }: AskOptions = {},
 ): Promise<string> {
-  const validateInput = (value: string) => (optional || value.trim() ? undefined : "Type a value, or press Escape.");
+  async function validateInput(value: string): Promise<string | undefined> {
+    if (!value.trim()) return optional ? undefined : "Type a value, or press Escape.";
+    const fault = await validate?.(value);
+    return fault && inert(fault);
+  }
   const texts = { title: inert(title), prompt: inert(prompt) };
   return answered(await vscode.window.showInputBox({ ...options, ...texts, validateInput, ignoreFocusOut: true }));
 }
@@ -73,12 +86,7 @@ export function pickAsYouType<T>(
   suggest: (typed: string) => Promise<Choice<T>[]>,
 ): Promise<T> {
   const picker = vscode.window.createQuickPick<Item<T>>();
-  Object.assign(picker, {
-    title: inert(title),
-    placeholder: oneLine(placeholder),
-    matchOnDescription: true,
-    ignoreFocusOut: true,
-  });
+  Object.assign(picker, { ...PICKER_OPTIONS, title: inert(title), placeholder: oneLine(placeholder) });
   const unfiltered = (choice: Choice<T>): Item<T> => ({ ...toItem(choice), alwaysShow: true });
   let items = Array.isArray(listed) ? listed.map(toItem) : [];
   let pause: NodeJS.Timeout | undefined;
