@@ -376,6 +376,13 @@ export interface Protocol {
       };
     };
     /**
+     * Replaces a tool's default arguments. Unlike `updateTool`, it refuses a variable that has no value, and a value that does not fit the tool.
+     */
+    "saarthi/setDefaultArguments": {
+      params: DefaultsParams;
+      result: Done;
+    };
+    /**
      * The tools that best fit a query, best first. Denied tools are left out.
      */
     "saarthi/searchTools": {
@@ -1191,11 +1198,15 @@ export interface ApprovalAnswer {
   reason?: string | null;
   enableAuto?: boolean;
 }
+/**
+ * A field that `content` lacks gets its default, unless the answer is `complete`.
+ */
 export interface ElicitResult {
   action: "accept" | "decline" | "cancel";
   content?: {
     [k: string]: unknown;
   } | null;
+  complete?: boolean;
 }
 /**
  * `notice` is what the user must still know or do.
@@ -1265,6 +1276,13 @@ export interface CallParams {
     [k: string]: unknown;
   };
   origin?: "agent" | "user";
+}
+export interface DefaultsParams {
+  server: string;
+  tool: string;
+  arguments: {
+    [k: string]: unknown;
+  };
 }
 export interface SearchParams {
   profile?: string;

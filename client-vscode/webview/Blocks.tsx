@@ -2,6 +2,9 @@ import type { Block, ResultActions, ResultPreview } from "../src/common/pageCont
 import { counted } from "../src/common/wording";
 import { IconButton, Notice } from "./controls";
 
+// Brackets count only in pairs, and punctuation at the end belongs to the sentence.
+const WEB_ADDRESS = /(\bhttps?:\/\/(?:[^\s"'`<>\\()[\]]|\([^\s"<>()]*\))+(?<![.,;:!?*]))/i;
+
 export function ResultButtons({ index, actions }: { index: number | null; actions: ResultActions }) {
   const what = index === null ? "the whole result as JSON" : "this part";
   return (
@@ -25,7 +28,7 @@ export function Blocks({ preview, actions }: { preview: ResultPreview; actions: 
             {block.caption}
             {block.kind !== "link" && <ResultButtons index={index} actions={actions} />}
           </figcaption>
-          <BlockBody block={block} open={() => actions.openBlock(index)} />
+          <BlockBody block={block} index={index} actions={actions} />
         </figure>
       ))}
       {!preview.blocks.length && <p className="help">The result is empty.</p>}
@@ -38,8 +41,29 @@ export function Blocks({ preview, actions }: { preview: ResultPreview; actions: 
   );
 }
 
-function BlockBody({ block, open }: { block: Block; open: () => void }) {
-  const link = (label: string) => (
+/** Each web address in the text can be opened. It is its own label, so it cannot pass for another. */
+function Linked({ text, actions }: { text: string; actions: ResultActions }) {
+  return text.split(WEB_ADDRESS).map((piece, index) =>
+    index % 2 ? (
+      // A button would be laid out as a box, and not wrap with the text.
+      <span
+        key={index}
+        role="link"
+        className="link"
+        tabIndex={0}
+        onClick={() => getSelection()?.isCollapsed && actions.openLink(piece)}
+        onKeyDown={({ key }) => key === "Enter" && actions.openLink(piece)}
+      >
+        {piece}
+      </span>
+    ) : (
+      piece
+    ),
+  );
+}
+
+function BlockBody({ block, index, actions }: { block: Block; index: number; actions: ResultActions }) {
+  const link = (label: string, open = () => actions.openBlock(index)) => (
     <button type="button" className="link" onClick={open}>
       {label}
     </button>
@@ -48,7 +72,9 @@ function BlockBody({ block, open }: { block: Block; open: () => void }) {
     case "text":
       return (
         <>
-          <pre tabIndex={0}>{block.text}</pre>
+          <pre tabIndex={0}>
+            <Linked text={block.text} actions={actions} />
+          </pre>
           {block.hiddenCharacters > 0 &&
             link(`Open in an editor to see ${counted(block.hiddenCharacters, "more character")}`)}
         </>
@@ -60,7 +86,14 @@ function BlockBody({ block, open }: { block: Block; open: () => void }) {
     case "link":
       return (
         <>
-          {link(block.uri)}
+          {/^https?:\/\//i.test(block.uri) ? (
+            <div className="inline">
+              {link(block.uri, () => actions.openLink(block.uri))}
+              {link("Read it from the server")}
+            </div>
+          ) : (
+            link(block.uri)
+          )}
           <p className="help">{block.description}</p>
         </>
       );

@@ -4,6 +4,7 @@ import "./styles/controls.css";
 import "./styles/form.css";
 import { type ComponentType, useEffect, useLayoutEffect, useMemo, useState } from "react";
 import { createRoot } from "react-dom/client";
+import { fromJson, toJson } from "../src/common/exactJson";
 import type { FromPage, PageKind, ToPage } from "../src/common/pageContract";
 import { AddServer } from "./pages/AddServer";
 import { Agents } from "./pages/Agents";
@@ -17,7 +18,7 @@ import { ServerTest } from "./pages/ServerTest";
 import { SignIn } from "./pages/SignIn";
 import { Notice, type PageProps } from "./controls";
 
-declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
+declare function acquireVsCodeApi(): { postMessage(text: string): void };
 
 const PAGES: { [K in PageKind]: ComponentType<PageProps<K>> } = {
   addServer: AddServer,
@@ -34,18 +35,23 @@ const PAGES: { [K in PageKind]: ComponentType<PageProps<K>> } = {
 
 const editor = acquireVsCodeApi();
 
+function post(message: FromPage): void {
+  editor.postMessage(toJson(message));
+}
+
 function App() {
   const [shown, setShown] = useState<{ kind: PageKind; data: unknown }>();
   const [failure, setFailure] = useState("");
   const [pending, setPending] = useState(0);
 
   useEffect(() => {
-    window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => {
+    window.addEventListener("message", ({ data }: MessageEvent<string>) => {
+      const message = fromJson(data) as ToPage;
       if (message.type === "show") setShown(message);
       if (message.type === "failure") setFailure(message.message);
       if (message.type === "settled") setPending((count) => count - 1);
     });
-    editor.postMessage({ type: "loaded" });
+    post({ type: "loaded" });
   }, []);
 
   // Focusing a question's harmless button would scroll past the start of a long text, which has to be read first.
@@ -56,7 +62,7 @@ function App() {
     const forward = (name: string) => (argument: unknown) => {
       setFailure("");
       setPending((count) => count + 1);
-      editor.postMessage({ type: "action", name, argument });
+      post({ type: "action", name, argument });
     };
     return new Proxy({}, { get: (_, name) => forward(String(name)) });
   }, []);

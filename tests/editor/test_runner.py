@@ -23,7 +23,7 @@ def test_a_form_gives_an_image(window):
     runner = window.webview("draw_chart")
     for index, value in enumerate([3, 7, 5]):
         runner.get_by_role("button", name="Add an item to values").click()
-        runner.get_by_role("spinbutton").nth(index).fill(str(value))
+        runner.get_by_label(f"Item {index + 1}").fill(str(value))
     runner.get_by_label("colour").select_option(label="green")
     expect(run(runner).get_by_role("img", name="Image from the server")).to_have_js_property("naturalWidth", 180)
     window.photograph("runner")
@@ -38,7 +38,8 @@ def test_only_what_is_filled_in_is_sent_and_history_runs_it_again(window):
 
     runner.get_by_label("loud").select_option(label="false")
     runner.get_by_label("street").fill("High St")
-    runner.get_by_role("group", name="size").get_by_role("spinbutton").fill("0")
+    runner.get_by_label("size").select_option(label="integer")
+    runner.get_by_role("textbox", name="size").fill("0")
     runner.get_by_label("extra").fill('{"a-b": {}}')
     sent = {"text": "two\nlines", "loud": False, "address": {"street": "High St"}, "size": 0, "extra": {"a-b": {}}}
     expect_json(run(runner), sent)
@@ -172,6 +173,8 @@ def test_an_error_and_a_very_large_result(window):
 
 def test_resources_are_read_only_and_prompts_are_filled_in(window):
     window.command("Open Resource")
+    window.type("Open Resource", "studio://palettes")
+    expect(window.option("guide")).to_have_count(0)
     window.choose("palette")
     window.choose("winter")
     expect(window.editor).to_contain_text("the winter palette")
@@ -180,6 +183,10 @@ def test_resources_are_read_only_and_prompts_are_filled_in(window):
 
     window.command("View Prompt")
     window.choose("critique")
-    window.search("Value of subject", "my chart")
-    expect(window.webview("critique").locator("pre")).to_have_text("Please critique my chart.")
+    prompt = window.webview("critique")
+    prompt.get_by_role("button", name="autumn").click()
+    expect(prompt.get_by_label("subject")).to_have_value("autumn")
+    prompt.get_by_label("subject").fill("one\ntwo\nthree")
+    prompt.get_by_role("button", name="Get Prompt").click()
+    expect(prompt.locator("pre")).to_have_js_property("textContent", "Please critique one\ntwo\nthree.")
     window.photograph("prompt")

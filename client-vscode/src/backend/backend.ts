@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { type Middleware, WorkDoneProgress } from "vscode-languageclient/node";
 import type { EditorInfo, Method, Params, Result, ServerNotifications, ServerRequests } from "../common/protocol";
+import type { Progress } from "../common/pageContract";
 import { inform } from "../ui/messages";
 import { messageOf } from "../common/wording";
 import { Client } from "./client";
@@ -12,7 +13,7 @@ export type Status = { phase: "starting" | "running" } | { phase: "stopped"; rea
 
 export interface RequestOptions {
   cancellation?: vscode.CancellationToken;
-  onProgress?: (progress: { message?: string; percentage?: number }) => void;
+  onProgress?: (progress: Progress) => void;
 }
 
 const START_LIMIT_MS = 120_000;

@@ -1,9 +1,25 @@
 import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, LanguageClient, type Middleware } from "vscode-languageclient/node";
+import {
+  CloseAction,
+  ErrorAction,
+  LanguageClient,
+  type Message,
+  type MessageTransports,
+  type Middleware,
+  StreamMessageReader,
+  StreamMessageWriter,
+} from "vscode-languageclient/node";
+import { fromJson, toJson } from "../common/exactJson";
 import type { EditorInfo, InitializationOptions } from "../common/protocol";
 
 const CONFIG_FILES = ["**/mcp_settings.json", "**/.saarthi/mcp.json", "**/.Saarthi/mcp.json"];
+
+const EXACT_JSON = {
+  name: "application/json",
+  encode: (message: Message) => Promise.resolve(Buffer.from(toJson(message))),
+  decode: (bytes: Uint8Array) => Promise.resolve(fromJson(new TextDecoder().decode(bytes)) as Message),
+};
 
 /** One run of the backend process. */
 export class Client extends LanguageClient {
@@ -36,6 +52,16 @@ export class Client extends LanguageClient {
         },
       },
     );
+  }
+
+  /** The library's own reader and writer round long integers. */
+  protected override async createMessageTransports(encoding: string): Promise<MessageTransports> {
+    await super.createMessageTransports(encoding);
+    const { stdout, stdin } = this.serverProcess!;
+    return {
+      reader: new StreamMessageReader(stdout!, { contentTypeDecoder: EXACT_JSON }),
+      writer: new StreamMessageWriter(stdin!, { contentTypeEncoder: EXACT_JSON }),
+    };
   }
 
   /** The library's own notifications offer no next step, so its errors go only to the log. */

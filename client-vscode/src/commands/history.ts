@@ -1,4 +1,5 @@
-import { openRunner } from "../pages/runner";
+import { toJson } from "../common/exactJson";
+import { currentTool, openRunner } from "../pages/runner";
 import { callSummary, pastCalls } from "../sidebar/historyRows";
 import { confirm } from "../ui/messages";
 import { pick } from "../ui/pickers";
@@ -16,21 +17,14 @@ export const historyCommands: Commands = {
         value,
         label: value.tool,
         description: callSummary(value),
-        detail: JSON.stringify(value.arguments),
+        detail: toJson(value.arguments),
       }));
       return pick("Run again", choices, "No server's tool has been called yet.");
     }
     const call = subjectOf(target).call ?? (await pickCall());
-    const { tools } = await backend.request("saarthi/listTools", { server: call.server });
-    const tool = tools.find((each) => each.name === call.tool);
+    const tool = await currentTool(services, call.server, call.tool);
     if (!tool) throw new Error(`"${call.server}" does not offer "${call.tool}" now. Check that the server is ready.`);
-    const values = Object.fromEntries(
-      Object.entries(call.arguments).filter(([name]) => !call.defaulted.includes(name)),
-    );
-    const notice = call.argumentsCut
-      ? "The history did not keep all of this call's arguments. Fill in the rest."
-      : "Filled in from the history, where secrets are masked.";
-    openRunner(services, tool, { values, notice });
+    openRunner(services, tool, call);
   },
 
   async clearHistory({ backend, sidebar }) {

@@ -1,13 +1,10 @@
-import { asList, asObject, asText } from "../common/json";
-import { Page } from "../pages/page";
-import { openBlock, openResource } from "../pages/resources";
-import { ShownResult } from "../pages/result";
+import { asList, asText } from "../common/json";
+import { completions, openPrompt } from "../pages/prompt";
+import { openResource } from "../pages/resources";
 import type { Json } from "../common/protocol";
 import type { Services } from "../services";
 import { catalogLabels } from "../sidebar/catalogRows";
-import { withProgress } from "../ui/messages";
 import { pick, pickAsYouType } from "../ui/pickers";
-import { joined } from "../common/wording";
 import { type Commands, subjectOf } from "./subjects";
 
 function pickFromCatalog(title: string, items: Json[]): Promise<Json> {
@@ -20,26 +17,19 @@ function pickFromCatalog(title: string, items: Json[]): Promise<Json> {
   return pick(title, choices, "No running server offers any.");
 }
 
-/** Asks for each value in turn, with the server's completions. */
-async function fillIn(
-  { backend }: Services,
-  server: string,
-  ref: Json,
-  parameters: Json[],
-): Promise<Record<string, string>> {
+/** Asks for each variable in turn, with the server's completions. */
+async function fillIn(services: Services, resource: Json): Promise<Record<string, string>> {
+  const uri = asText(resource.uriTemplate);
   const values: Record<string, string> = {};
-  for (const parameter of parameters) {
-    const name = asText(parameter.name);
-    const whenEmpty = parameter.required ? [] : [{ value: "", label: "Leave empty" }];
+  for (const name of asList(resource.variables).map(asText)) {
     const value = await pickAsYouType(
       `Value of ${name}`,
-      asText(parameter.description) || "Type a value",
-      (typed) => (typed ? [{ value: typed, label: typed }] : whenEmpty),
+      uri,
+      (typed) => [{ value: typed, label: typed || "Leave empty" }],
       async (typed) => {
-        const params = { server, ref, argument: { name, value: typed }, context: { arguments: values } };
-        const { completion } = await backend.request("saarthi/complete", params);
-        const suggested = asList(asObject(completion).values).map(asText);
-        return suggested.filter((each) => each !== typed).map((each) => ({ value: each, label: each }));
+        const ref = { type: "ref/resource", uri };
+        const suggested = await completions(services, asText(resource.server), ref, name, { ...values, [name]: typed });
+        return suggested.map((each) => ({ value: each, label: each }));
       },
     );
     if (value) values[name] = value;
@@ -57,36 +47,13 @@ export const resourceAndPromptCommands: Commands = {
     const server = asText(resource.server);
     const template = asText(resource.uriTemplate);
     if (!template) return openResource(services, { server, uri: asText(resource.uri) });
-    const parameters = asList(resource.variables).map((name) => ({ name, description: template }));
-    const variables = await fillIn(services, server, { type: "ref/resource", uri: template }, parameters);
-    await openResource(services, { server, uri: template, variables });
+    await openResource(services, { server, uri: template, variables: await fillIn(services, resource) });
   },
 
   async getPrompt(services, target) {
-    const { backend, context } = services;
-    const chosen =
-      subjectOf(target).prompt ??
-      (await pickFromCatalog("View Prompt", (await backend.request("saarthi/listPrompts", {})).prompts));
-    const server = asText(chosen.server);
-    const prompt = asText(chosen.name);
-    const values = await fillIn(
-      services,
-      server,
-      { type: "ref/prompt", name: prompt },
-      asList(chosen.arguments).map(asObject),
-    );
-    const answer = await withProgress(`Getting ${prompt}`, (cancellation) =>
-      backend.request("saarthi/getPrompt", { server, prompt, arguments: values }, { cancellation }),
-    );
-    const result = new ShownResult(prompt, answer);
-    new Page(context, {
-      kind: "prompt",
-      title: `Prompt ${prompt}`,
-      data: { title: prompt, description: joined([server, asText(answer.description)]), preview: result.preview },
-      actions: {
-        openBlock: (index) => openBlock(services, server, result, index),
-        saveBlock: (index) => result.save(index),
-      },
-    });
+    async function pickPrompt() {
+      return pickFromCatalog("View Prompt", (await services.backend.request("saarthi/listPrompts", {})).prompts);
+    }
+    await openPrompt(services, subjectOf(target).prompt ?? (await pickPrompt()));
   },
 };

@@ -4,7 +4,7 @@ import type { Server, Tool } from "../common/protocol";
 import type { Services } from "../services";
 import { Row, type Subject } from "../sidebar/row";
 import { type Choice, pick, pickAsYouType } from "../ui/pickers";
-import { joined, STATE_NAMES } from "../common/wording";
+import { joined, oneLine, STATE_NAMES } from "../common/wording";
 
 /** A checkbox passes its new state as `checked`. */
 export type Command = (services: Services, target?: unknown, checked?: unknown) => unknown;
@@ -35,13 +35,15 @@ export function toolChoice(tool: Tool): Choice<Tool> {
   return { value: tool, label: tool.name, description: tool.server, detail: asText(tool.definition.description) };
 }
 
-/** Tools whose names match come at once. The backend's search adds those that fit by meaning. */
+/** Tools whose rows match come at once. The backend's search adds those that fit by meaning. */
 export async function chooseTool({ backend }: Services, target: unknown, title: string): Promise<Tool> {
   const given = subjectOf(target).tool;
   if (given) return given;
   const { tools } = await backend.request("saarthi/listTools", {});
   const matches = (tool: Tool, typed: string) =>
-    [tool.name, tool.server].some((name) => name.toLowerCase().includes(typed.trim().toLowerCase()));
+    [tool.name, tool.server, oneLine(asText(tool.definition.description))].some((shown) =>
+      shown.toLowerCase().includes(typed.trim().toLowerCase()),
+    );
   return pickAsYouType(
     title,
     tools.length ? "Search all servers' tools by name or by what they do" : "No server has listed a tool yet.",

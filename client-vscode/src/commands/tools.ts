@@ -33,7 +33,8 @@ export const toolCommands: Commands = {
   async setDefaultArguments(services, target) {
     const tool = await chooseTool(services, target, "Set Default Arguments");
     async function save(values: Json): Promise<void> {
-      await setRule(services, tool, { arguments: Object.keys(values).length ? values : null });
+      const params = { server: tool.server, tool: tool.name, arguments: values };
+      await services.backend.request("saarthi/setDefaultArguments", params);
       page.close();
     }
     const page = new Page(services.context, {

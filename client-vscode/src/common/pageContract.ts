@@ -9,6 +9,7 @@ import type {
   ElicitRequest,
   ElicitResult,
   Json,
+  PastCall,
   Tool,
 } from "./protocol";
 
@@ -29,10 +30,23 @@ export interface ResultPreview {
 export interface ResultActions {
   openBlock(index: number | null): void;
   saveBlock(index: number | null): void;
+  openLink(address: string): void;
+}
+
+export interface RunActions extends ResultActions {
+  run(values: Json): void;
+  cancel(): void;
+}
+
+/** `count` takes the place of `percentage` if the server gives no total. */
+export interface Progress {
+  message?: string;
+  percentage?: number;
+  count?: number;
 }
 
 export type RunState =
-  | { phase: "running"; message?: string; percentage?: number }
+  | ({ phase: "running" } & Progress)
   | { phase: "done"; isError: boolean; seconds: number; preview: ResultPreview }
   | { phase: "failed"; message: string }
   | { phase: "cancelled" };
@@ -54,11 +68,16 @@ export interface Pages extends AddingPages, ConnectionPages {
     actions: { preview(options: ConnectOptions): void; write(ids: string[]): void };
   };
   runner: {
-    data: { tool: Tool; draft: { values: Json; notice?: string; revision: number }; run?: RunState };
-    actions: ResultActions & { run(values: Json): void; cancel(): void };
+    /** The form starts with the arguments of `past`. */
+    data: { tool: Tool; past?: PastCall; run?: RunState };
+    actions: RunActions;
   };
   defaults: { data: { tool: Tool }; actions: { save(values: Json): void } };
-  prompt: { data: { title: string; description: string; preview: ResultPreview }; actions: ResultActions };
+  prompt: {
+    /** `prompt` is the server's definition, and `suggested` its completions for one argument. */
+    data: { prompt: Json; suggested?: { name: string; values: string[] }; run?: RunState };
+    actions: RunActions & { suggest(typing: { name: string; values: Json }): void };
+  };
   review: {
     /** The first choice is the harmless one. */
     data: { title: string; lead: string; text: string; choices: string[]; footnote?: string };
@@ -76,6 +95,7 @@ export type PageKind = keyof Pages;
 export type PageData<K extends PageKind> = Pages[K]["data"];
 export type PageActions<K extends PageKind> = Pages[K]["actions"];
 
+// Both travel as text, as VS Code's own encoding would round long integers.
 export type ToPage =
   { type: "show"; kind: PageKind; data: unknown } | { type: "failure"; message: string } | { type: "settled" };
 export type FromPage = { type: "loaded" } | { type: "action"; name: string; argument: unknown };

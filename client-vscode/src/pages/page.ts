@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { fromJson, toJson } from "../common/exactJson";
 import { messageOf } from "../common/wording";
 import type { FromPage, PageActions, PageData, PageKind, ToPage } from "../common/pageContract";
 
@@ -47,7 +48,7 @@ export class Page<K extends PageKind> {
     );
     const covered = new Promise<void>((resolve) => panel.onDidChangeViewState(() => panel.visible || resolve()));
     this.outOfSight = Promise.race([this.closed, covered]);
-    panel.webview.onDidReceiveMessage((message: FromPage) => this.receive(message));
+    panel.webview.onDidReceiveMessage((text: string) => this.receive(fromJson(text) as FromPage));
     panel.webview.html = pageHtml(panel.webview, assets);
   }
 
@@ -79,7 +80,7 @@ export class Page<K extends PageKind> {
   }
 
   private post(message: ToPage): void {
-    void this.panel?.webview.postMessage(message);
+    void this.panel?.webview.postMessage(toJson(message));
   }
 
   private async receive(message: FromPage): Promise<void> {

@@ -1,8 +1,9 @@
 // Turns an MCP result into blocks to draw, and keeps the whole of each for opening and saving.
 import { type FileContent, saveToFile, textContent } from "../ui/readOnlyFiles";
+import { toJson } from "../common/exactJson";
 import { asList, asObject, asText } from "../common/json";
 import type { Json } from "../common/protocol";
-import { joined, pretty } from "../common/wording";
+import { joined } from "../common/wording";
 import type { Block, ResultPreview } from "../common/pageContract";
 
 // A page lays out everything at once, so a large result would freeze it. The rest opens in an editor.
@@ -15,28 +16,24 @@ export interface Part {
   content(): FileContent;
 }
 
+/** The text is shown as it came, also if it is JSON: writing that anew would change numbers and drop keys. */
 function textPart(name: string, caption: string, text: string, mimeType = ""): Part {
-  const json = asJson(text);
-  const readable = json ?? text;
   return {
     block: {
       kind: "text",
       caption,
-      text: readable.slice(0, MAX_CHARACTERS),
-      hiddenCharacters: Math.max(0, readable.length - MAX_CHARACTERS),
+      text: text.slice(0, MAX_CHARACTERS),
+      hiddenCharacters: Math.max(0, text.length - MAX_CHARACTERS),
     },
-    content: () => textContent(name, mimeType || (json ? "application/json" : "text/plain"), text),
+    content: () => textContent(name, mimeType || (isJson(text) ? "application/json" : "text/plain"), text),
   };
 }
 
-/** Indents JSON, unless a number is so long that parsing would round it. */
-function asJson(text: string): string | undefined {
-  if (!/^\s*[[{]/.test(text)) return undefined;
+function isJson(text: string): boolean {
   try {
-    const parsed: unknown = JSON.parse(text);
-    return text.length > MAX_CHARACTERS || /\d{16}/.test(text) ? text : pretty(parsed);
+    return typeof JSON.parse(text) === "object";
   } catch {
-    return undefined;
+    return false;
   }
 }
 
@@ -71,10 +68,10 @@ function contentPart(name: string, item: Json, role = ""): Part {
     case "resource_link": {
       const caption = joined([role, asText(item.title) || asText(item.name) || "link"]);
       const block: Block = { kind: "link", caption, uri: asText(item.uri), description: asText(item.description) };
-      return { block, content: () => textContent(name, "application/json", pretty(item)) };
+      return { block, content: () => textContent(name, "application/json", toJson(item, 2)) };
     }
     default:
-      return textPart(name, joined([role, asText(item.type)]), pretty(item));
+      return textPart(name, joined([role, asText(item.type)]), toJson(item, 2));
   }
 }
 
@@ -97,7 +94,7 @@ export class ShownResult {
     this.hiddenBlocks = Math.max(0, items.length - MAX_BLOCKS);
     this.parts = items.slice(0, MAX_BLOCKS).map(({ item, role }) => contentPart(name, asObject(item), role));
     if (result.structuredContent != null)
-      this.parts.push(textPart(name, "structured content", pretty(result.structuredContent)));
+      this.parts.push(textPart(name, "structured content", toJson(result.structuredContent, 2)));
   }
 
   get preview(): ResultPreview {
@@ -111,7 +108,7 @@ export class ShownResult {
 
   contentAt(index: number | null): FileContent {
     const part = index === null ? undefined : this.parts[index];
-    return part?.content() ?? textContent(this.name, "application/json", pretty(this.result));
+    return part?.content() ?? textContent(this.name, "application/json", toJson(this.result, 2));
   }
 
   save(index: number | null): Promise<void> {

@@ -1,74 +1,55 @@
-import * as vscode from "vscode";
-import type { Json, Tool } from "../common/protocol";
+import { toJson } from "../common/exactJson";
+import type { PastCall, Tool } from "../common/protocol";
+import { messageOf, moment } from "../common/wording";
 import type { Services } from "../services";
-import { messageOf } from "../common/wording";
 import { Page } from "./page";
-import { openBlock } from "./resources";
-import { ShownResult } from "./result";
-
-export interface Draft {
-  values: Json;
-  notice?: string;
-}
+import { runActions } from "./running";
 
 const openRunners = new Map<string, Page<"runner">>();
 
-/** Each tool has one page. Opening it again keeps what was typed, unless a draft replaces it. */
-export function openRunner(services: Services, tool: Tool, draft?: Draft): void {
-  const key = JSON.stringify([tool.server, tool.name]);
+/** The tool as it is now, if its server lists it. */
+export async function currentTool({ backend }: Services, server: string, name: string): Promise<Tool | undefined> {
+  const { tools } = await backend.request("saarthi/listTools", { server });
+  return tools.find((each) => each.name === name);
+}
+
+/** A tool has one page, and so has each past call, so that opening one never replaces what another holds. */
+export function openRunner(services: Services, tool: Tool, past?: PastCall): void {
+  const key = toJson([tool.server, tool.name, past?.time, past?.arguments]);
   const known = openRunners.get(key);
-  if (known) {
-    const shown = known.data.draft;
-    known.update({ tool, draft: draft ? { ...draft, revision: shown.revision + 1 } : shown });
-    return known.reveal();
-  }
-  const page = createRunner(services, tool, draft ?? { values: {} });
+  if (known) return known.reveal();
+  const page = createRunner(services, tool, past);
   openRunners.set(key, page);
   void page.closed.then(() => openRunners.delete(key));
 }
 
-function createRunner(services: Services, tool: Tool, draft: Draft): Page<"runner"> {
-  let call: vscode.CancellationTokenSource | undefined;
-  let result: ShownResult | undefined;
-
-  async function run(values: Json): Promise<void> {
-    if (call) return;
-    call = new vscode.CancellationTokenSource();
-    page.update({ run: { phase: "running" } });
-    const started = performance.now();
-    try {
-      const answer = await services.backend.request(
-        "saarthi/callTool",
-        { server: tool.server, tool: tool.name, arguments: values, origin: "user" },
-        { cancellation: call.token, onProgress: (progress) => page.update({ run: { ...progress, phase: "running" } }) },
-      );
-      const seconds = (performance.now() - started) / 1000;
-      result = new ShownResult(tool.name, answer);
-      page.update({ run: { phase: "done", isError: answer.isError === true, seconds, preview: result.preview } });
-    } catch (error) {
-      page.update({
-        run:
-          error instanceof vscode.CancellationError
-            ? { phase: "cancelled" }
-            : { phase: "failed", message: messageOf(error) },
-      });
-    } finally {
-      call = undefined;
-      services.sidebar.history.refresh();
-    }
-  }
-
-  const page: Page<"runner"> = new Page(services.context, {
-    kind: "runner",
-    title: `Run ${tool.name}`,
-    data: { tool, draft: { ...draft, revision: 0 } },
-    actions: {
-      run,
-      cancel: () => call?.cancel(),
-      openBlock: (index) => result && openBlock(services, tool.server, result, index),
-      saveBlock: (index) => result?.save(index),
-    },
+function createRunner(services: Services, tool: Tool, past: PastCall | undefined): Page<"runner"> {
+  const { backend, context, overview, sidebar } = services;
+  const { server, name } = tool;
+  const actions = runActions(services, {
+    server,
+    name,
+    send: (values, options) =>
+      backend
+        .request("saarthi/callTool", { server, tool: name, arguments: values, origin: "user" }, options)
+        .finally(() => sidebar.history.refresh()),
+    show: (run) => page.update({ run }),
   });
-  void page.closed.then(() => call?.cancel());
+  const page: Page<"runner"> = new Page(context, {
+    kind: "runner",
+    title: past ? `Run ${name} (${moment(past.time)})` : `Run ${name}`,
+    data: { tool, past },
+    actions,
+  });
+
+  async function followTool(): Promise<void> {
+    const now = overview.current && (await currentTool(services, server, name));
+    if (now && toJson(now) !== toJson(page.data.tool)) page.update({ tool: now });
+  }
+  const following = overview.onDidChange(() => followTool().catch((error) => backend.log.debug(messageOf(error))));
+  void page.closed.then(() => {
+    following.dispose();
+    actions.cancel();
+  });
   return page;
 }

@@ -1,5 +1,6 @@
 import type { Agents } from "../backend/agents";
 import type { Backend } from "../backend/backend";
+import { toJson } from "../common/exactJson";
 import type { PastCall } from "../common/protocol";
 import { duration, joined, moment, oneLine } from "../common/wording";
 import { ERROR_ICON, icon, Row, rowId } from "./row";
@@ -34,7 +35,7 @@ export function historyRow(call: PastCall, index: number): Row {
     call,
     label: call.tool,
     description: callSummary(call),
-    tooltip: `${facts}\n${oneLine(JSON.stringify(call.arguments), 600)}`,
+    tooltip: `${facts}\n${oneLine(toJson(call.arguments), 600)}`,
     icon: call.outcome === "ok" ? icon("check", "testing.iconPassed") : ERROR_ICON,
     // Saarthi's own tools have no form.
     ...(call.own ? {} : { flags: ["call"], click: "saarthi.rerun" }),

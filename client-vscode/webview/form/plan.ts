@@ -1,47 +1,93 @@
-// Reduces a tool's JSON Schema to what a form can draw. The backend validates against the original.
-import type { RJSFSchema, UiSchema } from "@rjsf/utils";
+// Chooses a control for each part of a schema.
+import { isNumber, toJson } from "../../src/common/exactJson";
 import { asList, asObject, asText, isObject } from "../../src/common/json";
 import type { Json } from "../../src/common/protocol";
-import { oneLine } from "../../src/common/wording";
+import { joined, oneLine } from "../../src/common/wording";
+import { allowsNull, flatten, listedValues, merged } from "./schema";
 
-export interface Plan {
-  schema: RJSFSchema;
-  ui: UiSchema;
+export interface Option {
+  value: unknown;
+  name: string;
 }
+
+export interface Member {
+  name: string;
+  required: boolean;
+  field: Field;
+}
+
+type Control =
+  | { kind: "text"; format?: string; mustBeFilled?: boolean }
+  | { kind: "number"; whole: boolean }
+  | { kind: "choice"; options: Option[] }
+  | { kind: "ticks"; options: Option[] }
+  | { kind: "list"; item: Field }
+  | { kind: "object"; members: Member[] }
+  | { kind: "union"; variants: { name: string; field: Field }[] }
+  | { kind: "json"; example: string };
+
+export type Field = Control & {
+  title?: string;
+  explanation?: string;
+  typeName?: string;
+  nullable?: boolean;
+  /** What applies if it is left out. */
+  byDefault?: unknown;
+  /** What it holds once the user has emptied it. Without this it is left out. */
+  cleared?: unknown;
+};
+export type FieldOf<K extends Field["kind"]> = Field & { kind: K };
 
 export interface PlanOptions {
   /** Values that the backend fills in. Their fields are optional, and show them as placeholders. */
   defaults?: Json;
   allOptional?: boolean;
-  /** For questions to a person: short answers, labelled by their titles. */
+  /** For questions to a person: labelled by titles, and with no default behind an empty field. */
   asQuestion?: boolean;
 }
 
 interface Place {
-  /** The references on the way here, to stop at a recursive one. */
   followed: string[];
-  /** Inside an optional object nothing is required, or it could not be left empty. */
-  enforced: boolean;
   depth: number;
 }
 
 // References can describe far more fields than a schema's size suggests.
 const MAX_DEPTH = 8;
 const MAX_FIELDS = 1000;
-const INPUT_FORMATS = ["email", "uri", "date", "date-time"];
+const QUESTION_FORMATS = ["email", "uri", "date", "date-time"];
+const JSON_EXAMPLES: Json = { object: '{ "name": "value" }', array: "[ ]" };
 
-export function planForm(root: Json, options: PlanOptions = {}): Plan {
-  const place = { followed: ["#"], enforced: !options.allOptional, depth: 0 };
-  const planner = new Planner(root, options);
-  const { schema, followed } = planner.flatten(root, place.followed);
-  const variants = asList(schema.anyOf ?? schema.oneOf);
-  return variants.length && !schema.properties
-    ? planner.field(schema, place)
-    : planner.object(schema, { ...place, followed }, options.defaults);
+export const ANY_JSON: Field = { kind: "json", example: 'Any JSON value, such as "text" or 12', typeName: "JSON" };
+
+export function planForm(root: Json, options: PlanOptions = {}): Field {
+  const planned = new Planner(root, options.asQuestion ?? false).field(
+    { type: "object", ...root },
+    { followed: ["#"], depth: 0 },
+  );
+  return withDefaults(
+    planned.kind === "object" || planned.kind === "union" ? planned : { kind: "object", members: [] },
+    options,
+  );
 }
 
-export function isJsonField(ui: UiSchema): boolean {
-  return ui["ui:field"] === "json";
+function withDefaults(field: Field, options: PlanOptions): Field {
+  const { defaults = {}, allOptional } = options;
+  if (field.kind === "union")
+    return {
+      ...field,
+      variants: field.variants.map((each) => ({ ...each, field: withDefaults(each.field, options) })),
+    };
+  if (field.kind !== "object") return field;
+  const known = (name: string) => field.members.some((each) => each.name === name);
+  const unlisted = Object.keys(defaults)
+    .filter((name) => !known(name))
+    .map((name) => ({ name, required: false, field: ANY_JSON }));
+  const members = [...field.members, ...unlisted].map(({ name, required, field: own }) =>
+    Object.hasOwn(defaults, name)
+      ? { name, required: false, field: { ...own, byDefault: defaults[name] } }
+      : { name, required: required && !allOptional, field: own },
+  );
+  return { ...field, members };
 }
 
 class Planner {
@@ -49,203 +95,146 @@ class Planner {
 
   constructor(
     private readonly root: Json,
-    private readonly options: PlanOptions,
+    private readonly asQuestion: boolean,
   ) {}
 
-  /** Follows references, merges `allOf`, and drops the null that marks a value as optional. */
-  flatten(given: unknown, followed: string[]): { schema: Json; followed: string[] } {
-    const { $ref, allOf, ...own } = asObject(given);
-    const variants = asList(own.anyOf ?? own.oneOf).filter((each) => asObject(each).type !== "null");
-    const parts = [...asList(allOf)];
-    if (typeof $ref === "string" && !followed.includes($ref)) {
-      followed = [...followed, $ref];
-      parts.push(this.lookUp($ref));
-    }
-    delete own.anyOf;
-    delete own.oneOf;
-    if (variants.length > 1 || "const" in asObject(variants[0])) own.anyOf = variants;
-    else parts.push(...variants);
-    let schema = own;
-    for (const part of parts) {
-      const inner = this.flatten(part, followed);
-      followed = inner.followed;
-      schema = merged(inner.schema, schema);
-    }
-    return { schema, followed };
-  }
-
-  field(given: unknown, outer: Place, fallback?: unknown): Plan {
-    const { schema, followed } = this.flatten(given, outer.followed);
-    const place = { ...outer, followed, depth: outer.depth + 1 };
+  field(given: unknown, outer: Place): Field {
+    const { schema, followed } = flatten(this.root, given, outer.followed);
+    const place = { followed, depth: outer.depth + 1 };
     this.fields += 1;
-    const withinLimits = this.fields <= MAX_FIELDS && place.depth <= MAX_DEPTH;
-    const control = withinLimits ? this.control(schema, place) : undefined;
-    const plan = control ?? jsonField(schema);
-    if (plan.ui["ui:widget"] === "select") plan.ui["ui:placeholder"] = "Not set";
-    const defaultValue = fallback ?? schema.default;
-    if (defaultValue != null && defaultValue !== "") {
-      const text = typeof defaultValue === "string" ? defaultValue : JSON.stringify(defaultValue);
-      plan.ui["ui:placeholder"] = `Default: ${oneLine(text)}`;
-    }
-    plan.ui["ui:options"] = {
-      ...plan.ui["ui:options"],
-      caption: this.options.asQuestion ? asText(schema.title) : "",
-      explanation: asText(schema.description),
-      kind: this.options.asQuestion ? "" : typeName(schema, plan),
-    };
-    return plan;
+    const withinLimits = this.fields <= MAX_FIELDS && outer.depth <= MAX_DEPTH;
+    const control = (withinLimits && this.control(schema, place)) || jsonBox(schema);
+    const explanation = asText(schema.description);
+    if (this.asQuestion)
+      return { ...control, explanation, title: asText(schema.title), cleared: emptyAnswer(control, schema) };
+    const byDefault = schema.default ?? undefined;
+    return { ...control, explanation, typeName: typeName(control, schema), nullable: allowsNull(schema), byDefault };
   }
 
-  object(schema: Json, place: Place, defaults: Json = {}): Plan {
-    const required = asList(schema.required).filter((name) => place.enforced && !Object.hasOwn(defaults, asText(name)));
-    const plans = Object.entries(asObject(schema.properties)).map(([name, each]) => {
-      const fallback = Object.hasOwn(defaults, name) ? defaults[name] : undefined;
-      return [name, this.field(each, { ...place, enforced: required.includes(name) }, fallback)] as const;
-    });
-    const properties = Object.fromEntries(plans.map(([name, plan]) => [name, plan.schema]));
-    return {
-      schema: {
-        type: "object",
-        properties,
-        required: required.map(asText).filter((name) => Object.hasOwn(properties, name)),
-      },
-      ui: Object.fromEntries(plans.map(([name, plan]) => [name, plan.ui])),
-    };
-  }
-
-  private control(schema: Json, place: Place): Plan | undefined {
-    const types = [schema.type ?? []].flat().filter((type) => type !== "null");
-    const choice = choiceField(schema);
-    if (choice) return choice;
-    if (Object.keys(asObject(schema.properties)).length) return this.object(schema, place);
-    if (schema.anyOf)
+  private control(schema: Json, place: Place): Control | undefined {
+    const options = this.options(schema);
+    if (options.length) return { kind: "choice", options };
+    const { anyOf, ...shared } = schema;
+    const variants = asList(anyOf).map((each) => flatten(this.root, each, place.followed));
+    // Beside properties, variants often only say which of those are required.
+    if (variants.some((each) => each.schema.properties || !shared.properties))
       return this.union(
-        asList(schema.anyOf).map((each) => ({ type: schema.type, ...asObject(each) })),
+        variants.map((each) => ({ ...each, schema: merged({ ...shared, title: "" }, each.schema) })),
         place,
       );
+    if (Object.keys(asObject(schema.properties)).length) return this.object(schema, place);
+    const types = [schema.type ?? []].flat().filter((type) => type !== "null");
     if (types.length > 1)
       return this.union(
-        types.map((type) => ({ ...schema, type, description: "" })),
+        types.map((type) => ({ ...place, schema: { ...schema, type, title: "" } })),
         place,
       );
     switch (types[0]) {
       case "string":
-        return this.text(asText(schema.format));
+        return this.text(schema);
       case "number":
       case "integer":
-        return {
-          schema: {
-            type: types[0] as "number" | "integer",
-            minimum: asNumber(schema.minimum),
-            maximum: asNumber(schema.maximum),
-          },
-          ui: {},
-        };
+        return { kind: "number", whole: types[0] === "integer" };
       case "boolean":
         // A checkbox cannot tell false from not given.
-        return {
-          schema: { type: "boolean" },
-          ui: { "ui:widget": "select", "ui:enumNames": this.options.asQuestion ? ["Yes", "No"] : ["true", "false"] },
-        };
+        return { kind: "choice", options: [true, false].map((value) => ({ value, name: this.nameOf(value) })) };
       case "array":
-        return isObject(schema.items) ? this.list(schema.items, place) : undefined;
+        return isObject(schema.items) && !schema.prefixItems ? this.list(schema.items, place) : undefined;
       default:
         return undefined;
     }
   }
 
-  private text(format: string): Plan {
-    if (this.options.asQuestion)
-      return { schema: { type: "string", format: INPUT_FORMATS.includes(format) ? format : undefined }, ui: {} };
-    return {
-      schema: { type: "string" },
-      ui: format === "password" ? { "ui:widget": "password" } : { "ui:widget": "textarea", "ui:rows": 1 },
-    };
+  private options(schema: Json): Option[] {
+    const listed = listedValues(schema).filter(({ value }) => value !== null);
+    return listed.map(({ value, title }) => ({ value, name: asText(title) || this.nameOf(value) }));
   }
 
-  private list(items: Json, place: Place): Plan {
-    const item = this.field(items, { ...place, enforced: !this.options.allOptional });
-    if (this.options.asQuestion && item.schema.enum) {
-      const ui = { "ui:widget": "checkboxes", "ui:enumNames": item.ui["ui:enumNames"], items: item.ui };
-      return { schema: { type: "array", items: item.schema, uniqueItems: true }, ui };
-    }
-    return { schema: { type: "array", items: item.schema }, ui: { items: withoutLabel(item.ui) } };
+  private nameOf(value: unknown): string {
+    if (this.asQuestion && typeof value === "boolean") return value ? "Yes" : "No";
+    return asText(value).trim() ? asText(value) : toJson(value);
   }
 
-  private union(variants: Json[], place: Place): Plan {
-    const plans = variants.map((variant) => this.field(variant, place));
-    const anyOf = plans.map(({ schema }, index) => ({
-      ...schema,
-      title: variantName(this.flatten(variants[index], place.followed).schema, schema),
+  private text(schema: Json): Control {
+    const formats = this.asQuestion ? QUESTION_FORMATS : ["password"];
+    const format = formats.find((each) => each === schema.format);
+    return { kind: "text", format, mustBeFilled: this.asQuestion };
+  }
+
+  private list(items: Json, place: Place): Control {
+    const item = this.field(items, place);
+    return this.asQuestion && item.kind === "choice"
+      ? { kind: "ticks", options: item.options }
+      : { kind: "list", item };
+  }
+
+  private object(schema: Json, place: Place): Control {
+    const required = asList(schema.required).filter((name) => typeof name === "string");
+    const properties = new Map(Object.entries(asObject(schema.properties)));
+    const members = [...new Set([...properties.keys(), ...required])].map((name) => ({
+      name,
+      required: required.includes(name),
+      field: this.field(properties.get(name), place),
     }));
-    return { schema: { anyOf }, ui: { anyOf: plans.map(({ ui }) => withoutLabel(ui)) } };
+    return { kind: "object", members };
   }
 
-  private lookUp(reference: string): unknown {
-    const [start, ...steps] = reference.split("/").map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
-    return start === "#"
-      ? steps.reduce<unknown>((node, step) => (node as Json | undefined)?.[step], this.root)
-      : undefined;
+  private union(flats: { schema: Json; followed: string[] }[], { depth }: Place): Control {
+    const variants = flats.map(({ schema, followed }) => {
+      const field = withTagsRequired(this.field(schema, { followed, depth }));
+      return { name: asText(schema.title) || variantName(field), field: { ...field, byDefault: undefined } };
+    });
+    return { kind: "union", variants };
   }
 }
 
-function merged(base: Json, over: Json): Json {
-  const properties = { ...asObject(base.properties), ...asObject(over.properties) };
-  return {
-    ...base,
-    ...over,
-    ...(Object.keys(properties).length && { properties }),
-    required: [...asList(base.required), ...asList(over.required)],
-  };
+/** The one value that a field can have, if it is a constant. */
+export function constantOf(field: Field): unknown {
+  return field.kind === "choice" && field.options.length === 1 ? field.options[0]?.value : undefined;
 }
 
-function typeName(schema: Json, plan: Plan): string {
-  return isJsonField(plan.ui) ? "JSON" : asText(schema.format) || asText(plan.schema.type);
+/** Servers tell variants apart by their constants, even where a default makes those optional. */
+function withTagsRequired(variant: Field): Field {
+  if (variant.kind !== "object") return variant;
+  const members = variant.members.map((each) => ({
+    ...each,
+    required: each.required || constantOf(each.field) !== undefined,
+  }));
+  return { ...variant, members };
 }
 
-/** The values that a schema lists, in any of JSON Schema's three ways, and their titles in the same order. */
-function listedValues(schema: Json): { all: unknown[]; titles: unknown[] } {
-  const variants = asList(schema.anyOf).map(asObject);
-  if (variants.length > 0 && variants.every((each) => "const" in each)) {
-    return { all: variants.map((each) => each.const), titles: variants.map((each) => each.title) };
-  }
-  return { all: "const" in schema ? [schema.const] : asList(schema.enum), titles: asList(schema.enumNames) };
+function variantName(variant: Field): string {
+  if (variant.kind === "choice" && variant.typeName !== "boolean")
+    return oneLine(variant.options.map((each) => each.name).join(", "), 60);
+  if (variant.kind !== "object") return variant.typeName || variant.kind;
+  const keys = variant.members.map(({ name, field }) =>
+    joined([name, constantOf(field) !== undefined && toJson(constantOf(field))], ": "),
+  );
+  return oneLine(keys.join(", "), 60);
 }
 
-function choiceField(schema: Json): Plan | undefined {
-  const { all, titles } = listedValues(schema);
-  const values = all.filter((value) => value !== null);
-  if (!values.length || values.some((value) => typeof value === "object")) return undefined;
-  const names = values.map((value) => asText(titles[all.indexOf(value)]) || asText(value) || JSON.stringify(value));
-  const type = values.every((value) => typeof value === "number") ? "number" : "string";
-  return { schema: { type, enum: values as RJSFSchema["enum"] }, ui: { "ui:widget": "select", "ui:enumNames": names } };
+/** Left out, a cleared answer would get its default back from many servers. */
+function emptyAnswer(control: Control, schema: Json): unknown {
+  if (control.kind === "ticks") return schema.minItems ? undefined : [];
+  const mayBeEmpty = !schema.minLength && !schema.format && !schema.pattern;
+  return control.kind === "text" && "default" in schema && mayBeEmpty ? "" : undefined;
+}
+
+function typeName(control: Control, { format, type, minimum, maximum }: Json): string {
+  if (control.kind === "json") return "JSON";
+  if (control.kind === "union") return "";
+  const name = asText(format) || asText([type].flat().find((each) => each !== "null"));
+  // Generated schemas bound every integer by what JavaScript can hold.
+  const bound = (words: string, value: unknown) =>
+    control.kind === "number" &&
+    isNumber(value) &&
+    Math.abs(Number(toJson(value))) < 2 ** 31 - 1 &&
+    `${words} ${toJson(value)}`;
+  return joined([name, bound("at least", minimum), bound("at most", maximum)], ", ");
 }
 
 /** For a value whose shape the schema leaves open. */
-function jsonField(schema: Json): Plan {
-  let placeholder = 'Any JSON value, such as "text" or 12';
-  if (schema.type === "object") placeholder = '{ "name": "value" }';
-  if (schema.type === "array") placeholder = "[ ]";
-  // The form library draws nothing for a schema without keys.
-  return { schema: { $comment: "any" }, ui: { "ui:field": "json", "ui:placeholder": placeholder } };
-}
-
-function variantName(variant: Json, planned: RJSFSchema): string {
-  const keys = Object.entries(planned.properties ?? {}).map(([name, each]) => {
-    const values = asList(asObject(each).enum);
-    return values.length === 1 ? `${name}: ${JSON.stringify(values[0])}` : name;
-  });
-  return (
-    asText(variant.title) ||
-    oneLine(keys.join(", "), 60) ||
-    (planned.enum ? "a listed value" : asText(planned.type) || "JSON")
-  );
-}
-
-function withoutLabel(ui: UiSchema): UiSchema {
-  return { ...ui, "ui:options": { ...ui["ui:options"], unlabelled: true } };
-}
-
-function asNumber(value: unknown): number | undefined {
-  return typeof value === "number" ? value : undefined;
+function jsonBox({ type }: Json): Control {
+  const example = asText(JSON_EXAMPLES[asText(type)]);
+  return example ? { kind: "json", example } : ANY_JSON;
 }

@@ -1,51 +1,74 @@
-import type { UiSchema } from "@rjsf/utils";
+// What is sent for a draft. It takes the same turns as the controls that draw the draft.
+import { fromTypedJson } from "../../src/common/exactJson";
 import { asList, asObject, isObject } from "../../src/common/json";
 import type { Json } from "../../src/common/protocol";
-import { isJsonField, type Plan } from "./plan";
+import { messageOf } from "../../src/common/wording";
+import { Asked, askingField, memberOf, membersOf, showing, Typed, variantOf } from "./drafts";
+import { constantOf, type Field } from "./plan";
 
-/** What is sent for a form's state: fields left empty are left out, but a required list or object is sent even if empty. */
-export function filledValues(plan: Plan, values: Json): Json {
-  return asObject(filled(values, plan.schema, plan.ui, true));
+export type Path = (string | number)[];
+
+export interface Fault {
+  path: Path;
+  message: string;
+  /** The field holds text that is no value yet, and would be lost in another view. */
+  hasText: boolean;
 }
 
-function filled(value: unknown, schema: Json, ui: UiSchema, required: boolean): unknown {
-  if (isJsonField(ui)) return value;
-  if (schema.anyOf) {
-    const variants = asList(schema.anyOf).map(asObject);
-    const index = variants.findIndex((variant) => hasShape(value, variant));
-    const variant = variants[index];
-    return variant ? filled(value, variant, asObject(asList(ui.anyOf)[index]), required) : value;
-  }
-  if (schema.type === "array" && (value === undefined || Array.isArray(value))) {
-    const items = asList(value)
-      .map((item) => filled(item, asObject(schema.items), asObject(ui.items), true))
-      .filter((item) => item !== undefined);
-    return items.length || required ? items : undefined;
-  }
-  if (schema.type === "object" && (value === undefined || isObject(value))) {
-    const given = new Map(Object.entries(asObject(value)));
-    for (const [name, each] of Object.entries(asObject(schema.properties))) {
-      given.set(
-        name,
-        filled(given.get(name), asObject(each), asObject(ui[name]), asList(schema.required).includes(name)),
-      );
+const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i;
+
+/** A field that is not set is left out. A required one is sent empty, if its kind can be. */
+export function readForm(form: Field, draft: unknown): { values: Json; faults: Fault[] } {
+  const faults: Fault[] = [];
+
+  function read(own: Field, draft: unknown, required: boolean, path: Path): unknown {
+    const fail = (message: string, hasText = false) => void faults.push({ path, message, hasText });
+    if (draft instanceof Asked)
+      return draft.entered === undefined
+        ? fail("Enter this value again.")
+        : read(askingField(own, draft), draft.entered, true, path);
+    const field = showing(own, draft);
+    if (draft instanceof Typed && draft.text.trim()) {
+      try {
+        const value = typedValue(draft);
+        return path.length || isObject(value) ? value : fail('Write an object, such as { "name": "value" }.', true);
+      } catch (error) {
+        return fail(messageOf(error), true);
+      }
     }
-    const entries = [...given].filter(([, each]) => each !== undefined);
-    return entries.length || required ? Object.fromEntries(entries) : undefined;
+    if (draft instanceof Typed) draft = path.length ? undefined : {};
+    if (draft === null || (draft === undefined && !required)) return draft;
+    switch (field.kind) {
+      case "union": {
+        const variant = variantOf(field, draft);
+        return read(variant.field, variant.inner, true, path);
+      }
+      case "object": {
+        const entries = membersOf(field, draft).map(
+          (each) =>
+            [each.name, read(each.field, memberOf(draft, each.name), each.required, [...path, each.name])] as const,
+        );
+        return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+      }
+      case "list":
+        return asList(draft)
+          .map((item, index) => read(field.item, item, true, [...path, index]))
+          .filter((item) => item !== undefined);
+      case "ticks":
+        return draft ?? [];
+      case "text":
+        return draft ?? (field.mustBeFilled ? fail("Fill this in.") : "");
+      case "choice":
+        return draft ?? constantOf(field) ?? fail("Choose a value.");
+      default:
+        return draft ?? fail("Enter a value.");
+    }
   }
-  return value;
+
+  return { values: asObject(read(form, draft, true, [])), faults };
 }
 
-function hasShape(value: unknown, variant: Json): boolean {
-  if (Array.isArray(value)) return variant.type === "array";
-  const given = Object.entries(asObject(value)).filter(([, each]) => each !== undefined);
-  return isObject(value) && variant.type === "object" && given.every(([name]) => name in asObject(variant.properties));
-}
-
-/** The schema's own defaults, for fields that should start filled in. */
-export function startingValues(schema: Json, wanted: (name: string) => boolean): Json {
-  const defaults = Object.entries(asObject(schema.properties)).map(
-    ([name, each]) => [name, asObject(each).default] as const,
-  );
-  return Object.fromEntries(defaults.filter(([name, value]) => value != null && wanted(name)));
+function typedValue({ as, text }: Typed): unknown {
+  if (as === "number" && !NUMBER.test(text.trim())) throw new Error("Write a number, such as 12, -3 or 0.5.");
+  return fromTypedJson(text);
 }

@@ -12,9 +12,14 @@ export function Defaults({ data: { tool }, actions, busy }: PageProps<"defaults"
       <p className="help">{tool.server}</p>
       <p>
         These are sent when the caller leaves an argument out. Text can hold variables, such as{" "}
-        <code>{"${projectDir}"}</code> and <code>{"${secret:NAME}"}</code>.
+        <code>{"${projectDir}"}</code> and <code>{"${secret:NAME}"}</code>. For a plain <code>{"${"}</code>, write{" "}
+        <code>{"$${"}</code>.
       </p>
-      <ArgumentsForm plan={plan} initial={tool.config?.arguments ?? {}} onSubmit={(values) => actions.save(values)}>
+      <ArgumentsForm
+        plan={plan}
+        initial={() => tool.config?.arguments ?? {}}
+        onSubmit={(values) => actions.save(values)}
+      >
         <Button primary type="submit" disabled={busy}>
           Save
         </Button>

@@ -1,10 +1,11 @@
 import { useMemo, useState } from "react";
 import { asObject, asText } from "../../src/common/json";
 import type { Json } from "../../src/common/protocol";
+import { startingValues } from "../form/drafts";
 import { Fields } from "../form/Fields";
 import { planForm } from "../form/plan";
 import { mismatches } from "../form/validator";
-import { filledValues, startingValues } from "../form/values";
+import { useForm } from "../form/useForm";
 import { Button, Form, Notice, type PageProps } from "../controls";
 
 type Props = PageProps<"elicitation">;
@@ -47,24 +48,23 @@ function LinkQuestion({ data: { request }, actions }: Props) {
 function FormQuestion({ data: { server, request }, actions }: Props) {
   const schema = useMemo(() => asObject(request.requestedSchema), [request]);
   const plan = useMemo(() => planForm(schema, { asQuestion: true }), [schema]);
-  const [values, setValues] = useState<Json>(() => startingValues(schema, () => true));
+  const { attempt, fields } = useForm(plan, () => startingValues(schema, () => true));
   const [problems, setProblems] = useState<string[]>([]);
 
-  function edit(edited: Json): void {
-    setValues(edited);
+  function edit(edited: unknown): void {
+    fields.onChange(edited);
     setProblems([]);
   }
 
-  function send(): void {
-    const content = filledValues(plan, values);
+  function send(content: Json): void {
     const found = mismatches(schema, content);
     setProblems(found);
-    if (!found.length) actions.answer({ action: "accept", content });
+    if (!found.length) actions.answer({ action: "accept", content, complete: true });
   }
 
   return (
-    <Form onSubmit={send}>
-      <Fields plan={plan} values={values} onChange={edit} />
+    <Form onSubmit={() => attempt(send)}>
+      <Fields {...fields} plain label="Answers" onChange={edit} />
       {problems.length > 0 && <Notice kind="error">{problems.join("\n")}</Notice>}
       <div className="buttons answer">
         <Button primary type="submit">

@@ -1,22 +1,21 @@
 import { useMemo } from "react";
-import { asList, asObject, asText } from "../../src/common/json";
-import type { ResultActions, RunState } from "../../src/common/pageContract";
-import { duration, joined, tokenCost } from "../../src/common/wording";
-import { Blocks, ResultButtons } from "../Blocks";
+import { asObject, asText } from "../../src/common/json";
+import { joined, moment, tokenCost } from "../../src/common/wording";
 import { ArgumentsForm } from "../form/ArgumentsForm";
+import { pastDraft, startingValues } from "../form/drafts";
 import { planForm } from "../form/plan";
-import { startingValues } from "../form/values";
-import { Button, Icon, Notice, type PageProps } from "../controls";
+import { RunButtons, RunResult } from "../Run";
+import { Notice, type PageProps } from "../controls";
 
-export function Runner({ data: { tool, draft, run }, actions }: PageProps<"runner">) {
-  const schema = asObject(tool.definition.inputSchema);
+export function Runner({ data: { tool, past, run }, actions }: PageProps<"runner">) {
   const plan = useMemo(
     () => planForm(asObject(tool.definition.inputSchema), { defaults: tool.config?.arguments }),
     [tool],
   );
-  const initial = { ...startingValues(schema, (name) => asList(plan.schema.required).includes(name)), ...draft.values };
+  const isRequired = (name: string) =>
+    plan.kind === "object" && plan.members.some((each) => each.name === name && each.required);
+  const initial = () => (past ? pastDraft(past) : startingValues(asObject(tool.definition.inputSchema), isRequired));
   const hints = asObject(tool.definition.annotations);
-  const running = run?.phase === "running";
   return (
     <>
       <h1>{tool.name}</h1>
@@ -31,58 +30,16 @@ export function Runner({ data: { tool, draft, run }, actions }: PageProps<"runne
       </p>
       <p className="description">{asText(tool.definition.description).trim()}</p>
       {tool.permission === "deny" && <Notice kind="warning">This tool is denied: {tool.reason}.</Notice>}
-      {draft.notice && <Notice kind="info">{draft.notice}</Notice>}
-      <ArgumentsForm key={draft.revision} plan={plan} initial={initial} onSubmit={(values) => actions.run(values)}>
-        <Button primary type="submit" aria-disabled={running} title="Ctrl+Enter or ⌘Enter">
-          <Icon name="play" /> Run
-        </Button>
-        {running && <Button onClick={() => actions.cancel()}>Cancel</Button>}
-      </ArgumentsForm>
-      {run && (
-        <section
-          aria-label="Result"
-          aria-live="polite"
-          onLoad={({ currentTarget }) => currentTarget.scrollIntoView({ block: "nearest" })}
-        >
-          <Outcome run={run} actions={actions} />
-        </section>
+      {past && (
+        <Notice kind="info">
+          Filled in from the call of {moment(past.time)}.
+          {past.argumentsCut && " The history did not keep all of its arguments, so fill in the rest."}
+        </Notice>
       )}
+      <ArgumentsForm plan={plan} initial={initial} onSubmit={(values) => actions.run(values)}>
+        <RunButtons label="Run" run={run} actions={actions} />
+      </ArgumentsForm>
+      <RunResult run={run} actions={actions} />
     </>
   );
-}
-
-function Outcome({ run, actions }: { run: RunState; actions: ResultActions }) {
-  switch (run.phase) {
-    case "running":
-      return (
-        <>
-          <progress max={100} value={run.percentage} />
-          <p className="help" role="status">
-            {run.message || "Running…"}
-          </p>
-        </>
-      );
-    case "cancelled":
-      return <Notice kind="info">Cancelled. The server may already have done part of the work.</Notice>;
-    case "failed":
-      return <Notice kind="error">{run.message}</Notice>;
-    case "done":
-      return (
-        <>
-          <div className="bar" ref={scrollToResult}>
-            <h2>
-              <Icon name={run.isError ? "error" : "pass-filled"} />{" "}
-              {run.isError ? "The tool reported an error" : "Result"}
-              <span className="kind">{duration(run.seconds)}</span>
-            </h2>
-            <ResultButtons index={null} actions={actions} />
-          </div>
-          <Blocks preview={run.preview} actions={actions} />
-        </>
-      );
-  }
-}
-
-function scrollToResult(heading: HTMLElement | null): void {
-  heading?.parentElement?.scrollIntoView({ block: "nearest" });
 }

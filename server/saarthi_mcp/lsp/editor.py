@@ -91,7 +91,7 @@ class LspFrontEnd:
 
         async def report(progress: float, total: float | None, message: str | None) -> None:
             percentage = int(max(0, min(100, 100 * progress / total))) if total else None
-            send(kind="report", percentage=percentage, message=message)
+            send(kind="report", percentage=percentage, count=None if total else progress, message=message)
 
         send(kind="begin", title=title)
         try:

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from saarthi_mcp.host.catalog import offers
+from saarthi_mcp.host.manage import default_arguments
 from saarthi_mcp.host.serving import agents, calls
 from saarthi_mcp.host.views import AgentContext, Origin, PastCall, PromptList, ResourceList, Tool, ToolList
 from saarthi_mcp.protocol.servers import NoParams, ServerParams
@@ -75,6 +76,20 @@ async def call_tool(request: Request, params: CallParams) -> Json:
         server, tool = await agents.resolve_name(request.host, params.qualified_name or "")
     caller = replace(request.caller, origin=params.origin, profile=params.profile)
     return await agents.call(request.host, server, tool, params.arguments or {}, caller)
+
+
+class DefaultsParams(ServerParams):
+    tool: str
+    arguments: Json
+
+
+@method
+async def set_default_arguments(request: Request, params: DefaultsParams) -> Done:
+    """Replaces a tool's default arguments. Unlike `updateTool`, it refuses a variable that has no value, and a value
+    that does not fit the tool.
+    """
+    default_arguments.save(request.host, params.server, params.tool, params.arguments)
+    return {}
 
 
 class SearchParams(ProfileParams):

@@ -227,6 +227,10 @@ async def _all_set(events: list[asyncio.Event]) -> None:
 
 
 def _with_defaults(answer: Json, request: Json) -> Json:
+    """A form that showed the defaults marks its answer as complete: what that lacks, the user has cleared."""
+    answer = dict(answer)
+    if answer.pop("complete", False):
+        return answer
     match answer, request:
         case {"action": "accept"}, {"requestedSchema": {"properties": dict() as fields}}:
             defaults = {

@@ -19,8 +19,11 @@ class ElicitRequest(TypedDict):
 
 
 class ElicitResult(TypedDict):
+    """A field that `content` lacks gets its default, unless the answer is `complete`."""
+
     action: Literal["accept", "decline", "cancel"]
     content: NotRequired[Json | None]
+    complete: NotRequired[bool]
 
 
 class Question(TypedDict):

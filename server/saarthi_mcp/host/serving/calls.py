@@ -12,7 +12,7 @@ from saarthi_mcp.host.asking import approving
 from saarthi_mcp.host.asking.approving import Inquiry
 from saarthi_mcp.host.asking.prompts import auto_notice
 from saarthi_mcp.host.catalog import offers
-from saarthi_mcp.host.catalog.arguments import require_fit, require_sendable
+from saarthi_mcp.host.catalog.arguments import mismatches, require_fit, require_sendable
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.serving.steps import Checked, ToolCall, sending
 from saarthi_mcp.host.signin import sign_in
@@ -47,7 +47,7 @@ class _ServerCall(ToolCall):
         # Before the arguments, as correcting those would not help.
         self.refuse_if_denied(decision)
         self._refuse_if_hidden(tool)
-        arguments = self._with_defaults(definition)
+        arguments = self._with_defaults(definition, tool)
         require_fit(tool, arguments)
         if (rule := definition.config.tools.get(self.tool)) and rule.scopes:
             sign_in.require_scopes(self.host, definition, rule.scopes)
@@ -129,13 +129,20 @@ class _ServerCall(ToolCall):
             doubt = f"the server announced a change to its tools, and failed to list them. {cause}"
         return self.host.permissions.decide(definition, tool, self.caller.profile, doubt)
 
-    def _with_defaults(self, definition: Definition) -> Json:
+    def _with_defaults(self, definition: Definition, tool: Json) -> Json:
         defaults = definition.variables.expand_all(self._rules().default_arguments(self.tool))
-        # Models send null for an argument that they leave out.
-        given = {name: value for name, value in self.arguments.items() if value is not None or name not in defaults}
+        given = {
+            name: value
+            for name, value in self.arguments.items()
+            if value is not None or name not in defaults or self._means_null(tool, name)
+        }
         self.record["arguments"] = defaults | given
         self.record["defaulted"] = [name for name in defaults if name not in given]
         return self.record["arguments"]
+
+    def _means_null(self, tool: Json, name: str) -> bool:
+        """Models send null for an argument that they leave out. A person means it, if the tool takes it."""
+        return self.caller.origin == "user" and not mismatches(tool["inputSchema"], {name: None}, partial=True)
 
     def _is_decided(self, checked: Checked) -> bool:
         """Whether the rules, as they are now, allow or deny the call."""

@@ -3,13 +3,14 @@
 import asyncio
 
 from saarthi_mcp import wire
+from saarthi_mcp.host.state.kept_arguments import differences, few, masks_in, shortened
 from saarthi_mcp.host.views import PastCall
-from saarthi_mcp.limits import HISTORY_ARGUMENT_CHARACTERS
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.storage.history import History
 from saarthi_mcp.storage.paths import Paths
 
 _BATCH_SECONDS = 0.05
+_LONGEST_NAME = 200
 
 
 class Recorder:
@@ -25,10 +26,7 @@ class Recorder:
     def calls(self, server: str | None = None, limit: int | None = None) -> list[PastCall]:
         self._write()
         calls = [call for call in self._history.newest_first() if server in (None, call["server"])][:limit]
-        # Again, for secrets that have become known since.
-        for call in calls:
-            call["arguments"] = self._masker.value(call["arguments"])
-        return calls
+        return [self._as_shown(call) for call in calls]
 
     def clear(self) -> None:
         self._unwritten.clear()
@@ -44,10 +42,22 @@ class Recorder:
             self._history.add([self._as_text(call) for call in calls])
 
     def _as_text(self, call: PastCall) -> str:
-        arguments = self._masker.value(call["arguments"])
-        text = wire.encode({**call, "arguments": arguments})
-        if len(text) > HISTORY_ARGUMENT_CHARACTERS:
-            start = wire.encode(arguments)[: HISTORY_ARGUMENT_CHARACTERS // 2].decode()
-            names = {"server": call["server"][:200], "tool": call["tool"][:200]}
-            text = wire.encode({**call, **names, "arguments": {"start": start}, "argumentsCut": True})
-        return text.decode()
+        # Masked first, as half of a secret might escape masking.
+        masked = self._masker.value(call["arguments"])
+        kept = shortened(masked)
+        names = {"server": call["server"][:_LONGEST_NAME], "tool": call["tool"][:_LONGEST_NAME]}
+        inexact = differences(call["arguments"], kept)
+        return wire.encode(
+            {**call, **names, "arguments": kept, "argumentsCut": kept != masked, "inexact": inexact}
+        ).decode()
+
+    def _as_shown(self, call: PastCall) -> PastCall:
+        stored, inexact = call["arguments"], call.pop("inexact", None)
+        if inexact is None:
+            # An earlier release kept of long arguments only the start of their JSON.
+            inexact = [[]] if call["argumentsCut"] else list(masks_in(stored, []))
+        # Again, for secrets that have become known since.
+        call["arguments"] = self._masker.value(stored)
+        if inexact := few(inexact + differences(stored, call["arguments"])):
+            call["inexact"] = inexact
+        return call
