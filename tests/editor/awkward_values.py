@@ -1,14 +1,20 @@
 """Random valid values for a schema, with a liking for those that forms get wrong."""
 
+from functools import cache
+
+from hypothesis import find, settings, strategies
 from jsonschema.validators import validator_for
 
 TEXTS = ["", " ", "two\nlines\n", " é 😀 ", "null", "007", '{"a": 1.10}', "***", "${name}", "a\tb\\", "<b>", "plain"]
-# For schemas with a pattern or a length.
-USUAL_TEXTS = ["2026-01-31", "12", "ABC", "abc", "https://a.example/", "#ff0000", "12:30", "a/b", "x" * 40]
 INTEGERS = [0, -1, 1, 42, 1234567890123456789, -(2**53) - 1, 10**30]
 FRACTIONS = [0.1, -2.5, 1e-7, 1.7976931348623157e308, 0.30000000000000004]
 ANY_TYPE = ["string", "integer", "number", "boolean", "null", "array", "object"]
 DEEPEST = 5
+
+
+@cache
+def matching(pattern):
+    return find(strategies.from_regex(pattern), lambda _: True, settings=settings(database=None, derandomize=True))
 
 
 def valid_arguments(schema, random):
@@ -49,7 +55,7 @@ def valid_arguments(schema, random):
             members = listed or dict.fromkeys(["a b", "__proto__"][:size], part.get("additionalProperties") or {})
             chosen = [name for name in members if depth < DEEPEST and random.random() < 0.7]
             return {name: value(members.get(name, {}), depth + 1) for name in dict.fromkeys([*required, *chosen])}
-        texts = TEXTS + (USUAL_TEXTS + bounds if part.keys() & {"pattern", "minLength"} else [])
+        texts = [*TEXTS, "x" * part.get("minLength", 1)] + ([matching(part["pattern"])] if "pattern" in part else [])
         pools = {"string": texts, "integer": INTEGERS + bounds, "number": INTEGERS + FRACTIONS + bounds}
         return random.choice((pools | {"boolean": [True, False]}).get(kind, [None]))
 

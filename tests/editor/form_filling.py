@@ -16,7 +16,7 @@ class DoesNotFit(Exception):
 
 def enter(slot, value):
     setters = slot.locator(":scope > .setters")
-    setter = "Send null" if value is None else "Send empty" if value in ("", [], {}) else None
+    setter = "Set to null" if value is None else "Set to empty" if value in ("", [], {}) else None
     if setter and (button := setters.get_by_role("button", name=setter)).count():
         button.click()
     else:

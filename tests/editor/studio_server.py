@@ -67,6 +67,12 @@ def process_id() -> str:
     return str(os.getpid())
 
 
+@server.tool(annotations=READ_ONLY)
+def serial_number() -> int:
+    """Give a number that is too long for JavaScript."""
+    return 1234567890123456789
+
+
 @server.tool(structured_output=False)
 def publish(title: str) -> str:
     """Publish a report for everyone to read."""
@@ -74,9 +80,9 @@ def publish(title: str) -> str:
 
 
 @server.tool(structured_output=False)
-async def render(context: Context) -> str:
+async def render(context: Context, knows_total: bool = True) -> str:
     """Report progress, then wait to be cancelled."""
-    await context.report_progress(1, 2, "Halfway there")
+    await context.report_progress(*((1, 2, "Halfway there") if knows_total else (1200, None, "Frames")))
     await anyio.sleep_forever()
 
 
@@ -90,6 +96,7 @@ def order_print(context: Context) -> str | types.InputRequiredResult:
         "copies": {"type": "integer", "title": "Copies", "default": 2},
         "paper": {"type": "string", "title": "Paper", "oneOf": [{"const": "m", "title": "Matte"}]},
         "extras": {"type": "array", "title": "Extras", "items": {"type": "string", "enum": ["frame", "gift wrap"]}},
+        "news": {"type": "array", "items": {"type": "string", "enum": ["offers"]}, "default": ["offers"]},
     }
     schema = {"type": "object", "properties": fields, "required": ["name"]}
     form = types.ElicitRequestFormParams(message="How should it be printed?", requested_schema=schema)
@@ -112,7 +119,8 @@ def sampler():
         file.setparams((1, 1, 8000, 0, "NONE", ""))
         file.writeframes(bytes(8000))
     link = types.ResourceLink(uri="studio://guide", name="Guide")
-    return [HOSTILE, Audio(data=sound.getvalue(), format="wav"), link]
+    page = types.ResourceLink(uri="https://studio.test/gallery?a=1%262", name="Gallery")
+    return [f"{HOSTILE} (see https://studio.test/a_(b).)", Audio(data=sound.getvalue(), format="wav"), link, page]
 
 
 @server.tool(structured_output=False)

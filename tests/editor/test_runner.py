@@ -75,14 +75,22 @@ def test_a_tool_runs_from_the_keyboard(window):
     expect(runner.locator("figure pre")).to_have_text("published hi")
 
 
-def test_default_arguments_are_saved_and_used(window):
+def test_default_arguments_are_checked_saved_and_used(window):
+    runner = window.run_tool("echo")
+    runner.get_by_label("count").fill("5")
     window.command("Set Default Arguments")
     window.choose("echo")
     form = window.webview("Default arguments of echo")
+    form.get_by_label("text", exact=True).fill("Dear ${name}")
+    form.get_by_role("button", name="Save").click()
+    expect(form.get_by_role("alert")).to_contain_text("write $${name}")
     form.get_by_label("text", exact=True).fill("${projectDir}")
+    form.get_by_label("loud").select_option(label="false")
     form.get_by_role("button", name="Save").click()
     expect(window.tab("Defaults of echo")).to_have_count(0)
-    expect_json(run(window.run_tool("echo")), {"text": str(window.server.project)})
+    expect(runner.get_by_label("text", exact=True)).to_have_attribute("placeholder", "Default: ${projectDir}")
+    expect(runner.get_by_label("loud").locator(":checked")).to_have_text("Default: false")
+    expect_json(run(runner), {"text": str(window.server.project), "loud": False, "count": 5})
 
 
 def test_progress_and_cancel(window):
@@ -95,6 +103,8 @@ def test_progress_and_cancel(window):
     expect(result.locator("progress")).to_have_attribute("value", "50")
     runner.get_by_role("button", name="Cancel").click()
     expect(result).to_contain_text("Cancelled")
+    runner.get_by_label("knows_total").select_option(label="false")
+    expect(run(runner).get_by_role("status")).to_have_text("Frames · 1,200 so far")
 
 
 def test_an_elicitation_is_a_form(window):
@@ -106,9 +116,10 @@ def test_an_elicitation_is_a_form(window):
     question.get_by_label("Your name").fill("Asha")
     question.get_by_label("Paper").select_option(label="Matte")
     question.get_by_label("frame").check()
+    question.get_by_label("offers").uncheck()
     window.photograph("elicitation")
     question.get_by_role("button", name="Send").click()
-    content = {"name": "Asha", "copies": 2, "paper": "m", "extras": ["frame"]}
+    content = {"name": "Asha", "copies": 2, "paper": "m", "extras": ["frame"], "news": []}
     expect_json(result, {"action": "accept", "content": content})
 
 
@@ -148,6 +159,10 @@ def test_a_servers_text_stays_text_beside_audio_and_links(window):
     assert "default-src 'none'" in policy
     assert "unsafe" not in policy
     window.photograph("media")
+    for role, address in (("link", "https://studio.test/a_(b)"), ("button", "https://studio.test/gallery?a=1%262")):
+        result.get_by_role(role, name=address, exact=True).click()
+        expect(window.dialog).to_contain_text(address)
+        window.dialog.get_by_role("button", name="Cancel").click()
     result.get_by_role("button", name="studio://guide").click()
     expect(window.editor).to_contain_text("# Studio guide")
 

@@ -109,9 +109,9 @@ function Setters(props: Props) {
   return (
     <>
       {!required && draft === undefined && field.kind in EMPTY && (
-        <Setter {...props} to={EMPTY[field.kind]} name="Send empty" />
+        <Setter {...props} to={EMPTY[field.kind]} name="Set to empty" />
       )}
-      {field.nullable && draft !== null && <Setter {...props} to={null} name="Send null" />}
+      {field.nullable && draft !== null && <Setter {...props} to={null} name="Set to null" />}
       {required && draft === null && <Setter {...props} to={undefined} name="Enter a value" />}
     </>
   );
