@@ -18,7 +18,7 @@ def matching(pattern):
 
 
 def valid_arguments(schema, random):
-    """None if there seem to be none."""
+    """None if there seem to be none. An object that lists its members gets no others."""
     validator = validator_for(schema)(schema)
 
     def value(part, depth):
@@ -52,12 +52,13 @@ def valid_arguments(schema, random):
             return [value(each, depth + 1) for each in (items if isinstance(items, list) else [items] * size)]
         if kind == "object":
             required, listed = part.get("required", []), part.get("properties")
-            members = listed or dict.fromkeys(["a b", "__proto__"][:size], part.get("additionalProperties") or {})
+            free = dict.fromkeys(["a b", "__proto__"][:size], part.get("additionalProperties") or {})
+            members = free if listed is None else listed
             chosen = [name for name in members if depth < DEEPEST and random.random() < 0.7]
             return {name: value(members.get(name, {}), depth + 1) for name in dict.fromkeys([*required, *chosen])}
         texts = [*TEXTS, "x" * part.get("minLength", 1)] + ([matching(part["pattern"])] if "pattern" in part else [])
         pools = {"string": texts, "integer": INTEGERS + bounds, "number": INTEGERS + FRACTIONS + bounds}
         return random.choice((pools | {"boolean": [True, False]}).get(kind, [None]))
 
-    found = value({"type": "object"} | schema, 0)
+    found = value({"type": "object", "properties": {}} | schema, 0)
     return found if validator.is_valid(found) else None

@@ -109,5 +109,7 @@ def test_any_valid_arguments_arrive_unchanged(window, mirror):
         enter_as_json({})
         enter(runner.locator(".slot").first, arguments)
         run_and_compare(arguments)
+        if schema.get("additionalProperties", True) is True:
+            arguments = arguments | {"not listed": [number]}
         enter_as_json(arguments)
         run_and_compare(arguments)

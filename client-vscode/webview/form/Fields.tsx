@@ -164,7 +164,7 @@ function Members({ field, draft, required, path, onChange, naming }: Props<Field
   return (
     <div role="group" tabIndex={-1} className={path.length ? "members nested" : "members"} {...naming}>
       {!isSent && field.byDefault !== undefined && <p className="help">{unsetText(field)}</p>}
-      {!members.length && <p className="help">There is nothing to fill in.</p>}
+      {!members.length && <p className="help">It lists no fields.</p>}
       {members.map((each) => (
         <Slot
           key={each.name}
