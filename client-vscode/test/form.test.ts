@@ -47,6 +47,11 @@ void test("a number is sent as it was typed, or refused", () => {
     assert.match(faults(schema, { n: new Typed("number", text) }).join(), /Write a number/);
 });
 
+void test("a key that is typed twice is refused", () => {
+  assert.match(faults({}, new Typed("json", '{"a": {"b": 1, "b": 2}}')).join(), /same key twice/);
+  assert.deepEqual(faults({}, new Typed("json", String.raw`{"a": "\u0022\"\\", "b": {"a": 1}}`)), []);
+});
+
 void test("messages keep long integers, and leave look-alikes as they are", () => {
   const text =
     '{"a":[1234567890123456789,-1234567890123456789],"b":":1234567890123456789","c":{"rawJSON":"1"},"__proto__":1}';

@@ -5,7 +5,7 @@ import json
 CONTROL = ":scope > :is(textarea, input, select, .list, .members, .variants)"
 LOOK = """control => ({
   kind: control.className || control.localName,
-  options: [...(control.querySelector(":scope > select") ?? control).options ?? []].map(each => [each.value, each.text]),
+  options: [...(control.querySelector(":scope > select") ?? control).options ?? []].map(it => [it.value, it.text]),
   members: [...control.querySelectorAll(":scope > .slot")].map(each => each.dataset.name),
 })"""
 

@@ -22,12 +22,19 @@ export function fromJson(text: string): unknown {
 
 /** Each number stays as it was typed. The backend holds any integer, but rounds a fraction as JavaScript does. */
 export function fromTypedJson(text: string): unknown {
-  return json.parse(text, (_, value, { source = "" }) => {
+  const parsed = json.parse(text, (_, value, { source = "" }) => {
     if (typeof value !== "number" || String(value) === source) return value;
     if (/[.e]/i.test(source) && significantDigits(source) !== significantDigits(String(value)))
       throw new Error(`${source} cannot be sent exactly: it would arrive as ${value}. Use fewer digits.`);
     return json.rawJSON(source);
   });
+  if (countQuotes(toJson(parsed)) < countQuotes(text))
+    throw new Error("An object has the same key twice, and only one would be sent. Remove the other.");
+  return parsed;
+}
+
+function countQuotes(text: string): number {
+  return text.replace(/\\./g, "").split('"').length;
 }
 
 function significantDigits(number: string): string {

@@ -25,11 +25,12 @@ export function unsetText({ byDefault }: Field): string {
 
 export function TextInput({ field, draft, required, onChange, naming }: InputProps<FieldOf<"text">>) {
   const isEmpty = draft === "" || (required && !field.mustBeFilled);
+  const unset = required ? "" : unsetText(field);
   const props = {
     ...naming,
     spellCheck: false,
     value: asText(draft),
-    placeholder: isEmpty ? "Empty text" : required ? "" : unsetText(field),
+    placeholder: isEmpty ? "Empty text" : unset,
     onChange: ({ target }: { target: { value: string } }) => onChange(target.value || field.cleared),
   };
   if (field.format === "date-time") {
@@ -106,12 +107,13 @@ export function Select({ names, index, unset, onChange, naming }: SelectProps) {
 
 export function ChoiceInput({ field, draft, required, onChange, naming }: InputProps<FieldOf<"choice">>) {
   const isFixed = required && constantOf(field) !== undefined;
+  const unset = required ? "Choose…" : unsetText(field);
   return (
     <Select
       naming={naming}
       names={field.options.map((each) => each.name)}
       index={isFixed ? 0 : indexOfOption(field, draft)}
-      unset={isFixed ? undefined : required ? "Choose…" : unsetText(field)}
+      unset={isFixed ? undefined : unset}
       onChange={(index) => onChange(field.options[index]?.value)}
     />
   );
