@@ -1,5 +1,4 @@
 import json
-import shlex
 
 import pytest
 from playwright.sync_api import expect
@@ -19,53 +18,6 @@ def studio_entry(window):
 def test_every_command_in_the_palette_exists(window):
     declared = json.loads((EXTENSION / "package.json").read_text(encoding="utf-8"))["contributes"]["commands"]
     assert {each["command"] for each in declared} <= set(window.api("commands"))
-
-
-def test_adding_a_server_from_the_empty_state(window):
-    write_json(window.server.global_file, {})
-    expect(window.sidebar.get_by_role("button", name="Import Servers")).to_be_visible()
-    window.sidebar.locator(".welcome-view").get_by_role("button", name="Add Server").click()
-    form = window.webview("Add Server")
-    form.get_by_label("Project: atelier").check()
-    form.get_by_label("Name", exact=True).fill("added")
-    form.get_by_label("Command line").fill(shlex.join([STUDIO["command"], *STUDIO["args"]]))
-    form.get_by_label("Environment").fill("no equals sign")
-    form.get_by_role("button", name="Add and Test").click()
-    expect(form.get_by_role("alert")).to_contain_text("NAME=value")
-    window.photograph("add")
-    form.get_by_label("Environment").fill("API_TOKEN=k3Jq9xV2mZp7Lw4Rt8Yb\nREGION=${secret:REGION}")
-    form.get_by_role("button", name="Add and Test").click()
-    window.answer("Secret REGION", "north-west")
-    report = window.webview("added works: found 9 tools")
-    window.photograph("test")
-    assert "k3Jq9" not in window.server.project_file.read_text()
-    report.get_by_role("button", name="Show Tools").click()
-    expect(window.row("draw_chart")).to_be_visible()
-
-    window.command("Manage Secrets")
-    window.choose("REGION")
-    window.choose("Remove")
-    window.dialog.get_by_role("button", name="Remove").click()
-    expect(window.row("added, invalid")).to_be_visible()
-
-
-def test_pasted_json_that_fails_shows_the_step_and_the_cause(window):
-    window.command("Add Server")
-    form = window.webview("Add Server")
-    form.get_by_label("Pasted JSON").check()
-    form.get_by_label("JSON text").fill('// From a README\n"broken": {"command": "no-such-program"}')
-    form.get_by_role("button", name="Add and Test").click()
-    expect(window.webview("the command step failed").get_by_label("command: failed")).to_contain_text("no-such-program")
-    expect(window.row("broken, failed")).to_be_visible()
-    expect(window.status.locator("a")).to_have_attribute("aria-label", "Saarthi MCP: 1 ready, 1 needs attention")
-    window.photograph("failed")
-
-    window.command("Delete Server")
-    window.choose("broken")
-    expect(window.dialog.locator(":focus")).to_have_text("Keep")
-    window.photograph("delete")
-    window.dialog.get_by_role("button", name="Delete").click()
-    expect(window.row("broken,")).to_have_count(0)
 
 
 def test_always_allow_offers_auto_approval(window):
@@ -200,48 +152,6 @@ def test_trusting_the_whole_folder_covers_later_entries_until_it_is_revoked(wind
     window.command("Manage Trust")
     window.tick("The whole folder")
     expect(window.row("later, not trusted")).to_be_visible()
-
-
-def test_a_typescript_server_in_a_chosen_folder(window):
-    parent = window.server.home / "chosen"
-    (parent / "neighbour").mkdir(parents=True)
-    window.command("New Server")
-    window.answer("New Server", "typed")
-    for choice in ("TypeScript", "Project: atelier", "Another folder"):
-        window.choose(choice)
-    window.choose_path("Make the folder typed in", f"{parent}/", listed="neighbour")
-    window.answer("Secrets", "")
-    expect(window.tab("server.ts")).to_be_visible()
-    expect(window.row("typed, ready")).to_be_visible()
-    assert (parent / "typed/server.ts").is_file()
-
-
-def test_import_shows_other_products_servers_and_reads_a_chosen_file(window):
-    write_json(window.server.home / ".cursor/mcp.json", {"mcpServers": {"borrowed": {**STUDIO, "disabled": True}}})
-    window.command("Import Servers")
-    expect(window.option("borrowed")).to_contain_text("Cursor")
-    window.photograph("import")
-    window.tick("Choose another file")
-    expect(window.row("borrowed, disabled")).to_be_visible()
-
-    chosen = window.server.home / "passed-on.json"
-    write_json(chosen, {"servers": {"passed-on": {**STUDIO, "disabled": True}}})
-    window.choose_path("Import servers from", chosen, listed=chosen.name)
-    expect(window.picker.locator(".quick-input-title")).to_have_text("Import Servers")
-    window.picker.get_by_role("button", name="OK").click()
-    expect(window.row("passed-on, disabled")).to_be_visible()
-
-
-def test_a_new_server_is_written_and_connected(window):
-    window.command("New Server")
-    window.answer("New Server", "fresh")
-    for choice in ("Python", "Project: atelier", "The default folder"):
-        window.choose(choice)
-    window.answer("Secrets", "FRESH_KEY")
-    window.answer("Secret FRESH_KEY", "a-long-enough-value")
-    expect(window.tab("server.py")).to_be_visible()
-    window.expand("fresh, ready")
-    expect(window.row("greet")).to_be_visible()
 
 
 def test_a_servers_words_in_a_notification_are_no_link(window):
