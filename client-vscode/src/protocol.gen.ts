@@ -73,11 +73,18 @@ export interface Protocol {
       result: Text;
     };
     /**
-     * Adds and trusts servers: from `config`, from pasted JSON in `text`, from `commandLine` with `env` lines (`NAME=value`), or from `url` with `headers` lines (`Name: value`). `useVault` moves their secrets to the vault.
+     * Adds and trusts servers: from `config`, `commandLine`, `url`, or `text`, which is pasted JSON, a command line, a URL or another agent's `mcp add` line. `env` has the lines of a dotenv file, and `headers` lines of `Name: value`. `values` fills the blanks of `previewServer`. `useVault` moves the secrets to the vault.
      */
     "saarthi/addServer": {
       params: AddParams;
       result: Added;
+    };
+    /**
+     * What `addServer` would write, and the samples and inputs that need a value. It writes and starts nothing.
+     */
+    "saarthi/previewServer": {
+      params: AddParams;
+      result: AddPreview;
     };
     /**
      * Sets fields in the file that defines the entry, and trusts those fields. Null removes one. There is an outcome for `permission`, and for a server that was enabled and still may not run.
@@ -337,6 +344,20 @@ export interface Protocol {
     "saarthi/putOnPath": {
       params: PathParams;
       result: CommandPlace;
+    };
+    /**
+     * What `newServer` would refuse. Without `scope`, the name must be free in every file.
+     */
+    "saarthi/checkNewServer": {
+      params: NewServerCheckParams;
+      result: NameCheck;
+    };
+    /**
+     * Whether `setSecret` takes the name, whether it would replace a value, and which servers read it.
+     */
+    "saarthi/checkSecretName": {
+      params: NameParams;
+      result: SecretNameCheck;
     };
     /**
      * The questions of all gateways that have no answer yet, oldest first.
@@ -654,9 +675,43 @@ export interface AddParams {
   url?: string;
   headers?: string[];
   useVault?: boolean;
+  values?: {
+    [k: string]: string;
+  };
+  permission?: "ask" | "allow" | "deny";
 }
+/**
+ * `missingSecrets` has, by server, the secrets that the given entry refers to and the vault lacks.
+ */
 export interface Added {
   added: string[];
+  missingSecrets?: {
+    [k: string]: string[];
+  };
+}
+/**
+ * `fault` says why it cannot be added. `text` is what would be written, and `leftOut` what was not carried over.
+ */
+export interface AddPreview {
+  servers: PreviewedServer[];
+  text: string;
+  blanks: BlankField[];
+  leftOut: string[];
+  warnings: string[];
+  fault?: string;
+}
+export interface PreviewedServer {
+  name: string;
+  remote: boolean;
+}
+/**
+ * A value to ask for. `label` is its key in `values`. A secret that is left empty can be set later.
+ */
+export interface BlankField {
+  label: string;
+  description: string;
+  secret: boolean;
+  required: boolean;
 }
 export interface UpdateParams {
   server: string;
@@ -1129,6 +1184,24 @@ export interface CommandPlace {
   state: "absent" | "offPath" | "onPath";
   file: string;
   message: string;
+}
+export interface NewServerCheckParams {
+  name: string;
+  scope?: "global" | "project";
+  folder?: string;
+  directory?: string;
+  secrets?: string[];
+}
+/**
+ * `fault` says why the name cannot be used.
+ */
+export interface NameCheck {
+  fault?: string;
+}
+export interface SecretNameCheck {
+  fault?: string;
+  exists: boolean;
+  usedBy: string[];
 }
 export interface QuestionList {
   questions: Question[];

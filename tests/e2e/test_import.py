@@ -140,7 +140,7 @@ def test_the_preview_says_what_is_lost_and_nothing_is_overwritten(world):
     assert editor.rpc("importServers", write=True, only=[ids["new"], ids["mine"]])["added"] == ["new"]
     assert servers_in(world.global_file) == {
         "mine": {"command": "kept"},
-        "new": {**X, "env": {"API_KEY": "q8w7e6r5t4"}},
+        "new": {**X, "env": {"API_KEY": "${secret:API_KEY}"}},
     }
     assert source.read_bytes() == before
     assert world.project_file.exists() is False

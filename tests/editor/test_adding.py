@@ -1,3 +1,4 @@
+import json
 import shlex
 
 import pytest
@@ -16,12 +17,12 @@ def test_adding_a_server_from_the_empty_state(window):
     form = window.webview("Add Server")
     form.get_by_label("Project: atelier").check()
     form.get_by_label("Name", exact=True).fill("added")
-    form.get_by_label("Command line").fill(shlex.join([STUDIO["command"], *STUDIO["args"]]))
+    form.get_by_label("Server").fill(shlex.join([STUDIO["command"], *STUDIO["args"]]))
     form.get_by_label("Environment").fill("no equals sign")
     form.get_by_role("button", name="Add and Test").click()
     expect(form.get_by_role("alert")).to_contain_text("NAME=value")
-    window.photograph("add")
-    form.get_by_label("Environment").fill("API_TOKEN=k3Jq9xV2mZp7Lw4Rt8Yb\nREGION=${secret:REGION}")
+    form.get_by_label("Environment").fill('export API_TOKEN="k3Jq9xV2mZp7Lw4Rt8Yb"\nREGION=${secret:REGION}')
+    expect(form.get_by_role("figure")).to_contain_text('"API_TOKEN": "${secret:API_TOKEN}"')
     form.get_by_role("button", name="Add and Test").click()
     window.answer("Secret REGION", "north-west")
     report = window.webview("added works: found 9 tools")
@@ -37,11 +38,36 @@ def test_adding_a_server_from_the_empty_state(window):
     expect(window.row("added, invalid")).to_be_visible()
 
 
+def test_samples_get_fields_and_a_stored_secret_is_not_replaced_unasked(window):
+    entry = {**STUDIO, "env": {"NOTES_KEY": "YOUR_API_KEY_HERE", "NOTES_DIR": "/path/to/notes"}}
+    window.command("Add Server")
+    form = window.webview("Add Server")
+    form.get_by_label("Server").fill("// From its README\n" + json.dumps({"mcpServers": {"studio": entry}}, indent=2))
+    expect(form.get_by_role("note")).to_contain_text('already has "studio"')
+    form.get_by_label("Name", exact=True).fill("notes")
+    form.get_by_label("NOTES_KEY").fill("k3Jq9xV2mZp7Lw4Rt8Yb")
+    form.get_by_label("NOTES_DIR").fill("~/notes")
+    expect(form.get_by_role("figure")).to_contain_text('"NOTES_DIR": "~/notes"')
+    shown = form.get_by_role("figure").locator("pre").inner_text()
+    window.photograph("add")
+    form.get_by_role("button", name="Add and Test").click()
+    window.webview("notes works")
+    assert shown.replace("\n", "\n    ") in window.server.global_file.read_text()
+
+    window.command("Set Secret")
+    window.type("Set Secret", "two words")
+    expect(window.picker.locator(".quick-input-message")).to_contain_text("only letters")
+    window.answer("Set Secret", "NOTES_KEY")
+    expect(window.dialog).to_contain_text("It is used by notes")
+    window.dialog.get_by_role("button", name="Replace").click()
+    window.answer("Secret NOTES_KEY", "another-long-value")
+    expect(window.toast("Stored the secret NOTES_KEY")).to_be_visible()
+
+
 def test_pasted_json_that_fails_shows_the_step_and_the_cause(window):
     window.command("Add Server")
     form = window.webview("Add Server")
-    form.get_by_label("Pasted JSON").check()
-    form.get_by_label("JSON text").fill('// From a README\n"broken": {"command": "no-such-program"}')
+    form.get_by_label("Server").fill('// From a README\n"broken": {"command": "no-such-program"}')
     form.get_by_role("button", name="Add and Test").click()
     expect(window.webview("the command step failed").get_by_label("command: failed")).to_contain_text("no-such-program")
     expect(window.row("broken, failed")).to_be_visible()
@@ -88,6 +114,9 @@ def test_import_shows_other_products_servers_and_reads_a_chosen_file(window):
 
 def test_a_new_server_is_written_and_connected(window):
     window.command("New Server")
+    for name, fault in {"two words": "up to 64", "studio": 'already has "studio"'}.items():
+        window.type("New Server", name)
+        expect(window.picker.locator(".quick-input-message")).to_contain_text(fault)
     window.answer("New Server", "fresh")
     for choice in ("Python", "Project: atelier", "The default folder"):
         window.choose(choice)

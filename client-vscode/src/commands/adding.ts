@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { Page } from "../pages/page";
 import { showServerTest } from "../pages/serverTest";
 import { showSignIn } from "../pages/signIn";
-import type { AddParams, ImportSource, NewServerParams } from "../common/protocol";
+import type { AddParams, ImportSource, NewServerCheckParams, NewServerParams } from "../common/protocol";
 import type { Services } from "../services";
 import { openFile } from "../ui/files";
 import { showError, inform, reportFailure, withProgress } from "../ui/messages";
@@ -12,11 +12,18 @@ import { ask, pick, pickMany } from "../ui/pickers";
 import { counted, joined } from "../common/wording";
 import { askForSecret } from "./secrets";
 import { allDestinations, chooseDestination } from "./destinations";
-import { chooseServer, type Commands } from "./subjects";
+import type { Commands } from "./subjects";
 
-/** Asks for what a new server still lacks, and tests it. */
-async function finishSetUp(services: Services, server: string): Promise<void> {
-  const { missingSecrets } = await chooseServer(services, server, "");
+/** An entry that was just written. Another of its name may hide it. */
+interface NewEntry {
+  server: string;
+  scope: AddParams["scope"];
+  missingSecrets: string[];
+}
+
+/** Asks for what a new entry still lacks, and tests it. */
+async function finishSetUp(services: Services, entry: NewEntry): Promise<void> {
+  const { server, missingSecrets } = entry;
   for (const secret of missingSecrets) await askForSecret(services, secret);
   const test = showServerTest(services, server);
   const { state } = await test.firstReport;
@@ -34,6 +41,10 @@ async function chooseOnDisk(options: vscode.OpenDialogOptions): Promise<string> 
 async function chooseNewFolder(name: string): Promise<string> {
   const title = `Make the folder ${name} in`;
   return join(await chooseOnDisk({ title, canSelectFolders: true, canSelectFiles: false }), name);
+}
+
+function namesIn(text: string): string[] {
+  return text.match(/[^\s,]+/g) ?? [];
 }
 
 function importChoices(sources: ImportSource[]) {
@@ -72,23 +83,45 @@ async function importFrom(services: Services, file?: string): Promise<void> {
 
 export const addingCommands: Commands = {
   addServer(services) {
-    async function add(params: AddParams): Promise<void> {
-      const { added } = await services.backend.request("saarthi/addServer", params);
-      page.close();
-      for (const server of added) await finishSetUp(services, server).catch(reportFailure);
+    const { backend } = services;
+    let latest: AddParams | undefined;
+
+    async function showPreview(params: AddParams): Promise<void> {
+      latest = params;
+      const preview = params.text?.trim() ? await backend.request("saarthi/previewServer", params) : undefined;
+      if (latest === params) page.update({ preview });
     }
-    const page = new Page(services.context, {
+
+    async function add(params: AddParams): Promise<void> {
+      const { added, missingSecrets = {} } = await backend.request("saarthi/addServer", params);
+      page.close();
+      const missing = new Map(Object.entries(missingSecrets));
+      const asked = new Set<string>();
+      for (const server of added) {
+        const unasked = (missing.get(server) ?? []).filter((secret) => !asked.has(secret));
+        for (const secret of unasked) asked.add(secret);
+        await finishSetUp(services, { server, scope: params.scope, missingSecrets: unasked }).catch(reportFailure);
+      }
+    }
+
+    const page: Page<"addServer"> = new Page(services.context, {
       kind: "addServer",
       title: "Add Server",
       data: { destinations: allDestinations() },
-      actions: { add },
+      // A preview is not waited for, or the page would be busy at every key.
+      actions: { add, preview: (params) => void showPreview(params).catch(reportFailure) },
     });
   },
 
   importServers: (services) => importFrom(services),
 
   async newServer(services) {
-    const name = (await ask("New Server", "Its name, in letters, digits, _ and -.")).trim();
+    const faultOf = async (params: NewServerCheckParams) =>
+      (await services.backend.request("saarthi/checkNewServer", params)).fault;
+    const typed = await ask("New Server", "Its name, in letters, digits, _ and -.", {
+      validate: (text) => faultOf({ name: text.trim() }),
+    });
+    const name = typed.trim();
     const language = await pick<NewServerParams["language"]>("Language", [
       { value: "python", label: "Python" },
       { value: "typescript", label: "TypeScript", description: "needs Node.js and npm" },
@@ -99,24 +132,23 @@ export const addingCommands: Commands = {
       { value: true, label: "Another folder…" },
     ]);
     const directory = elsewhere ? await chooseNewFolder(name) : undefined;
+    const planned = { ...destination, name, directory };
+    const fault = await faultOf(planned);
+    if (fault) throw new Error(fault);
     const secrets: Record<string, string> = {};
     const names = await ask(
       "Secrets",
       "The names of any secrets that it needs, separated by spaces, such as API_KEY.",
-      { optional: true },
+      { optional: true, validate: (text) => faultOf({ ...planned, secrets: namesIn(text) }) },
     );
-    for (const secret of names.match(/[^\s,]+/g) ?? []) {
+    for (const secret of namesIn(names)) {
       secrets[secret] = await ask(`Secret ${secret}`, "It is stored encrypted. Leave it empty to set it later.", {
         password: true,
         optional: true,
       });
     }
     const { uri } = await withProgress(`Creating ${name}`, (cancellation) =>
-      services.backend.request(
-        "saarthi/newServer",
-        { ...destination, name, language, directory, secrets },
-        { cancellation },
-      ),
+      services.backend.request("saarthi/newServer", { ...planned, language, secrets }, { cancellation }),
     );
     await openFile(uri);
     inform(`Created ${name}. Saving its source restarts it.`);

@@ -3,7 +3,7 @@ import { confirm, inform } from "../ui/messages";
 import { ask, pick } from "../ui/pickers";
 import { type Commands, subjectOf } from "./subjects";
 
-export async function askForSecret({ backend }: Services, name: string): Promise<void> {
+async function askForValue({ backend }: Services, name: string): Promise<void> {
   const value = await ask(`Secret ${name}`, `It is stored encrypted. Entries read it as \${secret:${name}}.`, {
     password: true,
   });
@@ -11,9 +11,26 @@ export async function askForSecret({ backend }: Services, name: string): Promise
   inform(`Stored the secret ${name}.`);
 }
 
+/** Asks first, if that would replace a value. */
+export async function askForSecret(services: Services, name: string): Promise<void> {
+  const { exists, usedBy } = await services.backend.request("saarthi/checkSecretName", { name });
+  if (exists) {
+    const users = usedBy.length ? ` It is used by ${usedBy.join(", ")}.` : "";
+    await confirm(
+      `Replace the secret ${name}?`,
+      `The vault has a value for it, which will be lost.${users}`,
+      "Replace",
+    );
+  }
+  await askForValue(services, name);
+}
+
 async function askForNewSecret(services: Services): Promise<void> {
   const firstMissing = services.overview.list?.servers.flatMap((server) => server.missingSecrets)[0];
-  const name = await ask("Set Secret", "The secret's name, such as API_KEY.", { value: firstMissing });
+  const name = await ask("Set Secret", "The secret's name, such as API_KEY.", {
+    value: firstMissing,
+    validate: async (text) => (await services.backend.request("saarthi/checkSecretName", { name: text.trim() })).fault,
+  });
   await askForSecret(services, name.trim());
 }
 
@@ -37,7 +54,7 @@ export const secretCommands: Commands = {
       { value: false, label: "Replace Its Value…" },
       { value: true, label: "Remove…" },
     ]);
-    if (!remove) return askForSecret(services, name);
+    if (!remove) return askForValue(services, name);
     await confirm(`Remove the secret ${name}?`, "Servers that need it stop.", "Remove");
     await backend.request("saarthi/removeSecret", { name });
   },

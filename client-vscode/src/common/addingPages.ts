@@ -1,5 +1,5 @@
 // The part of the page contract that is about getting a server.
-import type { AddParams } from "./protocol";
+import type { AddParams, AddPreview } from "./protocol";
 
 export interface Destination {
   label: string;
@@ -8,5 +8,9 @@ export interface Destination {
 }
 
 export interface AddingPages {
-  addServer: { data: { destinations: Destination[] }; actions: { add(params: AddParams): void } };
+  addServer: {
+    /** `preview` is for the params of the latest `preview` action. */
+    data: { destinations: Destination[]; preview?: AddPreview };
+    actions: { preview(params: AddParams): void; add(params: AddParams): void };
+  };
 }

@@ -1,36 +1,99 @@
-import { useState } from "react";
-import { Button, Form, Group, Option, type PageProps, TextField } from "../controls";
+import { useEffect, useMemo, useRef, useState } from "react";
+import type { AddParams, AddPreview } from "../../src/common/protocol";
+import { Button, Form, Group, Notice, Option, type PageProps, TextField } from "../controls";
 
-const KINDS = { command: "Command", url: "URL", json: "Pasted JSON" };
-type Kind = keyof typeof KINDS;
+const TYPING_PAUSE_MS = 150;
 
-function lines(text: string): string[] {
-  return text.split("\n").filter((line) => line.trim());
+/** After a failed add, the page shows the fault as that failure. */
+function Preview({ preview: { text, leftOut, warnings, fault }, failed }: { preview: AddPreview; failed?: boolean }) {
+  return (
+    <div aria-live="polite">
+      {text && (
+        <figure aria-label="What will be written">
+          <figcaption>What will be written</figcaption>
+          <pre tabIndex={0}>{text}</pre>
+        </figure>
+      )}
+      {leftOut.length > 0 && <Notice kind="info">{leftOut.join("\n")}</Notice>}
+      {[...(fault && !failed ? [fault] : []), ...warnings].map((each) => (
+        <Notice key={each} kind="warning">
+          {each}
+        </Notice>
+      ))}
+    </div>
+  );
 }
 
-export function AddServer({ data: { destinations }, actions, busy }: PageProps<"addServer">) {
+export function AddServer({ data: { destinations, preview }, actions, busy }: PageProps<"addServer">) {
   const [destination, setDestination] = useState(0);
-  const [kind, setKind] = useState<Kind>("command");
   const [useVault, setUseVault] = useState(true);
-  const [typed, setTyped] = useState({ name: "", commandLine: "", env: "", url: "", headers: "", text: "" });
+  const [typed, setTyped] = useState({ text: "", name: "", env: "", headers: "" });
+  const [values, setValues] = useState<Record<string, string>>({});
+  const [submitted, setSubmitted] = useState<AddParams>();
   const bound = (key: keyof typeof typed) => ({
     value: typed[key],
     onChange: (value: string) => setTyped((old) => ({ ...old, [key]: value })),
   });
 
+  const { scope = "global", folder } = destinations[destination] ?? {};
+  const params = useMemo<AddParams>(() => {
+    const { text, name, env, headers } = typed;
+    const lines = { env: env.split("\n"), headers: headers.split("\n") };
+    return { scope, folder, text, name: name.trim() || undefined, ...lines, values, useVault };
+  }, [scope, folder, typed, values, useVault]);
+  const pause = useRef<ReturnType<typeof setTimeout>>(undefined);
+  useEffect(() => {
+    pause.current = setTimeout(() => actions.preview(params), TYPING_PAUSE_MS);
+    return () => clearTimeout(pause.current);
+  }, [actions, params]);
+
   function add(): void {
-    const { scope = "global", folder } = destinations[destination] ?? {};
-    const entry = {
-      command: { commandLine: typed.commandLine, env: lines(typed.env) },
-      url: { url: typed.url, headers: lines(typed.headers) },
-      json: { text: typed.text },
-    }[kind];
-    actions.add({ scope, folder, name: typed.name.trim() || undefined, useVault, ...entry });
+    // Each action clears the last failure, so a preview that is due goes first.
+    clearTimeout(pause.current);
+    actions.preview(params);
+    setSubmitted(params);
+    actions.add(params);
   }
 
+  const only = preview?.servers.length === 1 ? preview.servers[0] : undefined;
   return (
     <Form onSubmit={add}>
       <h1>Add Server</h1>
+      <TextField
+        label="Server"
+        kind="lines"
+        autoFocus
+        required
+        help="Paste what its README gives: JSON, a command line, a URL, or a “claude mcp add” or “codex mcp add” line."
+        placeholder="npx -y @modelcontextprotocol/server-filesystem ${projectDir}"
+        {...bound("text")}
+      />
+      {preview?.blanks.map(({ label, description, secret, required }) => (
+        <TextField
+          key={label}
+          label={label}
+          help={description}
+          kind={secret ? "password" : "text"}
+          required={required}
+          value={Object.hasOwn(values, label) ? values[label]! : ""}
+          onChange={(value) => setValues((old) => ({ ...old, [label]: value }))}
+        />
+      ))}
+      {/* A field that holds text stays, since that text is sent. */}
+      {(only || typed.name || !preview?.servers.length) && (
+        <TextField label="Name" placeholder={only?.name} {...bound("name")} />
+      )}
+      {(only?.remote === false || typed.env) && (
+        <TextField label="Environment" kind="lines" help="Optional. As in a .env file: NAME=value." {...bound("env")} />
+      )}
+      {(only?.remote || typed.headers) && (
+        <TextField
+          label="Headers"
+          kind="lines"
+          help="Optional. One Name: value on each line. If the server needs a sign-in, that comes next."
+          {...bound("headers")}
+        />
+      )}
       <Group label="Add it to" inline>
         {destinations.map(({ label }, index) => (
           <Option
@@ -43,53 +106,6 @@ export function AddServer({ data: { destinations }, actions, busy }: PageProps<"
           </Option>
         ))}
       </Group>
-      <Group label="From" inline>
-        {Object.entries(KINDS).map(([each, label]) => (
-          <Option key={each} group="kind" checked={each === kind} onChange={() => setKind(each as Kind)}>
-            {label}
-          </Option>
-        ))}
-      </Group>
-      <TextField
-        label="Name"
-        autoFocus
-        required={kind !== "json"}
-        placeholder={kind === "json" ? "Only if the JSON has none" : "files"}
-        {...bound("name")}
-      />
-      {kind === "command" && (
-        <>
-          <TextField
-            label="Command line"
-            required
-            help="The command with its arguments. It is not run through a shell."
-            placeholder="npx -y @modelcontextprotocol/server-filesystem ${projectDir}"
-            {...bound("commandLine")}
-          />
-          <TextField label="Environment" kind="lines" help="One NAME=value on each line." {...bound("env")} />
-        </>
-      )}
-      {kind === "url" && (
-        <>
-          <TextField
-            label="Address"
-            required
-            help="If the server needs a sign-in, that comes next."
-            placeholder="https://example.com/mcp"
-            {...bound("url")}
-          />
-          <TextField label="Headers" kind="lines" help="One Name: value on each line." {...bound("headers")} />
-        </>
-      )}
-      {kind === "json" && (
-        <TextField
-          label="JSON text"
-          kind="lines"
-          required
-          help="One entry or several, with or without a wrapper such as mcpServers."
-          {...bound("text")}
-        />
-      )}
       <Option
         checked={useVault}
         onChange={setUseVault}
@@ -97,7 +113,8 @@ export function AddServer({ data: { destinations }, actions, busy }: PageProps<"
       >
         Keep secrets in the vault
       </Option>
-      <div className="buttons">
+      {preview && <Preview preview={preview} failed={submitted === params} />}
+      <div className="buttons pinned">
         <Button primary type="submit" disabled={busy}>
           Add and Test
         </Button>

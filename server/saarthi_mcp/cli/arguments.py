@@ -20,8 +20,10 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
         parser.error(f"unrecognized arguments: {' '.join(extra)}.{hint}")
     if collected is not None:
         collected += extra
-    if options.command == "add" and bool(options.url) == bool(options.words):
-        parser.error("add needs either --url URL, or -- COMMAND ARGS...")
+    if options.command == "add" and sum(map(bool, (options.url, options.words, options.paste))) != 1:
+        parser.error("add needs one of --url URL, --paste TEXT, and -- COMMAND ARGS...")
+    if options.command == "add" and options.name is None and not options.paste:
+        parser.error("add needs a name for the server")
     if options.command == "call" and (bare := [pair for pair in options.pairs if "=" not in pair]):
         parser.error(f"write each argument as key=value, not {bare[0]!r}")
     return options
@@ -87,8 +89,9 @@ def _add_using(commands: argparse._SubParsersAction) -> None:
 
 
 def _add_editing(commands: argparse._SubParsersAction) -> None:
-    add = _command(commands, "add", "add a server: --url URL, or -- COMMAND ARGS...")
-    add.add_argument("name")
+    add = _command(commands, "add", "add a server: --url URL, --paste TEXT, or -- COMMAND ARGS...")
+    add.add_argument("name", nargs="?", help="with --paste, the default is the name in the text")
+    add.add_argument("--paste", metavar="TEXT", help="a README's JSON, a command line or a URL; - reads stdin")
     add.add_argument("--scope", choices=_SCOPES, default="global")
     add.add_argument("--url")
     add.add_argument("--env", action="append", default=[], metavar="NAME=VALUE")

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import sys
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -12,9 +14,12 @@ from saarthi_mcp.cli.terminal import ask, indented, interactive, read_line, say,
 from saarthi_mcp.cli.using import test_lines
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.inspection.diagnostics import diagnose
-from saarthi_mcp.host.manage import adding, editing
-from saarthi_mcp.host.views import ImportResult, ImportSource, present
+from saarthi_mcp.host.manage import adding, editing, scaffolding
+from saarthi_mcp.host.manage.drafting import AddPreview, BlankField
+from saarthi_mcp.host.views import ImportResult, ImportSource
+from saarthi_mcp.jsonc.edits import quote
 from saarthi_mcp.protocol.table import path_of
+from saarthi_mcp.wire import Json
 
 # A script that has no more to say may still keep its input open.
 _SPARE_LINE_SECONDS = 1
@@ -23,20 +28,46 @@ _NOTHING_FOUND = "No other product's servers were found. Name a file: saarthi-mc
 
 async def add(run: Invocation) -> bool:
     options, host = run.options, run.host
+    params = {"scope": options.scope, "name": options.name, "permission": options.permission, **_source(options)}
+    preview: AddPreview = await run.request("previewServer", **params)
+    blanks = preview["blanks"] if interactive() and "fault" not in preview else []
+    values = {blank["label"]: await _fill_in(blank) for blank in blanks}
+    # What was typed unseen does not belong in a file.
+    use_vault = bool(options.paste) or any(blank["secret"] for blank in blanks)
+    result = await run.request("addServer", **params, values=values, useVault=use_vault)
+    location = editing.location_for(host, options.scope)
+    run.report(result, f"Added {', '.join(map(quote, result['added']))} to {location.path}.")
+    file = next(source.saved for source in host.resolution.sources if source.saved.location == location)
+    nodes = [file.entries[name].node for name in result["added"]]
+    for problem in diagnose(host, file):
+        if any(node.label.start <= problem.start < node.end for node in nodes):
+            warn(f"note: {problem.message}")
+    for note in preview["leftOut"]:
+        warn(f"note: {note}")
+    return True
+
+
+def _source(options: Namespace) -> Json:
+    if options.paste:
+        text = _all_of_stdin() if options.paste == "-" else options.paste
+        return {"text": text, "env": options.env, "headers": options.header}
     try:
-        entry = adding.typed_entry(options.words, options.url, options.env, options.header)
+        return {"config": adding.typed_entry(options.words, options.url, options.env, options.header)}
     except SaarthiError as error:
         raise UsageError(error.message) from error
-    config = entry | present(permission=options.permission)
-    result = await run.request("addServer", scope=options.scope, name=options.name, config=config)
-    location = editing.location_for(host, options.scope)
-    run.report(result, f'Added "{options.name}" to {location.path}.')
-    file = next(source.saved for source in host.resolution.sources if source.saved.location == location)
-    node = file.entries[options.name].node
-    for problem in diagnose(host, file):
-        if node.label.start <= problem.start < node.end:
-            warn(f"note: {problem.message}")
-    return True
+
+
+def _all_of_stdin() -> str:
+    data = sys.stdin.buffer.read()
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise UsageError("The input is not UTF-8 text. Save it as that.") from error
+
+
+async def _fill_in(blank: BlankField) -> str:
+    warn(f"{blank['label']}: {blank['description']}")
+    return read_secret(blank["label"]) if blank["secret"] else await ask("Its value:") or ""
 
 
 async def remove(run: Invocation) -> bool:
@@ -78,9 +109,11 @@ def import_preview(sources: list[ImportSource]) -> Iterator[str]:
 
 async def new(run: Invocation) -> bool:
     options, names = run.options, run.options.secret
+    _check_new(run, names)
     if not names and interactive():
         answer = await ask("Names of the secrets that it needs, such as API_KEY (Enter for none):") or ""
         names = answer.replace(",", " ").split()
+        _check_new(run, names)
     secrets = await _secret_values(names, run.host.vault.names())
     given = {"name": options.name, "language": options.language, "scope": options.scope, "directory": options.dir}
     result = await run.request("newServer", **given, secrets=secrets)
@@ -88,6 +121,14 @@ async def new(run: Invocation) -> bool:
     created = f"Created {path_of(result['uri'])}. Saving it restarts the server."
     run.report(result, "\n".join([created, *test_lines(report)]))
     return report["ok"]
+
+
+def _check_new(run: Invocation, secrets: list[str]) -> None:
+    """Before any value is asked for."""
+    options = run.options
+    location, folder = editing.location_for(run.host, options.scope), path_of(options.dir) if options.dir else None
+    if refused := scaffolding.refusal(run.host, options.name, location, folder, secrets):
+        raise refused
 
 
 async def _secret_values(names: list[str], in_vault: list[str]) -> dict[str, str | None]:

@@ -6,14 +6,13 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from saarthi_mcp.jsonc.comments import LINE_END, STRING_OR_COMMENT, Commented, Comments, comments_between
 from saarthi_mcp.jsonc.lines import indent_before, line_ending
 from saarthi_mcp.jsonc.tree import Document, Edit, JsonPath, Node
 
 _FIRST_INDENT = re.compile(r'[\r\n]([ \t]+)"')
 _BLANK_TO_LINE_END = re.compile(r"[ \t]*(?=[\r\n])")
 _SPACES = re.compile(r"[ \t]*")
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"|(//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
-_LINE_END = re.compile(r"[\r\n]")
 _LONGEST_INLINE_LIST = 80
 
 
@@ -82,7 +81,7 @@ class Editor:
         """Comments inside the old value stay, in front of the new one."""
         indent = indent_before(self._text, node.label.start)
         new = self._render(value, indent)
-        kept = set(_STRING_OR_COMMENT.findall(new)) if isinstance(value, Verbatim) else ()
+        kept = set(STRING_OR_COMMENT.findall(new)) if isinstance(value, Verbatim) else ()
         inside = self._comments(node.start, node.end) if isinstance(node.value, dict | list) else ()
         return Edit(node.start, node.end, self._lead([each[1] for each in inside if each[1] not in kept], indent) + new)
 
@@ -101,7 +100,7 @@ class Editor:
         )
         for number, (start, end) in enumerate(gaps if parts else ()):
             for comment in self._comments(start, end):
-                trails = number == len(parts) or (number and not _LINE_END.search(self._text, start, comment.start()))
+                trails = number == len(parts) or (number and not LINE_END.search(self._text, start, comment.start()))
                 moved[number - 1 if trails else number].comments.append(comment[1])
         add = moved if isinstance(into.value, list) else {each.name: it for each, it in zip(parts, moved, strict=True)}
         if parent is into:
@@ -170,20 +169,31 @@ class Editor:
         ending = "," if comma else ""
         if closer_indent is not None:
             last = indent_before(self._text, parent.children[-1].label.start) if parent.children else None
-            return Edit(tail, tail, self._lines(add, closer_indent + self._step if last is None else last) + ending)
+            return Edit(tail, tail, self._lines(add, closer_indent + self._step if last is None else last, ending))
         if own_indent is not None and not parent.children and isinstance(add, Mapping):
             return Edit(tail, closer, self._lines(add, own_indent + self._step) + self._newline + own_indent)
         return Edit(tail, tail, (" " if after_sibling else "") + ", ".join(self._items(add, None)) + ending)
 
-    def _lines(self, values: Mapping[str, Any] | Sequence[Any], indent: str) -> str:
-        return ",".join(self._newline + indent + item for item in self._items(values, indent))
+    def _lines(self, values: Mapping[str, Any] | Sequence[Any], indent: str, ending: str = "") -> str:
+        members, next_line = _members(values), self._newline + indent
+        text = ""
+        for number, (key, member) in enumerate(members, 1):
+            value, comments = member if isinstance(member, Commented) else (member, Comments())
+            item = self._item(key, value, indent) + ("," if number < len(members) else ending)
+            above = "".join(next_line + each for each in comments.above)
+            after = "".join([*(f" {each}" for each in comments.beside), *(next_line + each for each in comments.below)])
+            text += self._own_line_ends(above) + next_line + item + self._own_line_ends(after)
+        return text
+
+    def _own_line_ends(self, text: str) -> str:
+        return re.sub(r"\r\n?|\n", self._newline, text)
 
     def _items(self, values: Mapping[str, Any] | Sequence[Any], indent: str | None) -> list[str]:
-        if isinstance(values, Mapping):
-            return [self._item(f"{quote(key)}: ", value, indent) for key, value in values.items()]
-        return [self._item("", value, indent) for value in values]
+        return [self._item(key, value, indent) for key, value in _members(values)]
 
     def _item(self, key: str, value: Any, indent: str | None) -> str:
+        if isinstance(value, Commented):
+            return self._own_line_ends(self._lead(value.comments.all, indent)) + self._item(key, value.value, indent)
         if not isinstance(value, _Moved):
             return key + self._render(value, indent)
         source = value.source
@@ -192,7 +202,7 @@ class Editor:
         return self._lead(value.comments, indent) + key + source
 
     def _comments(self, start: int, end: int) -> list[re.Match[str]]:
-        return [each for each in _STRING_OR_COMMENT.finditer(self._text, start, end) if each[1]]
+        return comments_between(self._text, start, end)
 
     def _lead(self, comments: Sequence[str], indent: str | None) -> str:
         next_line = self._newline + (indent or "")
@@ -206,9 +216,17 @@ class Editor:
             return quote(value)
         opener, closer = "{}" if isinstance(value, dict) else "[]"
         inline = opener + ", ".join(self._items(value, None)) + closer
-        if indent is None or not value or (opener == "[" and len(inline) <= _LONGEST_INLINE_LIST):
+        is_short_list = opener == "[" and len(inline) <= _LONGEST_INLINE_LIST
+        if indent is None or not value or (is_short_list and not any(isinstance(each, Commented) for each in value)):
             return inline
         return opener + self._lines(value, indent + self._step) + self._newline + indent + closer
+
+
+def _members(values: Mapping[str, Any] | Sequence[Any]) -> list[tuple[str, Any]]:
+    """Each value, with the source that goes before it."""
+    if isinstance(values, Mapping):
+        return [(f"{quote(key)}: ", value) for key, value in values.items()]
+    return [("", value) for value in values]
 
 
 def quote(value: Any) -> str:

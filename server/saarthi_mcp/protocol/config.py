@@ -1,5 +1,6 @@
 """Methods that change the config files."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NotRequired, Self
 
@@ -7,12 +8,24 @@ from pydantic import model_validator
 from typing_extensions import TypedDict
 
 from saarthi_mcp.config.documents.files import Location
-from saarthi_mcp.config.documents.writing import pasted_servers
 from saarthi_mcp.config.format.models import Permission, Profile, Scope
-from saarthi_mcp.config.values.commands import split_words
+from saarthi_mcp.config.pasting.command_lines import read_command_line
+from saarthi_mcp.config.pasting.draft import Draft, DraftServer, read_headers
+from saarthi_mcp.config.pasting.reading import complete, read_pasted
+from saarthi_mcp.config.pasting.shell import read_variables
+from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.inspection import profile_checklist, rule_outcomes, setting_outcomes
 from saarthi_mcp.host.inspection.outcome import Outcome
-from saarthi_mcp.host.manage import adding, answers, editing, importing, profile_editing, rule_editing, scaffolding
+from saarthi_mcp.host.manage import (
+    adding,
+    answers,
+    drafting,
+    editing,
+    importing,
+    profile_editing,
+    rule_editing,
+    scaffolding,
+)
 from saarthi_mcp.host.views import ImportResult, Language, ProfileList, with_optional
 from saarthi_mcp.protocol.servers import NoParams, ServerParams, Text
 from saarthi_mcp.protocol.table import Done, Params, Request, method, path_of
@@ -59,6 +72,8 @@ class AddParams(FileParams):
     url: str | None = None
     headers: list[str] = []
     use_vault: bool = False
+    values: dict[str, str] = {}
+    permission: Permission | None = None
 
     @model_validator(mode="after")
     def _describes_a_server(self) -> Self:
@@ -68,26 +83,56 @@ class AddParams(FileParams):
         return self
 
 
+def _addition(request: Request, params: AddParams) -> drafting.Addition:
+    if params.text is not None:
+        draft = read_pasted(params.text)
+    elif params.config is not None:
+        draft = Draft([DraftServer("", dict(params.config))])
+    elif bool(params.command_line) == bool(params.url):
+        raise SaarthiError("invalidArguments", "Give either a command or a URL.")
+    elif params.url:
+        draft = Draft([DraftServer("", {"url": params.url.strip()})])
+    else:
+        draft = read_command_line(params.command_line or "")
+    if params.text is None and not params.name:
+        raise SaarthiError("invalidConfig", "A server needs a name. Give it one.")
+    headers = read_headers([line for line in params.headers if line.strip()])
+    complete(draft, params.name, read_variables("\n".join(params.env)), headers)
+    for server in draft.servers if params.permission else ():
+        server.config["permission"] = params.permission
+    is_exact = params.text is None and params.config is not None
+    return drafting.Addition(draft, _location(request, params), params.values, params.use_vault, is_exact)
+
+
 class Added(TypedDict):
+    """`missingSecrets` has, by server, the secrets that the given entry refers to and the vault lacks."""
+
     added: list[str]
+    missingSecrets: NotRequired[dict[str, list[str]]]
 
 
 @method
 async def add_server(request: Request, params: AddParams) -> Added:
-    """Adds and trusts servers: from `config`, from pasted JSON in `text`, from `commandLine` with `env` lines
-    (`NAME=value`), or from `url` with `headers` lines (`Name: value`). `useVault` moves their secrets to the vault.
+    """Adds and trusts servers: from `config`, `commandLine`, `url`, or `text`, which is pasted JSON, a command line, a
+    URL or another agent's `mcp add` line. `env` has the lines of a dotenv file, and `headers` lines of `Name: value`.
+    `values` fills the blanks of `previewServer`. `useVault` moves the secrets to the vault.
     """
-    if params.text is not None:
-        servers = pasted_servers(params.text, params.name)
-    elif params.config is not None:
-        servers = {params.name or "": params.config}
-    else:
-        words = split_words(params.command_line or "")
-        servers = {params.name or "": adding.typed_entry(words, params.url, params.env, params.headers)}
-    location = _location(request, params)
-    if params.use_vault:
-        servers = adding.with_secrets_in_vault(request.host, location, servers)
-    return {"added": editing.add_servers(request.host, location, servers)}
+    added, missing = drafting.add(request.host, _addition(request, params))
+    return {"added": added, "missingSecrets": missing} if missing else {"added": added}
+
+
+@method
+async def preview_server(request: Request, params: AddParams) -> drafting.AddPreview:
+    """What `addServer` would write, and the samples and inputs that need a value. It writes and starts nothing."""
+    try:
+        return drafting.preview(request.host, _addition(request, params))
+    except SaarthiError as error:
+        shown: drafting.AddPreview = {"servers": [], "text": "", "blanks": [], "leftOut": [], "warnings": []}
+        # While a variable or a header is half typed, the rest still shows.
+        with suppress(SaarthiError):
+            plain = params.model_copy(update={"env": [], "headers": []})
+            shown = drafting.preview(request.host, _addition(request, plain))
+        return {**shown, "fault": error.message}
 
 
 class Changed(TypedDict):

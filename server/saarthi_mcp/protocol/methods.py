@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from saarthi_mcp.host.asking.views import ElicitRequest, ElicitResult
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
-from saarthi_mcp.protocol import access, agents, config, editors, questions, servers, tools
+from saarthi_mcp.protocol import access, agents, config, editors, names, questions, servers, tools
 from saarthi_mcp.protocol.table import METHODS, Done, Params, Request
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "config",
     "editors",
     "invoke",
+    "names",
     "questions",
     "servers",
     "tools",

@@ -151,8 +151,14 @@ def free_name(name: str, taken: Collection[str]) -> str:
     return next(each for each in chain([name], numbered) if each not in taken)
 
 
+def name_fault(name: str) -> str | None:
+    if re.fullmatch(SECRET_NAME, name):
+        return None
+    return "A secret's name has only letters, digits, _, . and - in it, and does not start with . or -."
+
+
 def _require_storable(name: str, value: str) -> None:
-    if not re.fullmatch(SECRET_NAME, name):
-        raise SaarthiError("invalidArguments", "A secret's name has only letters, digits, _, . and - in it.")
+    if fault := name_fault(name):
+        raise SaarthiError("invalidArguments", fault)
     if not value or "\0" in value:
         raise SaarthiError("invalidArguments", f"The value for {name} is empty or not text. Nothing was stored.")

@@ -28,13 +28,17 @@ def literal(text: str, field: str = "", env: Json | None = None) -> str:
     return text.replace("${", "$${")
 
 
+def input_as_secret(input_id: str) -> str:
+    return re.sub(r"[^\w.-]", "_", input_id, flags=re.ASCII).lstrip(".-") or "input"
+
+
 def editor(text: str, field: str, env: Json) -> str:
     """VS Code's, which most products follow."""
 
     def rewrite(match: re.Match[str]) -> str:
         name = _EDITOR_NAMES.get(match[1], match[1])
         if name.startswith("input:"):
-            return "${secret:" + re.sub(r"[^\w.-]", "_", name[6:], flags=re.ASCII).lstrip(".-") + "}"
+            return f"${{secret:{input_as_secret(name[6:])}}}"
         if _EDITOR_STATE.fullmatch(name):
             raise _no_such_variable(match[0])
         # A server such as mcp-remote fills this in itself, from its own environment.

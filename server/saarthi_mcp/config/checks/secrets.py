@@ -1,21 +1,13 @@
 """Secrets written into the file, and sample values left in their place."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.problems import Fix, Problem, Secret, problem
+from saarthi_mcp.config.values.samples import samples_in
 from saarthi_mcp.config.values.secret_spotting import flag_name, secrets_in, vault_name
 from saarthi_mcp.jsonc.tree import JsonPath
-
-_SAMPLE = re.compile(
-    r"(?:^|[=:/\s])(?:<[\w -]+>(?:$|[/.:@])|your[_ -][\w -]+$|(?:[a-z]{2,4}[_-])?(?:x{4,}|\.{3}|\*{3,})$"
-    r"|change[_-]?me$|replace[_ -]?(?:me|with)|[\w-]{1,60}[_-]here$)"
-    r"|(?:^|[=:])(?:/|[A-Z]:\\)(?:absolute[/\\]|full[/\\])?path[/\\]to[/\\]|^/Users/(?:your_?)?username/",
-    re.IGNORECASE,
-)
-_BRACKETED = re.compile(r"[{\[<][\w -]+[}\]>]")
 
 
 def secret_problems(entry: Entry) -> Iterator[Problem]:
@@ -30,9 +22,7 @@ def secret_problems(entry: Entry) -> Iterator[Problem]:
 @lru_cache(maxsize=16_384)
 def _look_at(label: str, text: str) -> tuple[tuple[str, str] | None, bool]:
     """The first secret in a value, and whether it is a sample. Cached, as a keystroke changes one value of many."""
-    found = next(secrets_in(label, text), None)
-    sample_secret = found and (_SAMPLE.search(found[1]) or _BRACKETED.fullmatch(found[1]))
-    return found, bool(sample_secret or _SAMPLE.search(text))
+    return next(secrets_in(label, text), None), bool(samples_in(label, text))
 
 
 def _label(entry: Entry, path: JsonPath) -> str:
@@ -43,9 +33,14 @@ def _label(entry: Entry, path: JsonPath) -> str:
     return flag_name(entry.fields["args"][last - 1]) if path[0] == "args" and last else ""
 
 
-def _plaintext(entry: Entry, path: JsonPath, text: str, label: str, value: str) -> Problem:
+def secret_name(server: str, path: JsonPath, label: str) -> str:
+    """A variable's name says enough. Any other gets the server's before it."""
     label = "token" if label.lower() == "authorization" else label
-    name = vault_name(label if path[0] == "env" and label == path[-1] else f"{entry.name}_{label}")
+    return vault_name(label if path[0] == "env" and label == path[-1] else f"{server}_{label}")
+
+
+def _plaintext(entry: Entry, path: JsonPath, text: str, label: str, value: str) -> Problem:
+    name = secret_name(entry.name, path, label)
     at_sign = "@" if f":{value}@" in text else ""
     before, _, after = text.rpartition(value + at_sign)
     edit = entry.editor.replace(entry.at(*path), f"{before}${{secret:{name}}}{at_sign}{after}")

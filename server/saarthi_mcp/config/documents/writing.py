@@ -1,22 +1,16 @@
 """Changes to a config file's value. They see the entry as written, never an expanded variable."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from saarthi_mcp.config.checks.layout import Layout, looks_like_server
 from saarthi_mcp.config.documents.files import ConfigFile
+from saarthi_mcp.config.documents.snippets import read_snippet, without_fence
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.spellings import FIELDS
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.jsonc.edits import Editor, Verbatim, with_value
-from saarthi_mcp.jsonc.lines import LineIndex
-from saarthi_mcp.jsonc.parser import parse
 from saarthi_mcp.jsonc.tree import JsonPath, Node, apply_edits
-from saarthi_mcp.limits import CONFIG_BYTES
 from saarthi_mcp.wire import Json
-
-_FENCE = re.compile(r"^[ \t]*```\w*", re.MULTILINE)
 
 
 def rewritten(file: ConfigFile, changes: Mapping[JsonPath, Any]) -> str:
@@ -36,35 +30,30 @@ def with_fields(entry: Entry, fields: Json) -> Json:
             continue
         places = entry.sources.get(FIELDS.get(key, key), [])
         paths = [(node.name,) if parent is entry.node else (parent.name, node.name) for parent, node in places]
+        if key == "disabled" and (new is None or isinstance(new, bool)):
+            value = _switched(value, paths, off=bool(new))
+            continue
         target = paths[-1] if paths and key not in FIELDS and paths[-1][-1] not in ("trust", "hitl") else (key,)
         for path in paths:
             value = value if path == target else with_value(value, path, None)
-        inverted = key == "disabled" and target[-1] == "enabled" and isinstance(new, bool)
-        value = with_value(value, target, not new if inverted else new)
+        value = with_value(value, target, new)
+    return value
+
+
+def _switched(value: Json, paths: Sequence[JsonPath], *, off: bool) -> Json:
+    """The user's keys stay where they are, with their comments. Switching on needs no new key."""
+    for path in paths or ([("disabled",)] if off else []):
+        value = with_value(value, path, not off if path[-1] == "enabled" else off)
     return value
 
 
 def pasted_servers(text: str, name: str | None) -> Json:
-    """The servers in a snippet from a README: with a wrapper, without one, or a single entry."""
-    if len(text) > CONFIG_BYTES:
-        raise SaarthiError("tooLarge", "The pasted text is larger than the limit of a config file. Paste less.")
-    text = _FENCE.sub("", text.removeprefix("\ufeff")).rstrip(", \t\r\n")
-    document = parse(text)
-    if document.root and text[document.root.start] == '"':
-        document = parse(text := f"{{{text}\n}}")
-    for fault in document.problems[:1]:
-        line = LineIndex(text).position(fault.start)[0] + 1
-        raise SaarthiError("invalidConfig", f"Line {line} of the pasted JSON: {fault.message}")
-    root = document.root
-    if root and looks_like_server(root.value):
-        if not name:
-            raise SaarthiError("invalidConfig", 'This entry has no name. Paste it as "name": { ... }.')
-        return {name: keeping_numbers(root, text)}
-    is_object = root and isinstance(root.value, dict)
-    nodes = Layout(Editor(document), text, root, "global").servers() if root and is_object else []
-    if not nodes:
-        raise SaarthiError("invalidConfig", 'The pasted JSON holds no server. Each needs a "command" or a "url".')
-    return {node.name: keeping_numbers(node, text) for node in nodes}
+    """The servers in a snippet from a README, as plain values. `name` is for a single one."""
+    snippet = read_snippet(without_fence(text))
+    if snippet.holder is None and not name:
+        raise SaarthiError("invalidConfig", 'This entry has no name. Paste it as "name": { ... }.')
+    given = name if len(snippet.servers) == 1 else None
+    return {given or node.name: keeping_numbers(node, snippet.text) for node in snippet.servers}
 
 
 def keeping_numbers(node: Node, text: str) -> Any:

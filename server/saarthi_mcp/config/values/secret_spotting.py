@@ -109,14 +109,19 @@ def known_tokens(text: str) -> list[str]:
 
 
 def _maybe_secrets_in(label: str, text: str) -> Iterator[str]:
-    yield from (secret for _, secret in secrets_in(label, text))
+    return (secret for _, secret in named_secrets(label, text))
+
+
+def named_secrets(label: str, text: str) -> Iterator[tuple[str, str]]:
+    """All that is masked in a value, each with the name that it goes by there."""
+    yield from secrets_in(label, text)
     defaults = ((each.name, each.default) for each in references(text) if each.default) if "${" in text else ()
     assigned = _ASSIGNMENT.findall(text)
     # As in "--env=API_KEY=value".
     nested = (pair for _, value in assigned if "=" in value for pair in _ASSIGNMENT.findall(value))
     for name, value in ((label, text), *defaults, *assigned, *nested):
         if may_be_secret(name, value := _SCHEME.sub("", value)):
-            yield value
+            yield name, value
 
 
 def secrets_to_mask(value: Any, label: str = "") -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Changes to the user's config files: lock, read again, splice, rename."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -44,41 +45,57 @@ def ensure_file(host: Host, location: Location) -> Path:
 def edit_file(host: Host, location: Location, change: Callable[[ConfigFile], NewValues]) -> ConfigFile:
     """Applies a change to the file as it is now. The operation that calls this declares that it `writes`."""
     path = location.path
-    if path in host.workspace.unsaved:
-        raise SaarthiError("conflict", f"{path} has unsaved changes in the editor. Save or revert them, and try again.")
+    _require_saved(host, location)
     with locked(host.paths, path):
         stored = read_text_file(path)
-        old = read_config(location, stored.text)
-        if old.fault:
-            raise _mend_first(old, old.fault)
-        changes = change(old)
-        new = read_config(location, rewritten(old, changes))
-        before = {(each.code, each.message) for each in _errors(old)}
-        if added := [each.message for each in _errors(new) if (each.code, each.message) not in before]:
-            raise SaarthiError("invalidConfig", host.masker.text(f"Nothing was written. {' '.join(added[:3])}"))
-        servers = {each[-1]: value for each, value in changes.items() if each[:-1] == old.servers_path}
-        if any(name not in new.entries for name, value in (old.entries | servers).items() if value is not None):
-            message = 'Nothing was written: here that would not read as a server. Use another name, or "mcpServers".'
-            raise SaarthiError("invalidConfig", message)
+        new = _changed(host, read_config(location, stored.text), change)
         if new.document.text != stored.text:
             replace_file(path, stored.encode(new.document.text), _new_mode(location))
     return new
 
 
-@writes
-def add_servers(host: Host, location: Location, servers: Json, *, trust: bool = True) -> list[str]:
-    def change(file: ConfigFile) -> NewValues:
-        holder = file.document.root and file.document.root.find(*file.servers_path)
-        if holder and not isinstance(holder.value, dict):
-            raise SaarthiError("invalidConfig", f'The file was left alone. Make "{holder.name}" an object first.')
-        for name in servers:
-            if holder and name in holder.value:
-                raise SaarthiError("conflict", f'{location.path} already has "{name}". Remove it, or use another name.')
-        return {(*file.servers_path, name): config for name, config in servers.items()}
+def _require_saved(host: Host, location: Location) -> None:
+    if (path := location.path) in host.workspace.unsaved:
+        raise SaarthiError("conflict", f"{path} has unsaved changes in the editor. Save or revert them, and try again.")
 
+
+def _changed(host: Host, old: ConfigFile, change: Callable[[ConfigFile], NewValues]) -> ConfigFile:
+    if old.fault:
+        raise _mend_first(old, old.fault)
+    changes = change(old)
+    new = read_config(old.location, rewritten(old, changes))
+    before = {(each.code, each.message) for each in _errors(old)}
+    if added := [each.message for each in _errors(new) if (each.code, each.message) not in before]:
+        raise SaarthiError("invalidConfig", host.masker.text(f"Nothing was written. {' '.join(added[:3])}"))
+    servers = {each[-1]: value for each, value in changes.items() if each[:-1] == old.servers_path}
+    if any(name not in new.entries for name, value in (old.entries | servers).items() if value is not None):
+        message = 'Nothing was written: here that would not read as a server. Use another name, or "mcpServers".'
+        raise SaarthiError("invalidConfig", message)
+    return new
+
+
+def with_servers(host: Host, location: Location, servers: Json) -> ConfigFile:
+    """The file as `add_servers` would leave it, or its refusal. Nothing is written."""
+    _require_saved(host, location)
+    return _changed(host, read_config(location, read_text_file(location.path).text), partial(_additions, servers))
+
+
+def _additions(servers: Json, file: ConfigFile) -> NewValues:
     if not all(name.strip() and not name.startswith("//") for name in servers):
         raise SaarthiError("invalidConfig", "A server needs a name. Give it one.")
-    written = edit_file(host, location, change)
+    holder = file.document.root and file.document.root.find(*file.servers_path)
+    if holder and not isinstance(holder.value, dict):
+        raise SaarthiError("invalidConfig", f'The file was left alone. Make "{holder.name}" an object first.')
+    for name in servers:
+        if holder and name in holder.value:
+            message = f'{file.location.path} already has "{name}". Remove it, or use another name.'
+            raise SaarthiError("conflict", message)
+    return {(*file.servers_path, name): config for name, config in servers.items()}
+
+
+@writes
+def add_servers(host: Host, location: Location, servers: Json, *, trust: bool = True) -> list[str]:
+    written = edit_file(host, location, partial(_additions, servers))
     if trust:
         # One that drops the restrictions of the entry that it replaces waits for the prompt that names them.
         harmless = [name for name in servers if not host.resolution.define(written, written.entries[name]).lapses]

@@ -9,24 +9,25 @@ from saarthi_mcp.config.documents.dialects import Converted, convert
 from saarthi_mcp.config.documents.files import Location, read_config
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import Scope
+from saarthi_mcp.config.pasting.secret_moving import reference_to, with_references
 from saarthi_mcp.config.problems import first_error
 from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.config.values.secret_spotting import masker_for
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.manage import adding, editing
+from saarthi_mcp.host.manage import editing
 from saarthi_mcp.host.manage.import_files import known_files, named_file
+from saarthi_mcp.host.manage.keeping import storing_secrets
 from saarthi_mcp.host.state.workspace import read_saved
 from saarthi_mcp.host.views import ImportEntry, ImportResult, ImportSource
 from saarthi_mcp.jsonc.edits import quote
+from saarthi_mcp.masking import MASK
 from saarthi_mcp.wire import Json, digest
 
 # Warnings that something in an entry does not do here what it says.
-_WORTH_A_NOTE = ("no-wildcards", "ignored-field", "command-and-url")
-_LEAVES_HOME = (
-    "It goes from a file of your own to the project's. What is plainly a secret goes to the vault. "
-    "Read the rest before you commit it."
-)
+_WORTH_A_NOTE = ("no-wildcards", "ignored-field", "command-and-url", "placeholder-value")
+_TO_THE_VAULT = f"What is shown as {MASK} goes to the vault, and the file only refers to it."
+_LEAVES_HOME = "It goes from a file of your own to the project's. Read it before you commit it."
 
 
 def import_servers(
@@ -50,8 +51,7 @@ def import_servers(
             if "skipped" not in entry and leaves_home:
                 entry["notes"].append(_LEAVES_HOME)
             if "skipped" not in entry and (only is None or entry["id"] in only):
-                servers = {each.name: each.config}
-                chosen[folder] |= _without_secrets(host, folder, servers) if write and leaves_home else servers
+                chosen[folder][each.name] = each.config
             source["entries"].append(entry)
         if file or converted or "error" in source:
             sources.append(source)
@@ -59,12 +59,14 @@ def import_servers(
     for folder, servers in chosen.items() if write else ():
         if servers:
             location = editing.location_for(host, "project" if folder else "global", folder)
-            added += editing.add_servers(host, location, servers, trust=False)
+            with storing_secrets(host, location, list(servers.values())) as names:
+                entries = {name: with_references(name, config, names) for name, config in servers.items()}
+                added += editing.add_servers(host, location, entries, trust=False)
     return {"sources": sources, "added": added}
 
 
-def _without_secrets(host: Host, folder: Path | None, servers: Json) -> Json:
-    return adding.with_secrets_in_vault(host, editing.location_for(host, "project", folder), servers)
+def _has_secrets(name: str, config: Json) -> bool:
+    return with_references(name, config, lambda secret: secret.name) != config
 
 
 def _describe(host: Host, path: Path, converted: Converted, folder: Path | None, chosen: Json) -> ImportEntry:
@@ -97,6 +99,8 @@ def _describe(host: Host, path: Path, converted: Converted, folder: Path | None,
         entry["skipped"] = masker.value(fault.message)
     elif not checked or not name.strip():
         entry["skipped"] = "Its name or nesting cannot be used."
+    elif _has_secrets(name, converted.config):
+        entry["notes"].append(_TO_THE_VAULT)
     return entry
 
 
@@ -110,7 +114,7 @@ def _opened(host: Host, location: Location, entry: Entry | None) -> Entry | None
         return None
     text = json.dumps(entry.node.value)
     for name, value in host.resolution.vault.items():
-        text = text.replace(f"${{secret:{name}}}", json.dumps(value)[1:-1])
+        text = text.replace(reference_to(name), json.dumps(value.replace("${", "$${"))[1:-1])
     return _checked(location, entry.name, json.loads(text))
 
 

@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from string import Template
@@ -15,11 +15,11 @@ from saarthi_mcp.config.values.commands import find_command
 from saarthi_mcp.config.values.variables import NAME
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.manage import adding, editing
+from saarthi_mcp.host.manage import editing
+from saarthi_mcp.host.manage.keeping import storing_secrets
 from saarthi_mcp.host.state.workspace import read_saved
 from saarthi_mcp.host.views import Language
 from saarthi_mcp.storage.files import discard
-from saarthi_mcp.storage.vault import free_name
 from saarthi_mcp.wire import Json
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -46,22 +46,20 @@ async def create_server(
 
     With `share_secrets`, a value of None stands for the vault's secret of that name, if there is one.
     """
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
-        raise SaarthiError("invalidArguments", "A new server's name has up to 64 letters, digits, _ and - in it.")
-    if not all(re.fullmatch(NAME, secret) for secret in secrets):
-        raise SaarthiError("invalidArguments", "Name each secret like an environment variable, such as API_KEY.")
-    if name in read_saved(location).entries:
-        raise SaarthiError("conflict", f'{location.path} already has "{name}". Use another name.')
-    folder = (folder or location.path.parent / "servers" / name).absolute()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise SaarthiError("conflict", f"{folder} is not empty. Choose a new folder.")
+    if refused := refusal(host, name, location, folder, secrets):
+        raise refused
+    folder = _source_folder(name, location, folder)
     existed = folder.exists()
     try:
         _write_files(folder, name, language, secrets)
         if language == "typescript":
             await _install_packages(folder)
-        stored_as = {each: _vault_name(host, each, value, share_secrets) for each, value in secrets.items()}
-        editing.add_servers(host, location, {name: _entry(folder, language, location, stored_as)})
+        with storing_secrets(host, location) as names:
+            stored_as = {
+                each: each if value is None and share_secrets else names(Secret(each, value or ""))
+                for each, value in secrets.items()
+            }
+            editing.add_servers(host, location, {name: _entry(folder, language, location, stored_as)})
     except BaseException:
         for path in folder.iterdir() if existed else [folder]:
             if path.is_dir():
@@ -72,13 +70,26 @@ async def create_server(
     return folder / _FILES[language][0]
 
 
-def _vault_name(host: Host, name: str, value: str | None, may_share: bool) -> str:
-    """Another server's secret is never overwritten, now or when this one is set later."""
-    if value:
-        return adding.store_secret(host, Secret(name, value))
-    if value is None and may_share:
-        return name
-    return free_name(name, {*host.vault.names(), *adding.names_in_use(host)})
+def refusal(
+    host: Host, name: str, location: Location | None, folder: Path | None, secrets: Iterable[str]
+) -> SaarthiError | None:
+    """Why such a server cannot be made. While the file is not chosen, the name must be free in all of them."""
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
+        message = "A new server's name has up to 64 letters, digits, _ and - in it, and does not start with _ or -."
+        return SaarthiError("invalidArguments", message)
+    if not all(re.fullmatch(NAME, secret) for secret in secrets):
+        return SaarthiError("invalidArguments", "Name each secret like an environment variable, such as API_KEY.")
+    for file in [read_saved(location)] if location else (source.saved for source in host.resolution.sources):
+        if name in file.entries:
+            return SaarthiError("conflict", f'{file.location.path} already has "{name}". Use another name.')
+    folder = _source_folder(name, location, folder) if location else None
+    if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        return SaarthiError("conflict", f"{folder} is not empty. Choose a new folder.")
+    return None
+
+
+def _source_folder(name: str, location: Location, chosen: Path | None) -> Path:
+    return (chosen or location.path.parent / "servers" / name).absolute()
 
 
 def _write_files(folder: Path, name: str, language: Language, secrets: Mapping[str, str | None]) -> None:

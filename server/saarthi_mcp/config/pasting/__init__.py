@@ -1,0 +1,1 @@
+"""From what people paste or type to the entries that they mean."""
