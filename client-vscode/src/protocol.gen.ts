@@ -17,10 +17,10 @@ export interface Protocol {
       result: Done;
     };
     /**
-     * Walks through the steps to a working server, and names the one that fails.
+     * Walks through the steps to a working server, and names the one that fails. With `scope`, it never reports on an entry of the other scope.
      */
     "saarthi/testServer": {
-      params: ServerParams;
+      params: TestParams;
       result: TestReport;
     };
     /**
@@ -269,7 +269,7 @@ export interface Protocol {
       result: SignInCheck;
     };
     /**
-     * Signs in through the browser, and answers when that is done. `scopes` replaces those that `checkSignIn` gave.
+     * Signs in through the browser, and answers when that is done. `scopes` replaces those that `checkSignIn` gave, and `without` switches off some of its `extras`.
      */
     "saarthi/login": {
       params: LoginParams;
@@ -287,21 +287,21 @@ export interface Protocol {
      */
     "saarthi/logout": {
       params: LogoutParams;
-      result: Done;
+      result: SignOutResult;
     };
     /**
-     * The saved sign-ins, each with the entries that use it.
+     * The saved sign-ins, each with the entries that use it. With `server`, only those for that entry's address.
      */
     "saarthi/listSignIns": {
-      params: NoParams;
+      params: ListSignInsParams;
       result: SignInList;
     };
     /**
-     * Sets the entry's `oauth.connection`, so that it uses the sign-in of that name for its URL.
+     * Sets the entry's `oauth.connection`, so that it uses the sign-in of that name for its URL. With the `url` of a saved sign-in, it is refused unless the entry would get that very one.
      */
     "saarthi/linkSignIn": {
       params: LinkParams;
-      result: Done;
+      result: LinkResult;
     };
     /**
      * Gives the entry a client of the user's own, with its secret in the vault. Without `clientId`, removes it.
@@ -542,6 +542,7 @@ export interface SettingsView {
 }
 /**
  * `disabled`, `timeout` and `permission` are the entry's own fields. `tokens` estimates its tools' cost.
+ * `hides` is the entry of the same name that would be used without this one.
  */
 export interface Server {
   name: string;
@@ -549,7 +550,17 @@ export interface Server {
   uri: string;
   range: Range;
   transport: "stdio" | "streamable-http" | "sse";
-  state: "disabled" | "invalid" | "untrusted" | "idle" | "starting" | "ready" | "needsSignIn" | "retrying" | "failed";
+  state:
+    | "disabled"
+    | "invalid"
+    | "needsSecret"
+    | "untrusted"
+    | "idle"
+    | "starting"
+    | "ready"
+    | "needsSignIn"
+    | "retrying"
+    | "failed";
   toolCount: number;
   resourceCount: number;
   promptCount: number;
@@ -565,6 +576,7 @@ export interface Server {
   error?: Cause;
   pid?: number;
   protocolVersion?: string;
+  hides?: EntryPlace;
 }
 export interface Range {
   start: Position;
@@ -582,32 +594,55 @@ export interface SignInStatus {
   needed: boolean;
   expiresAt?: number;
 }
+/**
+ * `headline` is one line that starts with what tells this cause from others.
+ */
 export interface Cause {
   code: string;
   message: string;
+  headline?: string;
+}
+export interface EntryPlace {
+  scope: "global" | "project";
+  uri: string;
+  range: Range;
 }
 export interface FileFault {
   uri: string;
   range: Range;
   message: string;
+  headline?: string;
 }
 export interface RestartParams {
   server?: string;
 }
 export interface Done {}
-export interface ServerParams {
+export interface TestParams {
   server: string;
+  scope?: "global" | "project";
 }
 /**
- * `advice` is what makes the server's tools hard for a model to use.
+ * `advice` is what makes the server's tools hard for a model to use. `hidden` is the entry that was asked for,
+ * if another hides it, so that nothing was tested.
  */
 export interface TestReport {
   server: string;
   ok: boolean;
-  state: "disabled" | "invalid" | "untrusted" | "idle" | "starting" | "ready" | "needsSignIn" | "retrying" | "failed";
+  state:
+    | "disabled"
+    | "invalid"
+    | "needsSecret"
+    | "untrusted"
+    | "idle"
+    | "starting"
+    | "ready"
+    | "needsSignIn"
+    | "retrying"
+    | "failed";
   steps: TestStep[];
   toolCount: number;
   advice: string[];
+  hidden?: EntryPlace;
 }
 export interface TestStep {
   step: "config" | "variables" | "command" | "address" | "tls" | "sign-in" | "handshake" | "tools";
@@ -668,6 +703,9 @@ export interface FileParams {
 }
 export interface File {
   uri: string;
+}
+export interface ServerParams {
+  server: string;
 }
 export interface AddParams {
   scope: "global" | "project";
@@ -961,6 +999,9 @@ export interface ServerOrUrlParams {
   server?: string;
   url?: string;
 }
+/**
+ * `clientSearch` looks for the provider's instructions for getting a client id.
+ */
 export interface SignInCheck {
   needed: boolean;
   signedIn: boolean;
@@ -970,12 +1011,18 @@ export interface SignInCheck {
   automatic: string[];
   issuer?: string;
   redirectUri?: string;
+  extras?: Extra[];
+  clientSearch?: WebSearch;
 }
+/**
+ * `step` is what Saarthi does by itself for this way. It is among `automatic` if the way is recommended.
+ */
 export interface Identity {
   way: "clientMetadata" | "registration" | "ownClient";
   available: boolean;
   recommended: boolean;
   detail: string;
+  step?: string;
 }
 /**
  * Dropping a scope with `askedByServer` may make tools fail.
@@ -985,9 +1032,23 @@ export interface ScopeChoice {
   source: string;
   askedByServer: boolean;
 }
+/**
+ * A part of a sign-in that is on unless `login` names it in `without`. Its `scopes` then go too.
+ */
+export interface Extra {
+  name: "staySignedIn";
+  label: string;
+  detail: string;
+  scopes: string[];
+}
+export interface WebSearch {
+  query: string;
+  url: string;
+}
 export interface LoginParams {
   server: string;
   scopes?: string[];
+  without?: "staySignedIn"[];
 }
 export interface SignInResult {
   scopes: string[];
@@ -1003,6 +1064,17 @@ export interface LogoutParams {
   url?: string;
   connection?: string;
 }
+/**
+ * `warnings` say why tokens may still be valid at the provider. Saarthi has deleted its own copy in any case.
+ */
+export interface SignOutResult {
+  wasSignedIn: boolean;
+  message: string;
+  warnings: string[];
+}
+export interface ListSignInsParams {
+  server?: string;
+}
 export interface SignInList {
   signIns: SavedSignIn[];
 }
@@ -1015,7 +1087,12 @@ export interface SavedSignIn {
 }
 export interface LinkParams {
   server: string;
+  url?: string;
   connection?: string;
+}
+export interface LinkResult {
+  signedIn: boolean;
+  message: string;
 }
 export interface ClientParams {
   server: string;

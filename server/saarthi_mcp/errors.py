@@ -1,6 +1,6 @@
 """The one error that front ends show to people."""
 
-from typing import Literal
+from typing import Any, Literal
 
 ErrorKind = Literal[
     "unknownServer",
@@ -23,3 +23,5 @@ class SaarthiError(Exception):
         super().__init__(message)
         self.kind: ErrorKind = kind
         self.message = message
+        # For the error's `data` in JSON-RPC, beside its kind.
+        self.details: dict[str, Any] = {}

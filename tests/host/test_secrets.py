@@ -15,14 +15,14 @@ def test_setting_a_missing_secret_starts_the_servers_that_waited(world):
     world.env["KEY"] = "from the environment"
     world.configure(a=mock(env={"A": "${secret:KEY}", "B": "${KEY}"}), other=mock())
     editor = world.editor()
-    assert editor.server("a", "invalid")["missingSecrets"] == ["KEY"]
+    assert editor.server("a", "needsSecret")["missingSecrets"] == ["KEY"]
     world.cli("secret", "set", "KEY", stdin=SECRET + "\n")
     editor.server("a")
     assert editor.value("a", "where", {"env": ["A", "B"]})["env"] == {"A": SECRET, "B": SECRET}
     assert editor.value("other", "where", {"env": ["A", "KEY"]})["env"] == {"A": None, "KEY": "from the environment"}
     assert world.cli_json("secret", "list") == {"secrets": ["KEY"]}
     world.cli("secret", "remove", "KEY")
-    editor.server("a", "invalid")
+    editor.server("a", "needsSecret")
 
 
 def test_a_secret_is_masked_in_all_that_saarthi_shows_or_stores(world):

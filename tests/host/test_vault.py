@@ -62,7 +62,7 @@ def test_without_its_key_the_vault_takes_nothing_and_opens_again_once_that_is_ba
     key_file.unlink() if instead is None else key_file.write_text(instead)
     assert "Restore" in world.cli("secret", "set", "OTHER", stdin="x", status=1).stderr
     editor = world.editor()
-    assert "KEY cannot be read" in editor.server("a", "invalid")["error"]["message"]
+    assert "KEY cannot be read" in editor.server("a", "needsSecret")["error"]["message"]
     world.write(key_file, key)
     assert editor.server("a")
     assert value_read(world) == SECRET

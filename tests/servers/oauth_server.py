@@ -24,6 +24,8 @@ class OAuthServer(HttpMock):
         self.clients, self.codes, self.access, self.refreshes = {}, {}, {}, {}
         self.authorizations, self.grants = [], []
         self.token_outages, self.deny = 0, False
+        # Added to the authorization server's metadata, where None removes a field.
+        self.metadata = {}
         self._lock = threading.Lock()
 
     def expire_access_tokens(self):
@@ -65,9 +67,8 @@ class OAuthServer(HttpMock):
             "code_challenge_methods_supported": ["S256"],
             "service_documentation": f"{self.issuer}/apps",
         }
-        return request.reply(
-            200, metadata | ({"registration_endpoint": f"{self.issuer}/register"} if self.registration else {})
-        )
+        metadata |= {"registration_endpoint": f"{self.issuer}/register" if self.registration else None, **self.metadata}
+        return request.reply(200, {key: value for key, value in metadata.items() if value is not None})
 
     def _register(self, request):
         client = {**json.loads(request.body), "client_id": secrets.token_hex(4)}

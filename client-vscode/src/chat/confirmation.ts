@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
 import type { Overview } from "../backend/overview";
-import { inform, OK_BUTTON } from "../ui/messages";
+import { inform } from "../ui/messages";
 
 export const SERVER_LABEL = "Saarthi";
 const SETTLED = "chatConfirmationSettled";
@@ -56,7 +56,7 @@ export class ChatConfirmation {
     // The control lists only servers whose tools VS Code knows.
     const server = `${this.context.extension.id}/${SERVER_LABEL}`;
     await vscode.commands.executeCommand("workbench.mcp.startServer", server, { waitForLiveTools: true });
-    inform(`In the list at the top, ${STEPS}. Saarthi's rules then decide alone.`, OK_BUTTON);
+    inform(`In the list at the top, ${STEPS}. Saarthi's rules then decide alone.`);
     await vscode.commands.executeCommand(command, "profile");
   }
 }

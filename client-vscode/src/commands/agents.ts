@@ -4,7 +4,7 @@ import type { AgentChange, AgentStatus, CommandPlace, SnippetParams } from "../c
 import { showAgentChanges } from "../pages/agents";
 import type { Services } from "../services";
 import { agentState, isPresent } from "../sidebar/agentRows";
-import { inform, OK_BUTTON, reportFailure } from "../ui/messages";
+import { inform, reportFailure } from "../ui/messages";
 import { pick } from "../ui/pickers";
 import { projectDestinations } from "./destinations";
 import { type Commands, subjectOf } from "./subjects";
@@ -19,8 +19,8 @@ async function profileNames({ backend }: Services): Promise<string[]> {
   return Object.keys((await backend.request("saarthi/listProfiles", {})).profiles);
 }
 
-function showPlace({ state, message }: CommandPlace): void {
-  inform(message, state === "offPath" ? OK_BUTTON : {});
+function showPlace({ message }: CommandPlace): void {
+  inform(message);
 }
 
 async function putOnPath({ backend, sidebar }: Services): Promise<void> {

@@ -2,11 +2,10 @@
 import * as vscode from "vscode";
 import type { Changed, Method, Outcome, Params, Result } from "../common/protocol";
 import type { Services } from "../services";
-import { inform, OK_BUTTON, warn } from "../ui/messages";
+import { inform, warn } from "../ui/messages";
 
 type RuleMethod = { [M in Method]: "outcome" extends keyof Result<M> ? M : never }[Method];
 
-const LINE_LENGTH = 60;
 const REVIEWS = { trust: "saarthi.trustServer", entry: "saarthi.goToEntry" };
 
 export async function changeRule<M extends RuleMethod>(
@@ -17,8 +16,7 @@ export async function changeRule<M extends RuleMethod>(
   const { outcome }: Changed = await services.backend.request(method, params);
   if (!outcome) return;
   const buttons = Object.fromEntries(outcome.steps.map((step) => [step.label, () => take(services, step)]));
-  const wouldBeCut = !outcome.steps.length && outcome.text.length > LINE_LENGTH;
-  (outcome.outranked ? warn : inform)(outcome.text, wouldBeCut ? OK_BUTTON : buttons);
+  (outcome.outranked ? warn : inform)(outcome.text, buttons);
 }
 
 function take(services: Services, step: Outcome["steps"][number]): unknown {

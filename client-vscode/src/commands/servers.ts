@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { showServerTest } from "../pages/serverTest";
 import type { Server } from "../common/protocol";
+import { joined } from "../common/wording";
 import type { Services } from "../services";
 import { openFile } from "../ui/files";
 import { confirm, inform } from "../ui/messages";
@@ -74,10 +75,12 @@ export const serverCommands: Commands = {
     await update(services, server, { permission });
   }),
 
-  deleteServer: onServer("Delete", async ({ backend }, { name, uri }) => {
+  deleteServer: onServer("Delete", async ({ backend }, { name, uri, hides }) => {
+    const path = (file: string) => vscode.Uri.parse(file).fsPath;
+    const successor = hides && `It hides the ${hides.scope} entry in ${path(hides.uri)}, which then takes its place.`;
     await confirm(
       `Delete the server "${name}"?`,
-      `Its entry is removed from ${vscode.Uri.parse(uri).fsPath}.`,
+      joined([`Its entry is removed from ${path(uri)}.`, successor], " "),
       "Delete",
     );
     await backend.request("saarthi/removeServer", { server: name });

@@ -1,13 +1,13 @@
 import { showSignIn } from "../pages/signIn";
 import type { Params, SavedSignIn } from "../common/protocol";
 import type { Services } from "../services";
-import { inform } from "../ui/messages";
+import { inform, warn, withProgress } from "../ui/messages";
 import { ask, type Choice, pick } from "../ui/pickers";
 import { expiry, joined } from "../common/wording";
 import { chooseServer, type Commands } from "./subjects";
 
-async function savedChoices({ backend }: Services): Promise<Choice<SavedSignIn>[]> {
-  const { signIns } = await backend.request("saarthi/listSignIns", {});
+async function savedChoices({ backend }: Services, server?: string): Promise<Choice<SavedSignIn>[]> {
+  const { signIns } = await backend.request("saarthi/listSignIns", { server });
   return signIns.map((value) => ({
     value,
     label: value.connection ?? "Unnamed",
@@ -21,14 +21,17 @@ async function savedChoices({ backend }: Services): Promise<Choice<SavedSignIn>[
 }
 
 async function signOut({ backend }: Services, subject: Params<"saarthi/logout">): Promise<void> {
-  await backend.request("saarthi/logout", subject);
-  inform(`Signed out of ${subject.server ?? subject.url}.`);
+  const { message, warnings } = await withProgress(
+    `Signing out of ${subject.server ?? subject.url}`,
+    () => backend.request("saarthi/logout", subject),
+    { cancellable: false },
+  );
+  (warnings.length ? warn : inform)(joined([message, ...warnings], " "));
 }
 
-async function link({ backend }: Services, server: string, connection: string | undefined): Promise<void> {
-  await backend.request("saarthi/linkSignIn", { server, connection });
-  const signIn = connection ? `sign-in named ${connection}` : "unnamed sign-in";
-  inform(`${server} now uses the ${signIn} for its address.`);
+async function link(services: Services, params: Params<"saarthi/linkSignIn">): Promise<void> {
+  const { signedIn, message } = await services.backend.request("saarthi/linkSignIn", params);
+  inform(message, signedIn ? {} : { "Sign In": () => showSignIn(services, { server: params.server }) });
 }
 
 export const signInCommands: Commands = {
@@ -50,19 +53,19 @@ export const signInCommands: Commands = {
   async linkSignIn(services, target) {
     const { name } = await chooseServer(services, target, "Link which server?", (server) => server.signIn);
     const fresh = { value: null, label: "New Name…", detail: "Keeps a second account apart from the first." };
-    const saved = await pick<SavedSignIn | null>(`Sign-in for ${name}: only one for the same address applies`, [
-      ...(await savedChoices(services)),
+    const saved = await pick<SavedSignIn | null>(`Saved sign-ins for the address of ${name}`, [
+      ...(await savedChoices(services, name)),
       fresh,
     ]);
     const connection = saved ? saved.connection : (await ask("New sign-in", "A name for it, such as work.")).trim();
-    await link(services, name, connection);
+    await link(services, { server: name, connection, url: saved?.url });
   },
 
   async manageSignIns(services) {
     const saved = await pick("Saved sign-ins", await savedChoices(services), "You have not signed in to any server.");
     async function linkAnother(): Promise<void> {
       const { name } = await chooseServer(services, undefined, "Link which server?", (server) => server.signIn);
-      await link(services, name, saved.connection);
+      await link(services, { server: name, connection: saved.connection, url: saved.url });
     }
     const [server] = saved.servers;
     const act = await pick(saved.url, [

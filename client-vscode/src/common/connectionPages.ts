@@ -1,18 +1,23 @@
 // The part of the page contract that is about reaching a server.
-import type { SignInCheck, TestReport } from "./protocol";
+import type { Extra, SignInCheck, TestReport } from "./protocol";
 
 export interface SignInRequest {
   scopes: string[];
+  without: Extra["name"][];
   /** Absent: the entry's client stays as it is. An empty id removes it. */
   client?: { id: string; secret: string };
 }
+
+export type TestPageStep =
+  "signIn" | "trustServer" | "setSecret" | "restartServer" | "showLog" | "showTools" | "goToEntry";
 
 export interface ConnectionPages {
   test: {
     data: { server: string; testing: boolean; report?: TestReport };
     actions: {
       retry(): void;
-      takeStep(command: "signIn" | "trustServer" | "showLog" | "showTools" | "goToEntry"): void;
+      takeStep(step: TestPageStep): void;
+      goToHidden(): void;
     };
   };
   signIn: {
@@ -23,6 +28,7 @@ export interface ConnectionPages {
       finish(address: string): void;
       cancel(): void;
       copy(text: string): void;
+      search(): void;
     };
   };
 }

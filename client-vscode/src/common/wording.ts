@@ -3,6 +3,7 @@ import type { Server } from "./protocol";
 export const STATE_NAMES: Record<Server["state"], string> = {
   disabled: "disabled",
   invalid: "invalid",
+  needsSecret: "needs a secret",
   untrusted: "not trusted",
   idle: "idle",
   starting: "starting",

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { fromJson, toJson } from "../common/exactJson";
 import { messageOf } from "../common/wording";
+import { offerNextStep } from "../ui/messages";
 import type { FromPage, PageActions, PageData, PageKind, ToPage } from "../common/pageContract";
 
 type Handlers<A> = { [N in keyof A]: A[N] extends (...given: infer P) => void ? (...given: P) => unknown : never };
@@ -90,6 +91,7 @@ export class Page<K extends PageKind> {
       if (Object.hasOwn(actions, message.name)) await actions[message.name]?.(message.argument);
     } catch (error) {
       if (!(error instanceof vscode.CancellationError)) this.post({ type: "failure", message: messageOf(error) });
+      offerNextStep(error);
     }
     this.post({ type: "settled" });
   }

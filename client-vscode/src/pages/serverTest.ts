@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
-import type { TestReport } from "../common/protocol";
+import type { TestPageStep } from "../common/connectionPages";
+import type { Server, TestReport } from "../common/protocol";
 import type { Services } from "../services";
+import { openFile } from "../ui/files";
 import { Page } from "./page";
 
 export interface ServerTest {
@@ -8,14 +10,16 @@ export interface ServerTest {
   testAgain(): Promise<TestReport>;
 }
 
-/** Tests a server on a page that offers the next step. */
-export function showServerTest({ context, backend }: Services, server: string): ServerTest {
+const CHANGING_STEPS: TestPageStep[] = ["signIn", "trustServer", "setSecret", "restartServer"];
+
+/** Tests a server on a page that offers the next step. With `scope`, an entry of the other scope is not tested. */
+export function showServerTest({ context, backend }: Services, server: string, scope?: Server["scope"]): ServerTest {
   const closing = new vscode.CancellationTokenSource();
 
   async function test(): Promise<TestReport> {
-    page.update({ testing: true });
+    page.update({ testing: true, report: undefined });
     try {
-      const report = await backend.request("saarthi/testServer", { server }, { cancellation: closing.token });
+      const report = await backend.request("saarthi/testServer", { server, scope }, { cancellation: closing.token });
       page.update({ report });
       return report;
     } finally {
@@ -23,16 +27,27 @@ export function showServerTest({ context, backend }: Services, server: string): 
     }
   }
 
-  async function takeStep(command: string): Promise<void> {
-    await vscode.commands.executeCommand(`saarthi.${command}`, server);
-    if (command === "signIn" || command === "trustServer") await test();
+  async function missingSecrets(): Promise<string[]> {
+    const { servers } = await backend.request("saarthi/listServers", {});
+    return servers.find(({ name }) => name === server)?.missingSecrets ?? [];
+  }
+
+  async function takeStep(step: TestPageStep): Promise<void> {
+    const subjects = step === "setSecret" ? await missingSecrets() : [server];
+    for (const subject of subjects) await vscode.commands.executeCommand(`saarthi.${step}`, subject);
+    if (CHANGING_STEPS.includes(step)) await test();
+  }
+
+  async function goToHidden(): Promise<void> {
+    const hidden = page.data.report?.hidden;
+    if (hidden) await openFile(hidden.uri, hidden.range.start);
   }
 
   const page: Page<"test"> = new Page(context, {
     kind: "test",
     title: `Test ${server}`,
     data: { server, testing: true },
-    actions: { retry: test, takeStep },
+    actions: { retry: test, takeStep, goToHidden },
   });
   void page.closed.then(() => closing.cancel());
   return { firstReport: test(), testAgain: test };

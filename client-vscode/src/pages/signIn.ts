@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { ServerOrUrlParams } from "../common/protocol";
 import type { Services } from "../services";
+import { openInBrowser } from "../ui/links";
 import { inform, withProgress } from "../ui/messages";
 import { expiry, joined } from "../common/wording";
 import type { SignInRequest } from "../common/connectionPages";
@@ -22,14 +23,18 @@ export async function showSignIn({ context, backend }: Services, target: ServerO
   let attempt: vscode.CancellationTokenSource | undefined;
   let signedIn = false;
 
-  async function signIn({ scopes, client }: SignInRequest): Promise<void> {
+  async function signIn({ scopes, without, client }: SignInRequest): Promise<void> {
     const server = subject;
     attempt = new vscode.CancellationTokenSource();
     page.update({ waiting: true, link: undefined });
     try {
       if (client)
         await backend.request("saarthi/setOauthClient", { server, clientId: client.id, clientSecret: client.secret });
-      const result = await backend.request("saarthi/login", { server, scopes }, { cancellation: attempt.token });
+      const result = await backend.request(
+        "saarthi/login",
+        { server, scopes, without },
+        { cancellation: attempt.token },
+      );
       const expires = result.expiresAt !== undefined && `The sign-in ${expiry(result.expiresAt)}.`;
       inform(joined([`Signed in to ${server}.`, expires, ...result.warnings], " "));
       signedIn = true;
@@ -49,6 +54,7 @@ export async function showSignIn({ context, backend }: Services, target: ServerO
       finish: (url) => backend.request("saarthi/finishLogin", { server: subject, url }),
       cancel: () => attempt?.cancel(),
       copy: (text) => vscode.env.clipboard.writeText(text),
+      search: () => check.clientSearch && openInBrowser(check.clientSearch.url),
     },
   });
   openPages.set(subject, page);

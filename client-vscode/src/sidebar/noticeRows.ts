@@ -13,9 +13,9 @@ export function recoveryRows(): Row[] {
 }
 
 export function noticeRows({ faults, settings }: ServerList): Row[] {
-  const rows = faults.map(({ uri, range, message }, index) => {
+  const rows = faults.map(({ uri, range, message, headline = message }, index) => {
     const click = openingCommand(uri, range.start);
-    return new Row({ id: rowId("fault", index), label: oneLine(message), tooltip: message, icon: ERROR_ICON, click });
+    return new Row({ id: rowId("fault", index), label: oneLine(headline), tooltip: message, icon: ERROR_ICON, click });
   });
   if (!vscode.workspace.isTrusted) {
     const click = { command: "workbench.trust.manage", arguments: [] };

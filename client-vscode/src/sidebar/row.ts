@@ -16,6 +16,8 @@ export interface RowOptions extends Subject {
   id: string;
   label: string;
   description?: string;
+  /** Read out in place of the description, for one that leaves something to the icon or puts it last. */
+  spoken?: string;
   /** A plain string, as Markdown would let a server's text become links and images. */
   tooltip?: string;
   icon?: vscode.ThemeIcon;
@@ -39,7 +41,7 @@ export class Row {
   }
 
   toTreeItem(): vscode.TreeItem {
-    const { id, label, description, tooltip, icon, flags = [], checkbox } = this.options;
+    const { id, label, description, spoken = description, tooltip, icon, flags = [], checkbox } = this.options;
     const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
     return {
       id,
@@ -50,7 +52,7 @@ export class Row {
       collapsibleState: this.collapsibleState(),
       contextValue: flags.flatMap((flag) => (flag ? `saarthi-${flag}` : [])).join(" "),
       command: this.clickCommand(),
-      accessibilityInformation: { label: description ? `${label}, ${description}` : label },
+      accessibilityInformation: { label: spoken ? `${label}, ${spoken}` : label },
       checkboxState: checkbox && {
         state: checkbox.checked ? Checked : Unchecked,
         tooltip: checkbox.label,

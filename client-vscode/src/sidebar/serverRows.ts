@@ -1,4 +1,4 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
 import type { Server } from "../common/protocol";
 import { counted, expiry, joined, oneLine, STATE_NAMES, tokenCost } from "../common/wording";
@@ -8,6 +8,7 @@ import { ERROR_ICON, icon, Row, rowId, warningIcon } from "./row";
 const STATE_ICONS: Record<Server["state"], vscode.ThemeIcon> = {
   disabled: icon("circle-slash", "disabledForeground"),
   invalid: ERROR_ICON,
+  needsSecret: warningIcon("key"),
   untrusted: warningIcon("workspace-untrusted"),
   idle: icon("circle-large-outline"),
   starting: icon("loading~spin"),
@@ -17,14 +18,25 @@ const STATE_ICONS: Record<Server["state"], vscode.ThemeIcon> = {
   failed: ERROR_ICON,
 };
 
+/** States that do not say what is wrong. The cause goes first, as a narrow sidebar shows little else. */
+const UNEXPLAINED: Server["state"][] = ["invalid", "retrying", "failed", "ready"];
+const HIDES = { global: "hides global", project: "hides another folder's" };
+
 export function serverRow(backend: Backend, server: Server): Row {
-  const { name, state, signIn } = server;
+  const { name, state, signIn, error, hides } = server;
   const children = [...noteRows(server), ...catalogGroups(backend, server)];
+  const cause = UNEXPLAINED.includes(state) && error?.headline;
+  const facts = joined([
+    STATE_NAMES[state],
+    hides ? HIDES[hides.scope] : server.scope,
+    server.toolCount > 0 && tokenCost(server.tokens),
+  ]);
   return new Row({
     id: rowId("server", name),
     server,
     label: name,
-    description: joined([STATE_NAMES[state], server.scope, server.toolCount > 0 && tokenCost(server.tokens)]),
+    description: joined([cause, facts]),
+    spoken: joined([facts, cause]),
     tooltip: serverTooltip(server),
     icon: STATE_ICONS[state],
     flags: [
@@ -69,6 +81,7 @@ function serverTooltip(server: Server): string {
       server.timeout !== undefined && `timeout: ${server.timeout} s`,
     ]),
     server.signIn?.signedIn && "Signed in",
+    server.hides && `It hides the entry of this name in ${vscode.Uri.parse(server.hides.uri).fsPath}.`,
     server.error?.message,
   ];
   return joined(lines, "\n");
@@ -76,16 +89,16 @@ function serverTooltip(server: Server): string {
 
 /** What the user should know about a server. A click takes the next step. */
 function noteRows(server: Server): Row[] {
-  const note = (kind: string, text: string, click: string) =>
+  const note = (kind: string, text: string, click: string, label = text) =>
     new Row({
       id: rowId(kind, server.name),
       server,
-      label: oneLine(text),
+      label: oneLine(label),
       tooltip: text,
       icon: icon("arrow-small-right"),
       click,
     });
-  const rows = server.error ? [note("cause", server.error.message, nextStep(server))] : [];
+  const rows = server.error ? [note("cause", server.error.message, nextStep(server), server.error.headline)] : [];
   if (!server.error && server.trust !== "trusted" && !server.disabled) {
     rows.push(note("change", "A change to its entry waits for your review.", "saarthi.trustServer"));
   }
@@ -99,6 +112,6 @@ function nextStep(server: Server): string {
   if (server.error?.code === "restricted-workspace") return "workbench.trust.manage";
   if (server.state === "untrusted") return "saarthi.trustServer";
   if (server.signIn?.needed) return "saarthi.signIn";
-  if (server.missingSecrets.length) return "saarthi.setSecret";
+  if (server.state === "needsSecret" && server.missingSecrets.length) return "saarthi.setSecret";
   return server.error?.code === "start-failed" ? "saarthi.testServer" : "saarthi.goToEntry";
 }

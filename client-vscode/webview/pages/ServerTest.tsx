@@ -1,3 +1,4 @@
+import type { TestPageStep } from "../../src/common/connectionPages";
 import type { TestReport } from "../../src/common/protocol";
 import { counted } from "../../src/common/wording";
 import { Button, Icon, type PageProps } from "../controls";
@@ -5,9 +6,18 @@ import { Button, Icon, type PageProps } from "../controls";
 const STATUS_ICONS = { ok: "pass-filled", failed: "error", skipped: "circle-large-outline" };
 
 function verdict(report: TestReport | undefined): string {
-  if (report?.ok) return `works: found ${counted(report.toolCount, "tool")}`;
-  const failed = report?.steps.find((step) => step.status === "failed");
+  if (!report || report.hidden) return "was not tested";
+  if (report.ok) return `works: found ${counted(report.toolCount, "tool")}`;
+  const failed = report.steps.find((step) => step.status === "failed");
   return failed ? `is not ready: the ${failed.step} step failed` : "is not ready";
+}
+
+function nextStep({ ok, state }: TestReport): { label: string; step: TestPageStep } | undefined {
+  if (ok) return { label: "Show Tools", step: "showTools" };
+  if (state === "needsSignIn") return { label: "Sign In…", step: "signIn" };
+  if (state === "needsSecret") return { label: "Set Secret…", step: "setSecret" };
+  if (state === "untrusted") return { label: "Review…", step: "trustServer" };
+  return state === "ready" ? { label: "Restart", step: "restartServer" } : undefined;
 }
 
 export function ServerTest({ data: { server, report, testing }, actions }: PageProps<"test">) {
@@ -19,6 +29,7 @@ export function ServerTest({ data: { server, report, testing }, actions }: PageP
       </>
     );
   }
+  const next = report && nextStep(report);
   return (
     <>
       <h1>
@@ -34,24 +45,23 @@ export function ServerTest({ data: { server, report, testing }, actions }: PageP
         ))}
       </ul>
       <div className="buttons">
-        {report?.ok && (
-          <Button primary onClick={() => actions.takeStep("showTools")}>
-            Show Tools
-          </Button>
-        )}
-        {report?.state === "needsSignIn" && (
-          <Button primary onClick={() => actions.takeStep("signIn")}>
-            Sign In…
-          </Button>
-        )}
-        {report?.state === "untrusted" && (
-          <Button primary onClick={() => actions.takeStep("trustServer")}>
-            Review…
+        {next && (
+          <Button primary onClick={() => actions.takeStep(next.step)}>
+            {next.label}
           </Button>
         )}
         <Button onClick={() => actions.retry()}>Test Again</Button>
-        <Button onClick={() => actions.takeStep("goToEntry")}>Go to Entry</Button>
-        <Button onClick={() => actions.takeStep("showLog")}>Show Log</Button>
+        {report?.hidden ? (
+          <>
+            <Button onClick={() => actions.goToHidden()}>Go to Hidden Entry</Button>
+            <Button onClick={() => actions.takeStep("goToEntry")}>Go to Entry in Use</Button>
+          </>
+        ) : (
+          <>
+            <Button onClick={() => actions.takeStep("goToEntry")}>Go to Entry</Button>
+            <Button onClick={() => actions.takeStep("showLog")}>Show Log</Button>
+          </>
+        )}
       </div>
       {report && report.advice.length > 0 && (
         <>

@@ -1,6 +1,6 @@
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { SignInRequest } from "../../src/common/connectionPages";
-import type { Identity } from "../../src/common/protocol";
+import type { Extra, Identity } from "../../src/common/protocol";
 import { Button, Form, Group, IconButton, Notice, Option, type PageProps, TextField } from "../controls";
 
 type Props = PageProps<"signIn">;
@@ -32,22 +32,28 @@ function Choices({ data: { server, check }, actions }: Props) {
   const [id, setId] = useState("");
   const [secret, setSecret] = useState("");
   const [dropped, setDropped] = useState<string[]>([]);
-  const [extra, setExtra] = useState("");
-  const missed = check.scopes
-    .filter((each) => each.askedByServer && dropped.includes(each.scope))
-    .map((each) => each.scope);
+  const [more, setMore] = useState("");
+  const [without, setWithout] = useState<Extra["name"][]>([]);
+  const { extras = [], clientSearch } = check;
+  // An extra's own checkbox decides on its scopes.
+  const listed = check.scopes.filter(({ scope }) => !extras.some((extra) => extra.scopes.includes(scope)));
+  const missed = listed.filter((each) => each.askedByServer && dropped.includes(each.scope)).map((each) => each.scope);
+  const steps = [
+    ...check.identities.flatMap((each) => (each.way === way && each.step ? [each.step] : [])),
+    ...check.automatic.filter((step) => !check.identities.some((each) => each.step === step)),
+  ];
   const own = way === "ownClient";
 
   function signIn(): void {
     const kept = check.scopes.map((each) => each.scope).filter((scope) => !dropped.includes(scope));
-    const scopes = [...new Set([...kept, ...(extra.match(/\S+/g) ?? [])])];
-    actions.signIn({ scopes, client: clientChange() });
+    const scopes = [...new Set([...kept, ...(more.match(/\S+/g) ?? [])])];
+    actions.signIn({ scopes, without, client: clientChange() });
   }
 
   function clientChange(): SignInRequest["client"] {
     if (own) return id.trim() ? { id: id.trim(), secret } : undefined;
-    // The backend recommends an own client when the entry has one. Choosing another way removes it.
-    return recommended === "ownClient" ? { id: "", secret: "" } : undefined;
+    // Always, as an earlier try on this page may have given the entry a client.
+    return { id: "", secret: "" };
   }
 
   return (
@@ -67,6 +73,17 @@ function Choices({ data: { server, check }, actions }: Props) {
           </Option>
         ))}
       </Group>
+      {own && clientSearch && (
+        <div className="nested">
+          <Copyable
+            label="To get a client id, search the web for"
+            text={clientSearch.query}
+            copy={(text) => actions.copy(text)}
+          >
+            <IconButton icon="link-external" label="Search in Browser" onClick={() => actions.search()} />
+          </Copyable>
+        </div>
+      )}
       {own && server && (
         <div className="nested">
           <Copyable
@@ -91,8 +108,8 @@ function Choices({ data: { server, check }, actions }: Props) {
         </div>
       )}
       <Group label="Scopes">
-        {!check.scopes.length && <p className="help">The server names none.</p>}
-        {check.scopes.map(({ scope, source }) => (
+        {!listed.length && <p className="help">The server names none.</p>}
+        {listed.map(({ scope, source }) => (
           <Option
             key={scope}
             checked={!dropped.includes(scope)}
@@ -105,10 +122,24 @@ function Choices({ data: { server, check }, actions }: Props) {
       {missed.length > 0 && (
         <Notice kind="warning">The server asked for {missed.join(", ")}. Without that, some tools may fail.</Notice>
       )}
-      {server && <TextField label="More scopes" placeholder="Separated by spaces" value={extra} onChange={setExtra} />}
+      {server && <TextField label="More scopes" placeholder="Separated by spaces" value={more} onChange={setMore} />}
+      {server && (
+        <Group label="Optional">
+          {extras.map(({ name, label, detail }) => (
+            <Option
+              key={name}
+              checked={!without.includes(name)}
+              help={detail}
+              onChange={(kept) => setWithout(kept ? without.filter((each) => each !== name) : [...without, name])}
+            >
+              {label}
+            </Option>
+          ))}
+        </Group>
+      )}
       <Group label="Saarthi will">
         <ul>
-          {check.automatic.map((step) => (
+          {steps.map((step) => (
             <li key={step}>{step}</li>
           ))}
         </ul>
@@ -152,12 +183,23 @@ function Waiting({ data: { link }, actions }: Props) {
   );
 }
 
-function Copyable({ label, text, copy }: { label: string; text: string; copy: (text: string) => void }) {
+interface CopyableProps {
+  label: string;
+  text: string;
+  copy: (text: string) => void;
+  /** More buttons. */
+  children?: ReactNode;
+}
+
+function Copyable({ label, text, copy, children }: CopyableProps) {
   return (
     <figure>
       <figcaption>
         {label}
-        <IconButton icon="copy" label="Copy" onClick={() => copy(text)} />
+        <span>
+          {children}
+          <IconButton icon="copy" label="Copy" onClick={() => copy(text)} />
+        </span>
       </figcaption>
       <pre>{text}</pre>
     </figure>

@@ -161,6 +161,8 @@ def _check_lines(check: SignInCheck) -> Iterator[str]:
         if items:
             yield f"\n{title}:"
             yield from (indented(item, "  ") for item in items)
+    if "clientSearch" in check:
+        yield f"\nTo get a client id of your own, search the web for:\n  {check['clientSearch']['query']}"
 
 
 def _identity_line(identity: Identity) -> str:
@@ -171,8 +173,12 @@ def _identity_line(identity: Identity) -> str:
 
 
 async def logout(run: Invocation) -> bool:
-    done = await run.request("logout", connection=run.options.connection, **_server_or_url(run))
-    run.report(done, f"Signed out of {run.options.server}.")
+    if not run.options.json:
+        warn("Signing out...")
+    result = await run.request("logout", connection=run.options.connection, **_server_or_url(run))
+    run.report(result, result["message"])
+    for warning in result["warnings"]:
+        warn(f"warning: {warning}")
     return True
 
 

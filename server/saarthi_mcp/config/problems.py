@@ -96,6 +96,8 @@ class Problem:
     related: Related | None = None
     # It marks a restriction that has no effect as written, so what it was meant for must not run.
     withholds: bool = False
+    # The text is sound, and only the vault lacks something.
+    awaits_secret: bool = False
 
 
 def problem(

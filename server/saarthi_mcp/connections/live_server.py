@@ -71,6 +71,14 @@ class LiveServer:
         if self.live:
             await self.live.lister.settle(kind)
 
+    async def check_alive(self, seconds: float) -> Failure | None:
+        """Asks the server something now. Gives the cause if no answer comes; an error is an answer."""
+        if self.live is None:
+            return None
+        from saarthi_mcp.connections.sdk.liveness import why_silent
+
+        return await why_silent(self.live.session, seconds)
+
     async def list_tools_now(self) -> None:
         if self.live:
             self.live.lister.mark_stale("tools")

@@ -42,7 +42,7 @@ from saarthi_mcp.storage.watching import Watcher
 _SECONDS_BETWEEN_UNLOCKS = 60
 # Long enough for all the quick retries of a server that fails at once.
 _LEAST_WAIT_SECONDS = 10
-_NEXT_STEP = {"untrusted": "saarthi-mcp trust", "needsSignIn": "saarthi-mcp login", "failed": "saarthi-mcp test"}
+_NEXT_STEP = {"untrusted": "trust", "needsSignIn": "login", "failed": "test"}
 
 
 class Host(ReleasedHostAttributes):
@@ -230,7 +230,7 @@ class Host(ReleasedHostAttributes):
         return self._logs.setdefault(name, ServerLog(self.masker))
 
     def _unavailable(self, name: str, state: str, cause: str) -> SaarthiError:
-        command = f"\nNext: {_NEXT_STEP[state]} {name}" if state in _NEXT_STEP else ""
+        command = f"\nNext: saarthi-mcp {_NEXT_STEP[state]} {name}" if state in _NEXT_STEP else ""
         return SaarthiError("unavailable", self.masker.text(f'"{name}" is not available ({state}). {cause}{command}'))
 
     def _after_sleep(self) -> None:

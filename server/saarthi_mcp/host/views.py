@@ -12,9 +12,12 @@ from saarthi_mcp.policy.trust import TrustState
 from saarthi_mcp.wire import Json
 
 View = TypeVar("View")
-State = Literal["disabled", "invalid", "untrusted", "idle", "starting", "ready", "needsSignIn", "retrying", "failed"]
+State = Literal[
+    "disabled", "invalid", "needsSecret", "untrusted", "idle", "starting", "ready", "needsSignIn", "retrying", "failed"
+]
 Origin = Literal["agent", "user"]
 Language = Literal["python", "typescript"]
+ExtraName = Literal["staySignedIn"]
 
 
 class Position(TypedDict):
@@ -28,8 +31,17 @@ class Range(TypedDict):
 
 
 class Cause(TypedDict):
+    """`headline` is one line that starts with what tells this cause from others."""
+
     code: str
     message: str
+    headline: NotRequired[str]
+
+
+class EntryPlace(TypedDict):
+    scope: Scope
+    uri: str
+    range: Range
 
 
 class SignInStatus(TypedDict):
@@ -41,7 +53,9 @@ class SignInStatus(TypedDict):
 
 
 class Server(TypedDict):
-    """`disabled`, `timeout` and `permission` are the entry's own fields. `tokens` estimates its tools' cost."""
+    """`disabled`, `timeout` and `permission` are the entry's own fields. `tokens` estimates its tools' cost.
+    `hides` is the entry of the same name that would be used without this one.
+    """
 
     name: str
     scope: Scope
@@ -64,6 +78,7 @@ class Server(TypedDict):
     error: NotRequired[Cause]
     pid: NotRequired[int]
     protocolVersion: NotRequired[str]
+    hides: NotRequired[EntryPlace]
 
 
 class SettingsView(TypedDict):
@@ -79,6 +94,7 @@ class FileFault(TypedDict):
     uri: str
     range: Range
     message: str
+    headline: NotRequired[str]
 
 
 class ServerList(TypedDict):
@@ -215,7 +231,9 @@ class TestStep(TypedDict):
 
 
 class TestReport(TypedDict):
-    """`advice` is what makes the server's tools hard for a model to use."""
+    """`advice` is what makes the server's tools hard for a model to use. `hidden` is the entry that was asked for,
+    if another hides it, so that nothing was tested.
+    """
 
     server: str
     ok: bool
@@ -223,6 +241,7 @@ class TestReport(TypedDict):
     steps: list[TestStep]
     toolCount: int
     advice: list[str]
+    hidden: NotRequired[EntryPlace]
 
 
 class ScopeChoice(TypedDict):
@@ -234,13 +253,32 @@ class ScopeChoice(TypedDict):
 
 
 class Identity(TypedDict):
+    """`step` is what Saarthi does by itself for this way. It is among `automatic` if the way is recommended."""
+
     way: Literal["clientMetadata", "registration", "ownClient"]
     available: bool
     recommended: bool
     detail: str
+    step: NotRequired[str]
+
+
+class Extra(TypedDict):
+    """A part of a sign-in that is on unless `login` names it in `without`. Its `scopes` then go too."""
+
+    name: ExtraName
+    label: str
+    detail: str
+    scopes: list[str]
+
+
+class WebSearch(TypedDict):
+    query: str
+    url: str
 
 
 class SignInCheck(TypedDict):
+    """`clientSearch` looks for the provider's instructions for getting a client id."""
+
     needed: bool
     signedIn: bool
     summary: str
@@ -249,6 +287,8 @@ class SignInCheck(TypedDict):
     automatic: list[str]
     issuer: NotRequired[str]
     redirectUri: NotRequired[str]
+    extras: NotRequired[list[Extra]]
+    clientSearch: NotRequired[WebSearch]
 
 
 class SavedSignIn(TypedDict):
@@ -263,6 +303,19 @@ class SignInResult(TypedDict):
     scopes: list[str]
     warnings: list[str]
     expiresAt: NotRequired[float]
+
+
+class SignOutResult(TypedDict):
+    """`warnings` say why tokens may still be valid at the provider. Saarthi has deleted its own copy in any case."""
+
+    wasSignedIn: bool
+    message: str
+    warnings: list[str]
+
+
+class LinkResult(TypedDict):
+    signedIn: bool
+    message: str
 
 
 class ImportEntry(TypedDict):

@@ -12,6 +12,7 @@ from saarthi_mcp.host.manage import adding
 from saarthi_mcp.lsp.documents import Documents
 from saarthi_mcp.lsp.editor import LspFrontEnd
 from saarthi_mcp.lsp.features import workspace_edit
+from saarthi_mcp.protocol.editor_words import errors_worded_for
 from saarthi_mcp.protocol.methods import invoke
 from saarthi_mcp.protocol.table import Request
 
@@ -83,5 +84,6 @@ def register_commands(server: LanguageServer, editor: LspFrontEnd, documents: Do
         fix = next((each for each in fixes if each.subject == name), None)
         if not (file and fix and fix.secret):
             raise SaarthiError("conflict", "The text has changed since this fix was offered. Ask for it again.")
-        edit = workspace_edit(uri, file, adding.move_to_vault(host, fix.secret, fix.edits))
+        with errors_worded_for(host):
+            edit = workspace_edit(uri, file, adding.move_to_vault(host, fix.secret, fix.edits))
         await editor.rpc.ask(types.WORKSPACE_APPLY_EDIT, {"label": fix.title, "edit": edit})

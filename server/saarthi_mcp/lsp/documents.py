@@ -17,6 +17,7 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.inspection.diagnostics import diagnose
 from saarthi_mcp.host.inspection.status import text_range
 from saarthi_mcp.lsp.editor import LspFrontEnd
+from saarthi_mcp.protocol.editor_words import worded_for
 from saarthi_mcp.protocol.table import path_of
 from saarthi_mcp.storage.paths import project_file_candidates
 from saarthi_mcp.wire import Json
@@ -88,7 +89,7 @@ class Documents:
             "severity": _SEVERITIES[problem.severity],
             "code": problem.code,
             "source": "saarthi",
-            "message": problem.message,
+            "message": worded_for(self._host, problem.message),
         }
         if manual := _manual_uri():
             diagnostic["codeDescription"] = {"href": f"{manual}#{problem.code}"}

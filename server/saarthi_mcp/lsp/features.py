@@ -11,7 +11,7 @@ from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.problems import Fix, Problem
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection import assist
-from saarthi_mcp.host.inspection.diagnostics import diagnose
+from saarthi_mcp.host.inspection.diagnostics import diagnose, hides
 from saarthi_mcp.host.inspection.status import describe_server, text_range
 from saarthi_mcp.host.views import Server
 from saarthi_mcp.jsonc.tree import Edit
@@ -26,7 +26,9 @@ _KINDS = {
     "tool": types.CompletionItemKind.Function,
     "snippet": types.CompletionItemKind.Snippet,
 }
-_STATE_WORDS = {"needsSignIn": "needs sign-in", "untrusted": "not trusted"}
+_STATE_WORDS = {"needsSignIn": "needs sign-in", "needsSecret": "needs a secret", "untrusted": "not trusted"}
+_HIDES = {"global": "hides the global entry", "project": "hides another folder's entry"}
+_HIDDEN = {"global": "hidden by the project's entry", "project": "hidden by another folder's entry"}
 
 
 def workspace_edit(uri: str, file: ConfigFile, edits: Iterable[Edit]) -> Json:
@@ -62,11 +64,10 @@ def register_features(server: LanguageServer, host: Host, documents: Documents) 
             assert file
             winner, label = host.definitions.get(name), entry.node.label
             if winner and winner.location == file.location:
-                commands = [
-                    _command(title, action, name) for title, action in _lens_actions(describe_server(host, winner))
-                ]
+                commands = list(_lenses(describe_server(host, winner)))
             else:
-                commands = [{"title": "hidden by another file's entry" if winner else "not loaded", "command": ""}]
+                is_hidden = winner and hides(host, winner, file)
+                commands = [_label(_HIDDEN[file.location.scope] if is_hidden else "not loaded")]
             lenses += [{"range": text_range(file, label.start, label.end), "command": each} for each in commands]
         return lenses
 
@@ -96,6 +97,10 @@ def _command(title: str, action: str, *arguments: Any) -> Json:
     return {"title": title, "command": f"saarthi.action.{action}", "arguments": list(arguments)}
 
 
+def _label(title: str) -> Json:
+    return {"title": title, "command": ""}
+
+
 def _action(uri: str, file: ConfigFile, problem: Problem, fix: Fix) -> Json:
     action: Json = {"title": fix.title, "kind": "quickfix"}
     if fix.action == "moveToVault":
@@ -105,18 +110,23 @@ def _action(uri: str, file: ConfigFile, problem: Problem, fix: Fix) -> Json:
     return {**action, "edit": workspace_edit(uri, file, fix.edits)}
 
 
-def _lens_actions(server: Server) -> Iterable[tuple[str, str]]:
-    state, count = server["state"], server["toolCount"]
-    yield _STATE_WORDS.get(state, state), "showLog"
+def _lenses(server: Server) -> Iterable[Json]:
+    name, state, count = server["name"], server["state"], server["toolCount"]
+    is_incomplete = state in ("disabled", "invalid", "needsSecret")
+    yield _command(_STATE_WORDS.get(state, state), "showLog", name)
+    if "hides" in server:
+        yield _label(_HIDES[server["hides"]["scope"]])
     if count or state == "ready":
-        yield counted(count, "tool"), "showTools"
-    if server["trust"] != "trusted" and state not in ("disabled", "invalid"):
-        yield "Trust", "trust"
+        yield _command(counted(count, "tool"), "showTools", name)
+    if state == "needsSecret":
+        yield from (_command(f"Set {secret}", "setSecret", secret) for secret in server["missingSecrets"])
+    if server["trust"] != "trusted" and not is_incomplete:
+        yield _command("Trust", "trust", name)
     if server.get("signIn", {}).get("needed"):
-        yield "Sign in", "signIn"
-    if state not in ("disabled", "invalid", "untrusted"):
-        yield "Start" if state == "idle" else "Restart", "restart"
-    yield ("Enable", "enable") if server["disabled"] else ("Disable", "disable")
+        yield _command("Sign in", "signIn", name)
+    if not is_incomplete and state != "untrusted":
+        yield _command("Start" if state == "idle" else "Restart", "restart", name)
+    yield _command("Enable", "enable", name) if server["disabled"] else _command("Disable", "disable", name)
 
 
 def _takes_snippets(capabilities: types.ClientCapabilities) -> bool:

@@ -132,7 +132,7 @@ class Rpc(LanguageServerProtocol):
         try:
             self._send_data({"jsonrpc": "2.0", "id": msg_id, "result": future.result()})
         except SaarthiError as error:
-            self._fail(msg_id, REQUEST_FAILED, self.mask(error.message), {"kind": error.kind})
+            self._fail(msg_id, REQUEST_FAILED, self.mask(error.message), {"kind": error.kind, **error.details})
         except ValidationError as invalid:
             faults = (f"{'.'.join(map(str, each['loc'])) or 'params'}: {each['msg']}" for each in invalid.errors())
             self._fail(msg_id, Codes.InvalidParams, f"Invalid params. {'; '.join(faults)}")

@@ -7,8 +7,18 @@ from typing_extensions import TypedDict
 
 from saarthi_mcp.host.inspection import rule_outcomes
 from saarthi_mcp.host.manage import answers, secrets, trusting
-from saarthi_mcp.host.signin import sign_in, sign_in_check
-from saarthi_mcp.host.views import RememberedAnswer, SavedSignIn, SignInCheck, SignInResult, TrustedFolder, TrustPrompt
+from saarthi_mcp.host.signin import sign_in, sign_in_check, sign_out
+from saarthi_mcp.host.views import (
+    ExtraName,
+    LinkResult,
+    RememberedAnswer,
+    SavedSignIn,
+    SignInCheck,
+    SignInResult,
+    SignOutResult,
+    TrustedFolder,
+    TrustPrompt,
+)
 from saarthi_mcp.protocol.config import Changed, NameParams
 from saarthi_mcp.protocol.servers import NoParams, ServerParams
 from saarthi_mcp.protocol.table import Done, Params, Request, method, path_of
@@ -126,17 +136,21 @@ async def check_sign_in(request: Request, params: ServerOrUrlParams) -> SignInCh
 
 class LoginParams(ServerParams):
     scopes: list[str] | None = None
+    without: list[ExtraName] | None = None
 
 
 @method
 async def login(request: Request, params: LoginParams) -> SignInResult:
-    """Signs in through the browser, and answers when that is done. `scopes` replaces those that `checkSignIn` gave."""
+    """Signs in through the browser, and answers when that is done. `scopes` replaces those that `checkSignIn` gave,
+    and `without` switches off some of its `extras`.
+    """
 
     async def open_in_editor(url: str) -> None:
         request.front_end.notify("saarthi/didStartLogin", {"server": params.server, "url": url})
         await request.front_end.open_url(url)
 
-    return await sign_in.login(request.host, params.server, params.scopes, request.caller.open_url or open_in_editor)
+    open_url = request.caller.open_url or open_in_editor
+    return await sign_in.login(request.host, params.server, params.scopes, open_url, params.without or ())
 
 
 class FinishLoginParams(ServerParams):
@@ -155,35 +169,44 @@ class LogoutParams(ServerOrUrlParams):
 
 
 @method
-async def logout(request: Request, params: LogoutParams) -> Done:
+async def logout(request: Request, params: LogoutParams) -> SignOutResult:
     """Deletes a sign-in for every front end, and revokes it where the server allows. Name an entry, or give `url` and
     `connection` from `listSignIns`."""
     if params.server is None:
-        await sign_in.logout_saved(request.host, params.url or "", params.connection)
+        result = await sign_out.logout_saved(request.host, params.url or "", params.connection)
     else:
-        await sign_in.logout(request.host, params.server)
-    return {}
+        result = await sign_out.logout(request.host, params.server)
+    # Clients of the first release read no result.
+    if request.editor and not request.host.workspace.has_extension and result["warnings"]:
+        request.caller.tell(" ".join(result["warnings"]))
+    return result
 
 
 class SignInList(TypedDict):
     signIns: list[SavedSignIn]
 
 
+class ListSignInsParams(Params):
+    server: str | None = None
+
+
 @method
-async def list_sign_ins(request: Request, params: NoParams) -> SignInList:
-    """The saved sign-ins, each with the entries that use it."""
-    return {"signIns": sign_in.list_sign_ins(request.host)}
+async def list_sign_ins(request: Request, params: ListSignInsParams) -> SignInList:
+    """The saved sign-ins, each with the entries that use it. With `server`, only those for that entry's address."""
+    return {"signIns": sign_in.list_sign_ins(request.host, params.server)}
 
 
 class LinkParams(ServerParams):
+    url: str | None = None
     connection: str | None = None
 
 
 @method
-async def link_sign_in(request: Request, params: LinkParams) -> Done:
-    """Sets the entry's `oauth.connection`, so that it uses the sign-in of that name for its URL."""
-    sign_in.link_sign_in(request.host, params.server, params.connection)
-    return {}
+async def link_sign_in(request: Request, params: LinkParams) -> LinkResult:
+    """Sets the entry's `oauth.connection`, so that it uses the sign-in of that name for its URL. With the `url` of
+    a saved sign-in, it is refused unless the entry would get that very one.
+    """
+    return sign_in.link_sign_in(request.host, params.server, params.connection, params.url)
 
 
 class ClientParams(ServerParams):

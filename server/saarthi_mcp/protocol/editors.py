@@ -24,6 +24,7 @@ class EditorInfo(Params):
 
 
 def adopt_editor(host: Host, editor: EditorInfo) -> None:
+    host.workspace.has_extension = True
     is_vscode = editor.uri_scheme.startswith(_VSCODE_SCHEMES)
     host.workspace.editor_folder = profile_folder(path_of(editor.storage), editor.workspace) if is_vscode else None
     host.workspace.served_agent = editor.chat if is_vscode or editor.chat == "cursor" else None

@@ -6,6 +6,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from saarthi_mcp.config.agents.table import AgentId
+from saarthi_mcp.config.format.models import Scope
 from saarthi_mcp.host.inspection import examining, status
 from saarthi_mcp.host.manage import trusting
 from saarthi_mcp.host.serving import snippets
@@ -44,10 +45,16 @@ async def restart_server(request: Request, params: RestartParams) -> Done:
     return {}
 
 
+class TestParams(ServerParams):
+    scope: Scope | None = None
+
+
 @method
-async def test_server(request: Request, params: ServerParams) -> TestReport:
-    """Walks through the steps to a working server, and names the one that fails."""
-    return await examining.test_server(request.host, params.server)
+async def test_server(request: Request, params: TestParams) -> TestReport:
+    """Walks through the steps to a working server, and names the one that fails. With `scope`, it never reports on an
+    entry of the other scope.
+    """
+    return await examining.test_server(request.host, params.server, params.scope)
 
 
 class LogParams(ServerParams):

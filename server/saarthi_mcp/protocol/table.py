@@ -13,6 +13,7 @@ from typing_extensions import TypedDict
 
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.caller import Caller
+from saarthi_mcp.protocol.editor_words import errors_worded_for, result_worded_for
 
 REQUEST_FAILED = -32803
 
@@ -81,8 +82,14 @@ METHODS: dict[str, Method] = {}
 
 def method(handler: H) -> H:
     """`list_servers` becomes `saarthi/listServers`, typed by its annotations and described by its docstring."""
-    name, types = f"saarthi/{to_camel(handler.__name__)}", handler.__annotations__
-    METHODS[name] = Method(name, types["params"], types["return"], handler.__doc__ or "", handler)
+    short_name, types = to_camel(handler.__name__), handler.__annotations__
+
+    async def answer(request: Request, params: Any) -> Any:
+        with errors_worded_for(request.host):
+            return result_worded_for(request.host, short_name, await handler(request, params))
+
+    name = f"saarthi/{short_name}"
+    METHODS[name] = Method(name, types["params"], types["return"], handler.__doc__ or "", answer)
     return handler
 
 

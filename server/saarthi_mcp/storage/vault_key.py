@@ -15,7 +15,7 @@ _KEYRING_SERVICE = "saarthi-mcp"
 _LOCKED = "The vault's key is in the OS keyring, which is locked or out of reach. Unlock it and try again."
 _NO_BUS = (
     f"The vault's key is in the OS keyring, which is out of reach: {BUS_VARIABLE} is not set here, and no session bus "
-    'was found. Log in to the desktop. If an agent runs there, have it passed on with "saarthi-mcp connect".'
+    "was found. Log in to the desktop. If an agent runs there, have it passed on (saarthi-mcp connect)."
 )
 _NOT_RUNNING = "The vault's key is in the OS keyring, which is out of reach: none is running. Start it and try again."
 

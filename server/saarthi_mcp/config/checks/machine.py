@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from saarthi_mcp.config.entry import Entry
@@ -28,9 +28,8 @@ from saarthi_mcp.config.values.launch import (
     remote_launch,
     stdio_launch,
 )
-from saarthi_mcp.config.values.secret_spotting import is_secret_name
 from saarthi_mcp.config.values.urls import redirect_fault, url_fault
-from saarthi_mcp.config.values.variables import BUILT_IN, Reference, Variables
+from saarthi_mcp.config.values.variables import BUILT_IN, SECRET_NAME, Reference, Variables
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.jsonc.tree import JsonPath
 
@@ -41,7 +40,10 @@ _OTHER_NAMES = {"workspaceRoot": "projectDir", "cwd": "taskDir", "home": "userHo
 
 
 def _how_to_set(reference: Reference) -> str:
-    return f"Set it and restart the editor, keep it in the vault, or give a default: ${{{reference.name}:-value}}."
+    name = reference.name
+    in_vault = f"write ${{secret:{name}}} to read it from the vault" if reference.source else "keep it in the vault"
+    default = f"give a default: {reference.text[:-1]}:-value}}"
+    return f"Set it where the editor or Saarthi starts and restart that, {in_vault}, or {default}."
 
 
 @dataclass
@@ -81,6 +83,9 @@ class Machine:
         def use(meant: str) -> Fix:
             return entry.replacing(f"Change to {meant}", path, text.replace(reference.text, meant))
 
+        def awaited(message: str, *fixes: Fix | None) -> Problem:
+            return replace(problem("unset-variable", at, message, *fixes), awaits_secret=True)
+
         name, at = reference.name, entry.within(path, reference.text)
         set_secret = Fix(f"Set secret {name}", action="setSecret", subject=name)
         if reference.source == "input":
@@ -88,13 +93,11 @@ class Machine:
             return problem("unset-variable", at, message, use(f"${{secret:{name}}}"))
         known_names = self.variables.unreadable
         if self.vault_fault and reference.source != "env" and (name in known_names or not known_names):
-            return problem("unset-variable", at, f"{name} cannot be read. {self.vault_fault}")
+            return awaited(f"{name} cannot be read. {self.vault_fault}")
         if reference.source == "secret":
             similar = nearest(name, self.variables.vault)
             message = f"The secret {name} is not in the vault. Set it with: saarthi-mcp secret set {name}"
-            return problem(
-                "unset-variable", at, message, set_secret, use(f"${{secret:{similar}}}") if similar else None
-            )
+            return awaited(message, set_secret, use(f"${{secret:{similar}}}") if similar else None)
         if built_in := _OTHER_NAMES.get(name) or nearest(name, BUILT_IN):
             message = f"{name} is not set. Did you mean ${{{built_in}}}?"
             return problem("unset-variable", at, message, use(f"${{{built_in}}}"))
@@ -104,8 +107,14 @@ class Machine:
             )
             return problem("unset-variable", at, message, use("$" + reference.text))
         message = f"{name} is not set in Saarthi's environment. {self.how_to_set(reference)}"
-        from_vault = use(f"${{secret:{name}}}") if is_secret_name(name) else None
-        return problem("unset-variable", at, message, from_vault if reference.source else set_secret)
+        if not reference.source:
+            return awaited(message, set_secret)
+        if name in self.variables.vault:
+            message = f"{name} is in the vault, which {reference.text} never reads. Write ${{secret:{name}}}."
+        from_vault = use(f"${{secret:{name}}}") if re.fullmatch(SECRET_NAME, name) else None
+        optional = text.replace(reference.text, f"${{env:{name}:-}}")
+        or_empty = entry.replacing(f"Leave it empty while {name} is not set", path, optional)
+        return problem("unset-variable", at, message, from_vault, or_empty)
 
     def _env_file(self, entry: Entry, config: ServerConfig) -> tuple[dict[str, str], list[Problem]]:
         if not config.env_file:

@@ -3,10 +3,24 @@
 from collections.abc import Callable
 
 from saarthi_mcp.connections.calls import Call
-from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.failure import Failure, SignInNeeded
 from saarthi_mcp.connections.sdk.session import FORGOTTEN, Session
 
 _LEAST_PATIENCE_SECONDS = 3
+
+
+async def why_silent(session: Session, seconds: float) -> Failure | None:
+    try:
+        await session.request("tools/list", {}, Call(seconds))
+    except Failure as failure:
+        if failure.kind == "timeout":
+            session.doubted.set()
+            message = f"The server is connected, but gave no answer in {seconds:g} s. Unless it is busy, restart it."
+            return Failure("handshake", message + session.link.last_words(), kind="timeout")
+        # The connection mends or reports the others by itself.
+        if failure.code is None and not failure.never_ran and not isinstance(failure, SignInNeeded):
+            return failure
+    return None
 
 
 async def check_when_doubted(session: Session, timeout: Callable[[], float]) -> None:

@@ -1,5 +1,6 @@
 """The SDK's OAuth client, set up from an entry. Nothing here opens a browser."""
 
+import asyncio
 import secrets
 import time
 from collections.abc import Mapping, Sequence
@@ -15,10 +16,12 @@ from mcp.client.oauth import (
     OAuthApp,
     OAuthError,
     OAuthSteps,
+    PendingAuthorization,
     RegisteredClient,
     ServerSettings,
     StepContext,
     StoreKey,
+    Tokens,
     UserAuth,
     client_credentials,
 )
@@ -32,6 +35,7 @@ from saarthi_mcp.connections.sdk.http_faults import network_fault, oauth_fault, 
 
 _CLIENT_NAME = "Saarthi MCP"
 _ASSERTION_SECONDS = 300
+_REVOKE_SECONDS = 5
 _OWN_HEADERS = ("authorization", "accept", "content-type", "content-length")
 
 
@@ -70,10 +74,37 @@ class _ThroughFrontDoor(RoutingTransport):
         return await super().handle_async_request(copy)
 
 
+class _WithoutRefresh(OAuthSteps):
+    """Many providers send a refresh token unasked."""
+
+    async def finish_authorization(
+        self, ctx: StepContext, pending: PendingAuthorization, callback_url: str, /, **params: str | None
+    ) -> Tokens:
+        tokens = await super().finish_authorization(ctx, pending, callback_url, **params)
+        return tokens.model_copy(update={"refresh_token": None})
+
+
+class _Revocation(OAuthSteps):
+    """Keeps the cause of a failure, which the SDK only logs."""
+
+    fault = "Saarthi could not find them all."
+
+    async def revoke(self, ctx: StepContext, tokens: Tokens, /) -> bool:
+        try:
+            if not (revoked := await super().revoke(ctx, tokens)):
+                self.fault = "The provider offers no way to do that."
+        except OAuthError as error:
+            self.fault = f"{str(error).split('. ')[0].rstrip('.')}."
+            raise
+        return revoked
+
+
 @dataclass(frozen=True)
 class Authorizer:
     launch: RemoteLaunch
     tokens: TokenFolder | None = None
+    # Without it, a new sign-in neither asks for a refresh token nor keeps one.
+    stays_signed_in: bool = True
 
     async def discover(self, challenge: Mapping[str, str] | None = None) -> Discovery:
         context = StepContext(
@@ -123,7 +154,11 @@ class Authorizer:
         return None if params is None else Challenge(server_url=self.launch.url, params=kept)
 
     def auth(
-        self, issuer: str | None = None, scopes: Sequence[str] | None = None, redirect_uri: str | None = None
+        self,
+        issuer: str | None = None,
+        scopes: Sequence[str] | None = None,
+        redirect_uri: str | None = None,
+        steps: OAuthSteps | None = None,
     ) -> UserAuth:
         oauth = self.launch.oauth
         unattended = oauth.grant == "client_credentials"
@@ -142,6 +177,7 @@ class Authorizer:
                 scopes=scopes,
                 redirect_uri=redirect_uri,
                 allow_fixed_redirect_uri=oauth.has_fixed_redirect,
+                registration_params={} if self.stays_signed_in else {"grant_types": ["authorization_code"]},
             )
             app = OAuthApp(
                 _CLIENT_NAME,
@@ -149,14 +185,25 @@ class Authorizer:
                 client_metadata_url=oauth.client_metadata_url,
                 server_settings={self.launch.url: settings},
                 http_client_factory=self._http_client,
+                steps=steps or (None if self.stays_signed_in else _WithoutRefresh()),
             )
             return app.auth(self.launch.url, user_id="local", account=oauth.connection or None)
         except ValueError as error:
             raise Failure("sign-in", f'The entry\'s "oauth" cannot be used: {error}.') from error
 
-    async def sign_out(self) -> None:
+    async def sign_out(self) -> str | None:
+        """Deletes the tokens. Gives the cause if the provider did not also revoke them."""
+        revocation = _Revocation()
+        auth = self.auth(steps=revocation)
         try:
-            await self.auth().delete_tokens()
+            try:
+                async with asyncio.timeout(_REVOKE_SECONDS):
+                    return None if await auth.delete_tokens() else revocation.fault
+            except TimeoutError:
+                return f"The provider did not answer within {_REVOKE_SECONDS} s."
+            finally:
+                # The SDK may have been waiting for another process's refresh, and not have deleted them yet.
+                await auth.delete_tokens(revoke=False)
         except OAuthError as error:
             raise oauth_fault(error) from error
 

@@ -28,7 +28,7 @@ def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
     for name, entry in file.entries.items():
         problems += entry.problems
         winner = host.definitions.get(name)
-        if winner and _hides(host, winner, file):
+        if winner and hides(host, winner, file):
             problems.append(_shadowed(file, entry, winner))
             continue
         definition = winner if winner and winner.entry is entry else resolution.define(file, entry)
@@ -72,7 +72,7 @@ def _profile_problems(host: Host, file: ConfigFile) -> Iterator[Problem]:
                 yield from unknown_tools(editor, server.name, names, connection.catalog)
 
 
-def _hides(host: Host, winner: Definition, file: ConfigFile) -> bool:
+def hides(host: Host, winner: Definition, file: ConfigFile) -> bool:
     if winner.location == file.location:
         return False
     order = [source.saved.location for source in host.resolution.sources]
@@ -106,7 +106,7 @@ def _hints(resolution: Resolution, definition: Definition) -> Iterator[Problem]:
     if block and block.code in ("self-reference", "restricted-workspace"):
         code = "self-reference" if block.code == "self-reference" else "untrusted"
         yield problem(code, entry.node.label, block.message)
-    elif definition.trust.state in UNTRUSTED and not (block and block.state == "invalid"):
+    elif definition.trust.state in UNTRUSTED and not (block and block.state in ("invalid", "needsSecret")):
         fix = Fix("Review and trust", action="trust", subject=entry.name)
         yield problem("untrusted", entry.node.label, definition.why_untrusted, fix)
     settings = resolution.settings if definition.location.folder else definition.file.settings

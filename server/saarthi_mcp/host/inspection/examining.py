@@ -8,17 +8,19 @@ from contextlib import suppress
 from itertools import islice
 from typing import cast
 
+from saarthi_mcp.config.format.models import Scope
 from saarthi_mcp.config.values.launch import RemoteLaunch, StdioLaunch
 from saarthi_mcp.config.values.urls import origin
 from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.connections.failure import Step
+from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.inspection.status import state_of
+from saarthi_mcp.host.inspection.status import entry_place, state_of
 from saarthi_mcp.host.reloading import reads_afresh
 from saarthi_mcp.host.state.definitions import Definition
-from saarthi_mcp.host.views import TestReport, TestStep
+from saarthi_mcp.host.views import State, TestReport, TestStep
 
 _STEP_OF_CODE: dict[str, Step] = {"unset-variable": "variables", "invalid-url": "address"}
 _VAGUE_NAMES = {
@@ -38,6 +40,8 @@ _VAGUE_NAMES = {
 }
 _MOST_ADVICE = 50
 _OTHER_LISTS_SECONDS = 5
+# Someone is watching, so a running server does not get all of a long timeout.
+_ANSWER_SECONDS = 10
 
 
 async def first_attempts(host: Host, names: Collection[str]) -> None:
@@ -52,35 +56,62 @@ async def first_attempts(host: Host, names: Collection[str]) -> None:
 
 
 @reads_afresh
-async def test_server(host: Host, name: str) -> TestReport:
-    """A running server is not started a second time; one that failed is tried again."""
-    connection = host.connections.get(host.definition(name).name)
-    if connection:
+async def test_server(host: Host, name: str, scope: Scope | None = None) -> TestReport:  # noqa: PT028
+    """A running server is asked, and not started a second time. One that failed is tried again."""
+    definition = host.definition(name)
+    if scope and scope != definition.location.scope:
+        return _hidden_report(host, definition, scope)
+    if connection := host.connections.get(name):
+        passed = _passed_steps(host, definition, connection)
+        if silence := await connection.check_alive(min(connection.config.timeout, _ANSWER_SECONDS)):
+            return _report(host, name, connection.state, _steps(passed, "handshake", silence.message))
         await connection.list_tools_now()
-    if connection and connection.state in ("failed", "needsSignIn", "retrying"):
-        host.restart(name)
+        if connection.state in ("failed", "needsSignIn", "retrying"):
+            host.restart(name)
     await first_attempts(host, [name])
     with suppress(TimeoutError):
         others = (offers.settle_lists(host, kind, [name]) for kind in ("resources", "prompts"))
         await asyncio.wait_for(asyncio.gather(*others), _OTHER_LISTS_SECONDS)
     definition, connection = host.definition(name), host.connections.get(name)
     state, cause = state_of(host, definition)
-    if connection is None and definition.block:
-        cause = cause or {"code": definition.block.code, "message": definition.block.message}
+    why = cause["message"] if cause else definition.block.message if definition.block else ""
     passed = _passed_steps(host, definition, connection)
     failed = _failed_step(definition, connection, passed)
-    reached = list(passed).index(failed) if failed else len(passed)
-    steps: list[TestStep] = [
-        {"step": step, "status": "ok", "message": host.masker.text(message)}
-        for step, message in list(passed.items())[:reached]
-    ]
-    if failed and cause:
-        steps.append({"step": failed, "status": "failed", "message": cause["message"]})
-        steps += [TestStep(step=step, status="skipped", message="") for step in list(passed)[reached + 1 :]]
     catalog = connection.catalog if connection and not failed else None
-    advice = [host.masker.text(each) for each in islice(_advice(catalog), _MOST_ADVICE)] if catalog else []
-    tool_count = len(catalog.tools) if catalog else 0
-    return {"server": name, "ok": not failed, "state": state, "steps": steps, "toolCount": tool_count, "advice": advice}
+    return _report(host, name, state, _steps(passed, failed, why), catalog)
+
+
+def _hidden_report(host: Host, winner: Definition, scope: Scope) -> TestReport:
+    name, files = winner.name, (source.good for source in host.resolution.sources)
+    file = next((each for each in files if each and each.location.scope == scope and name in each.entries), None)
+    if file is None:
+        raise SaarthiError("unknownServer", f'There is no {scope} entry "{name}", only a {winner.location.scope} one.')
+    message = (
+        f'The {scope} entry was not tested: {winner.location.path} also has "{name}", and hides it here. '
+        "Rename one of the two to use both."
+    )
+    report = _report(host, name, "idle", [{"step": "config", "status": "failed", "message": message}])
+    return {**report, "hidden": entry_place(file, file.entries[name])}
+
+
+def _report(host: Host, name: str, state: State, steps: list[TestStep], catalog: Catalog | None = None) -> TestReport:
+    return {
+        "server": name,
+        "ok": all(each["status"] == "ok" for each in steps),
+        "state": state,
+        "steps": [{**each, "message": host.masker.text(each["message"])} for each in steps],
+        "toolCount": len(catalog.tools) if catalog else 0,
+        "advice": [host.masker.text(each) for each in islice(_advice(catalog), _MOST_ADVICE)] if catalog else [],
+    }
+
+
+def _steps(passed: dict[Step, str], failed: Step | None, cause: str) -> list[TestStep]:
+    order = list(passed)
+    reached = order.index(failed) if failed else len(order)
+    steps = [TestStep(step=step, status="ok", message=passed[step]) for step in order[:reached]]
+    if failed:
+        steps.append({"step": failed, "status": "failed", "message": cause})
+    return steps + [TestStep(step=step, status="skipped", message="") for step in order[reached + 1 :]]
 
 
 def _failed_step(definition: Definition, connection: Connection | None, steps: Collection[Step]) -> Step | None:
@@ -89,7 +120,7 @@ def _failed_step(definition: Definition, connection: Connection | None, steps: C
         failed = "command" if block.state == "failed" else _STEP_OF_CODE.get(block.code, "config")
     elif connection and connection.failure and connection.state != "ready":
         failed = connection.failure.step
-    elif connection and not connection.failure and connection.list_faults:
+    elif connection and connection.list_faults:
         failed = "tools"
     else:
         return None

@@ -3,21 +3,38 @@
 from typing import cast
 
 from saarthi_mcp.config.documents.files import ConfigFile
+from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import Transport
 from saarthi_mcp.config.values.launch import RemoteLaunch
 from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.host.catalog.offers import catalogs, tool_tokens
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.inspection.headlines import headline
 from saarthi_mcp.host.inspection.live_checks import list_failures
 from saarthi_mcp.host.state.definitions import Definition
-from saarthi_mcp.host.views import Cause, FileFault, Range, Server, ServerList, SettingsView, State, with_optional
+from saarthi_mcp.host.views import (
+    Cause,
+    EntryPlace,
+    FileFault,
+    Range,
+    Server,
+    ServerList,
+    SettingsView,
+    State,
+    with_optional,
+)
 
-_NEEDS_ATTENTION = ("invalid", "untrusted", "needsSignIn", "retrying", "failed")
+_NEEDS_ATTENTION = ("invalid", "needsSecret", "untrusted", "needsSignIn", "retrying", "failed")
 
 
 def text_range(file: ConfigFile, start: int, end: int) -> Range:
     (line, character), (end_line, end_character) = file.lines.position(start), file.lines.position(end)
     return {"start": {"line": line, "character": character}, "end": {"line": end_line, "character": end_character}}
+
+
+def entry_place(file: ConfigFile, entry: Entry) -> EntryPlace:
+    span = text_range(file, entry.node.label.start, entry.node.end)
+    return {"scope": file.location.scope, "uri": file.location.path.as_uri(), "range": span}
 
 
 def list_servers(host: Host) -> ServerList:
@@ -35,11 +52,16 @@ def file_faults(host: Host) -> list[FileFault]:
         hiding = (each for each in file.problems if each.severity == "error" and not file.entries)
         if fault := file.fault or file.settings_fault or next(hiding, None):
             place, message = text_range(file, fault.start, fault.end), host.masker.text(file.describe(fault))
-            faults.append({"uri": file.location.path.as_uri(), "range": place, "message": message})
+            short = f"Line {place['start']['line'] + 1} of the {file.location.scope} file: {fault.message}"
+            uri = file.location.path.as_uri()
+            faults.append(
+                {"uri": uri, "range": place, "message": message, "headline": headline(host.masker.text(short))}
+            )
     for store in host.stores:
         if store.fault:
             start = text_range(host.resolution.global_source.saved, 0, 0)
-            faults.append({"uri": store.path.as_uri(), "range": start, "message": store.fault})
+            uri = store.path.as_uri()
+            faults.append({"uri": uri, "range": start, "message": store.fault, "headline": headline(store.fault)})
     return faults
 
 
@@ -58,7 +80,7 @@ def state_of(host: Host, definition: Definition) -> tuple[State, Cause | None]:
 
 
 def describe_server(host: Host, definition: Definition) -> Server:
-    name, config, node = definition.name, definition.config, definition.entry.node
+    name, config, place = definition.name, definition.config, entry_place(definition.file, definition.entry)
     connection = host.connections.get(name)
     catalog = next((each for _, each in catalogs(host, name)), None)
     state, error = state_of(host, definition)
@@ -67,9 +89,9 @@ def describe_server(host: Host, definition: Definition) -> Server:
     view: Server = with_optional(
         {
             "name": name,
-            "scope": definition.location.scope,
-            "uri": definition.location.path.as_uri(),
-            "range": text_range(definition.file, node.label.start, node.end),
+            "scope": place["scope"],
+            "uri": place["uri"],
+            "range": place["range"],
             "transport": connection.transport if connection else _written_transport(definition),
             "state": state,
             "toolCount": len(catalog.tools) if catalog else 0,
@@ -84,7 +106,8 @@ def describe_server(host: Host, definition: Definition) -> Server:
         timeout=config.timeout,
         permission=config.permission,
         description=config.description,
-        error=error,
+        error=error and {**error, "headline": headline(error["message"])},
+        hides=definition.replaces and entry_place(*definition.replaces),
         pid=connection and connection.pid,
         protocolVersion=connection and connection.protocol_version,
     )

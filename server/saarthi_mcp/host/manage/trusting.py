@@ -62,7 +62,7 @@ def prompt(host: Host, name: str) -> TrustPrompt:
 def _replacement(definition: Definition) -> list[str]:
     if definition.replaces is None:
         return []
-    location, entry = definition.replaces
+    location, entry = definition.replaces.location, definition.replaces.entry
     kind = "the entry" if location.folder else "your global entry"
     lines = ["", f"Replaces: {kind} {json.dumps(entry.name)} in {location.path}"]
     if entry.config is None:

@@ -6,7 +6,7 @@ from saarthi_mcp.host.state.definitions import Definition
 
 # Clients cut instructions at about 2 KB.
 _MOST_EXPLAINED = 2
-_WAITING = ("invalid", "untrusted", "needsSignIn", "failed")
+_WAITING = ("invalid", "needsSecret", "untrusted", "needsSignIn", "failed")
 
 
 def unavailable_note(host: Host, profile: str | None = None) -> str:

@@ -1,37 +1,35 @@
 """Signing in to remote servers. A browser opens only from `login`."""
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
-from saarthi_mcp.config.format.models import OAuth
 from saarthi_mcp.config.problems import Secret
-from saarthi_mcp.config.values.launch import RemoteLaunch, remote_launch
+from saarthi_mcp.config.values.launch import RemoteLaunch
 from saarthi_mcp.config.values.secret_spotting import vault_name
 from saarthi_mcp.config.values.urls import url_fault
 from saarthi_mcp.connections.failure import SignInNeeded
-from saarthi_mcp.connections.loading import load_sdk
 from saarthi_mcp.connections.token_file import set_aside_if_damaged
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage import adding, editing
 from saarthi_mcp.host.reloading import reads_afresh, writes
-from saarthi_mcp.host.signin.sign_in_check import SDK_MODULE, runnable_remote, survey
+from saarthi_mcp.host.signin import sign_out
+from saarthi_mcp.host.signin.sign_in_check import OFFLINE_SCOPE, runnable_remote, survey, written_remote
 from saarthi_mcp.host.state.definitions import Definition
-from saarthi_mcp.host.views import SavedSignIn, SignInResult, with_optional
-from saarthi_mcp.storage.sign_ins import SignIn, sign_in_key
-from saarthi_mcp.storage.vault_key import KeyringAway
+from saarthi_mcp.host.views import ExtraName, LinkResult, SavedSignIn, SignInResult, with_optional
+from saarthi_mcp.storage.sign_ins import sign_in_key
 from saarthi_mcp.wire import Json
-
-_NOT_REVOKED = "Its tokens could not be revoked: end their access in your account with the provider."
 
 
 @reads_afresh
 @writes
 async def login(
-    host: Host, name: str, scopes: Sequence[str] | None, open_url: Callable[[str], Awaitable[None]]
+    host: Host,
+    name: str,
+    scopes: Sequence[str] | None,
+    open_url: Callable[[str], Awaitable[None]],
+    without: Collection[ExtraName] = (),
 ) -> SignInResult:
     sign_ins = host.sign_in_service
     launch = runnable_remote(host, name)
@@ -47,10 +45,12 @@ async def login(
     from saarthi_mcp.connections.sdk.oauth import Authorizer
 
     chosen = [each["scope"] for each in found.scopes] if scopes is None else list(scopes)
+    stays = "staySignedIn" not in without
+    chosen = [scope for scope in chosen if stays or scope != OFFLINE_SCOPE]
     issuer, record = found.discovery.authorization_server.issuer, sign_ins.record(launch)
     key, token_folder = host.vault.key, sign_ins.token_folder(record)
     damaged = set_aside_if_damaged(token_folder.folder)
-    attempt = Login(Authorizer(launch, replace(token_folder, key=lambda: key)), issuer)
+    attempt = Login(Authorizer(launch, replace(token_folder, key=lambda: key), stays), issuer)
     try:
         async with sign_ins.attempting(name, attempt):
             # Read again, as the attempt that this one ended may have noted its port.
@@ -68,7 +68,7 @@ async def login(
     dropped = [each["scope"] for each in found.scopes if each["askedByServer"] and each["scope"] not in chosen]
     warnings = [f'The server asked for the scope "{scope}". Without it, some tools may fail.' for scope in dropped]
     if damaged:
-        warnings.append(_moved_aside(damaged))
+        warnings.append(sign_out.moved_aside(damaged))
     return with_optional({"scopes": saved.scopes, "warnings": warnings}, expiresAt=expires_at)
 
 
@@ -79,78 +79,14 @@ async def finish_login(host: Host, name: str, address: str) -> None:
     await attempt.finish(address)
 
 
-async def logout(host: Host, name: str) -> None:
-    definition = host.definition(name)
-    if definition.config.transport == "stdio":
-        raise SaarthiError("invalidArguments", f'"{name}" is not a valid remote entry, so it has no sign-in.')
-    # Worked out afresh, since a disabled entry has no launch.
-    await _sign_out(host, remote_launch(definition.config, definition.variables, _ca_file(host)))
-
-
-async def logout_saved(host: Host, url: str, connection: str | None) -> None:
-    """By the address that `list_sign_ins` shows, for a sign-in that no entry here uses any more."""
-    if fault := url_fault(url):
-        raise SaarthiError("invalidArguments", f"The URL {fault}.")
-    saved = [each for each in host.sign_in_service.store.load().records.values() if each.signed_in_at]
-    chosen = [
-        each for each in saved if (each.url, each.connection) == (host.sign_in_service.shown_url(url), connection)
-    ]
-    if not chosen:
-        known = [each.url + (f' (connection "{each.connection}")' if each.connection else "") for each in saved]
-        raise SaarthiError("invalidArguments", f"No such sign-in is saved. Saved: {', '.join(known) or 'none'}.")
-    for record in chosen:
-        unseal = partial(host.vault.unseal, record.sealed_url, host.sign_in_service.store.path)
-        if whole_url := _read_or_forget(host, record, unseal):
-            await _sign_out(host, RemoteLaunch(whole_url, oauth=OAuth(connection=connection), ca_file=_ca_file(host)))
-
-
-def _ca_file(host: Host) -> Path | None:
-    return host.resolution.ca_file(host.resolution.settings)
-
-
-async def _sign_out(host: Host, launch: RemoteLaunch) -> None:
-    record = host.sign_in_service.store.load().records.get(sign_in_key(launch))
-    if not (record and record.signed_in_at):
-        return
-    await load_sdk(SDK_MODULE)
-    from saarthi_mcp.connections.sdk.oauth import Authorizer
-
-    if not _read_or_forget(host, record, host.vault.existing_key):
-        return
-    store = host.sign_in_service.token_folder(record)
-    if damaged := set_aside_if_damaged(store.folder):
-        host.user.tell(f"{_moved_aside(damaged)} {_NOT_REVOKED}")
-    await Authorizer(launch, store).sign_out()
-    _forget(host, record)
-
-
-def _read_or_forget(host: Host, record: SignIn, read: Callable[[], str]) -> str | None:
-    """A keyring that is away may come back. Without its key for good, a sign-in can only be forgotten."""
-    try:
-        return read()
-    except KeyringAway:
-        raise
-    except SaarthiError:
-        _forget(host, record)
-        host.user.tell(f"The sign-in could not be read without the vault's key. {_NOT_REVOKED}")
-        return None
-
-
-@writes
-def _forget(host: Host, record: SignIn) -> None:
-    host.sign_in_service.forget(record)
-
-
-def _moved_aside(damaged: Path) -> str:
-    return f"The file of saved sign-ins was damaged, and is now {damaged}. Other servers need a new sign-in too."
-
-
-def list_sign_ins(host: Host) -> list[SavedSignIn]:
+def list_sign_ins(host: Host, server: str | None = None) -> list[SavedSignIn]:
+    """With `server`, only those that it could be linked to."""
     users = {
         name: sign_in_key(each.launch)
         for name, each in host.definitions.items()
         if isinstance(each.launch, RemoteLaunch)
     }
+    launch = None if server is None else written_remote(host, server)
     return [
         with_optional(
             {"url": record.url, "scopes": record.scopes, "servers": [name for name in users if users[name] == key]},
@@ -158,17 +94,39 @@ def list_sign_ins(host: Host) -> list[SavedSignIn]:
             expiresAt=record.expires_at,
         )
         for key, record in host.sign_in_service.store.read().records.items()
-        if record.signed_in_at
+        if record.signed_in_at and (launch is None or key == sign_in_key(_named(launch, record.connection)))
     ]
 
 
-def link_sign_in(host: Host, name: str, connection: str | None) -> None:
+@reads_afresh
+def link_sign_in(host: Host, name: str, connection: str | None, url: str | None = None) -> LinkResult:
     """A sign-in is kept by address and name together, so a name can never carry a token to another server."""
+    sign_ins, launch = host.sign_in_service, _named(written_remote(host, name), connection)
+    record, address = sign_ins.record(launch), sign_ins.shown_url(launch.url)
+    is_saved = bool(record and record.signed_in_at)
+    which = f'sign-in named "{connection}"' if connection else "unnamed sign-in"
+    if url is not None and (fault := url_fault(url)):
+        raise SaarthiError("invalidArguments", f"The URL {fault}.")
+    if url is not None and not (is_saved and sign_ins.shown_url(url) == address):
+        cause = f"its exact address has no {which}"
+        if sign_ins.shown_url(url) != address:
+            cause = f"that sign-in is for {sign_ins.shown_url(url)}, and its address is {address}"
+        raise SaarthiError("invalidArguments", f'"{name}" was not linked: {cause}.\nNext: saarthi-mcp login {name}')
     _update_oauth(host, name, {"connection": connection})
+    if is_saved:
+        return {"signedIn": True, "message": f"{name} now uses the {which}."}
+    return {"signedIn": False, "message": f"{name} is not signed in: there is no {which} for {address} yet."}
 
 
+def _named(launch: RemoteLaunch, connection: str | None) -> RemoteLaunch:
+    return replace(launch, oauth=launch.oauth.model_copy(update={"connection": connection}))
+
+
+@reads_afresh
 def set_client(host: Host, name: str, client_id: str | None, secret: str | None) -> None:
-    reference = None
+    oauth, reference = host.definition(name).config.oauth, None
+    if not client_id and not (oauth and (oauth.client_id or oauth.client_secret)):
+        return
     if client_id and secret:
         stored_as = adding.store_secret(host, Secret(vault_name(f"{host.definition(name).name}_CLIENT_SECRET"), secret))
         reference = f"${{secret:{stored_as}}}"
@@ -202,3 +160,7 @@ def report_need(host: Host, name: str, need: SignInNeeded) -> SaarthiError:
             saved.wanted_scopes = list(dict.fromkeys([*saved.wanted_scopes, *wanted]))
         connection.want_sign_in(need)
     return SaarthiError("unavailable", f'"{name}": {need.message}\nNext: saarthi-mcp login {name}')
+
+
+# The released names.
+logout, logout_saved = sign_out.logout, sign_out.logout_saved

@@ -3,20 +3,29 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode, urlsplit
 
-from saarthi_mcp.config.values.launch import RemoteLaunch
+from saarthi_mcp.config.values.launch import RemoteLaunch, remote_launch
 from saarthi_mcp.config.values.urls import url_fault
 from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.connections.loading import load_sdk
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.definitions import Definition
-from saarthi_mcp.host.views import Identity, ScopeChoice, SignInCheck
+from saarthi_mcp.host.views import Extra, Identity, ScopeChoice, SignInCheck, WebSearch
 
 if TYPE_CHECKING:
     from saarthi_mcp.connections.sdk.oauth import Discovery
 
 SDK_MODULE = "saarthi_mcp.connections.sdk.login"
+OFFLINE_SCOPE = "offline_access"
+_SEARCH_PAGE = "https://duckduckgo.com/"
+_STAY_SIGNED_IN: Extra = {
+    "name": "staySignedIn",
+    "label": "Stay signed in",
+    "detail": "Asks for a refresh token and keeps it. Without one, you sign in again when the access expires.",
+    "scopes": [OFFLINE_SCOPE],
+}
 
 
 @dataclass
@@ -34,6 +43,14 @@ def runnable_remote(host: Host, name: str) -> RemoteLaunch:
     return launch
 
 
+def written_remote(host: Host, name: str) -> RemoteLaunch:
+    """Worked out afresh, since a disabled entry has no launch."""
+    definition = host.definition(name)
+    if definition.config.transport == "stdio":
+        raise SaarthiError("invalidArguments", f'"{name}" is not a valid remote entry, so it has no sign-in.')
+    return remote_launch(definition.config, definition.variables, host.resolution.ca_file(host.resolution.settings))
+
+
 async def survey(host: Host, launch: RemoteLaunch, definition: Definition | None) -> Survey:
     await load_sdk(SDK_MODULE)
     from saarthi_mcp.connections.sdk.oauth import Authorizer
@@ -45,7 +62,8 @@ async def survey(host: Host, launch: RemoteLaunch, definition: Definition | None
         choices: dict[str, ScopeChoice] = {}
         for scope, source, asked in _scopes(host, launch, definition, found.discovery, found.challenge):
             choice = choices.setdefault(scope, {"scope": scope, "source": source, "askedByServer": False})
-            choice["askedByServer"] |= asked
+            # No tool fails for want of a refresh token.
+            choice["askedByServer"] |= asked and scope != OFFLINE_SCOPE
         found.scopes = list(choices.values())
     return found
 
@@ -64,8 +82,8 @@ def _scopes(
     else:
         source = "the server's 401 answer" if challenged else "the server's metadata"
         yield from ((scope, source, True) for scope in challenged or discovery.scopes)
-        if (challenged or discovery.scopes) and "offline_access" in discovery.authorization_server.scopes_supported:
-            yield "offline_access", "the authorization server, to stay signed in", False
+        if (challenged or discovery.scopes) and OFFLINE_SCOPE in discovery.authorization_server.scopes_supported:
+            yield OFFLINE_SCOPE, "the authorization server, to stay signed in", False
     for tool, rule in definition.config.tools.items() if definition else ():
         yield from ((scope, f'"tools.{tool}.scopes" in the entry', False) for scope in rule.scopes)
     if record:
@@ -100,7 +118,6 @@ async def check_sign_in(host: Host, name: str | None, url: str | None) -> SignIn
 
     issuer, redirect_uri = found.discovery.authorization_server.issuer, fixed_redirect_uri(launch.oauth)
     identities = _identities(launch, found.discovery, redirect_uri)
-    registers = any(each["way"] == "registration" and each["recommended"] for each in identities)
     need = "needs a sign-in" if found.challenge is not None else "lets anyone connect, and offers a sign-in"
     summary = f"The server {need} through {issuer}."
     if signed_in:
@@ -112,13 +129,21 @@ async def check_sign_in(host: Host, name: str | None, url: str | None) -> SignIn
         "identities": identities,
         "scopes": found.scopes,
         "automatic": [
-            *([f"Register Saarthi as a client with {issuer}"] if registers else []),
+            *(each["step"] for each in identities if each["recommended"] and "step" in each),
             "Listen on this machine for the browser's return, protected by PKCE",
-            "Keep the tokens encrypted, and refresh them when they expire",
+            "Keep the tokens encrypted",
         ],
         "issuer": issuer,
         "redirectUri": redirect_uri,
+        "extras": [_STAY_SIGNED_IN],
+        "clientSearch": _client_search(issuer),
     }
+
+
+def _client_search(issuer: str) -> WebSearch:
+    """Only the provider's host, as the rest of an address may be private."""
+    query = f"{urlsplit(issuer).hostname} create OAuth app client ID redirect URI"
+    return {"query": query, "url": f"{_SEARCH_PAGE}?{urlencode({'q': query})}"}
 
 
 def _identities(launch: RemoteLaunch, discovery: "Discovery", redirect_uri: str) -> list[Identity]:
@@ -137,6 +162,9 @@ def _identities(launch: RemoteLaunch, discovery: "Discovery", redirect_uri: str)
     else:
         document_detail = 'Supported, but Saarthi hosts no document. Publish one and set "oauth.clientMetadataUrl".'
     unsupported = "This server does not support it."
+    registration_detail = "Saarthi registers itself. There is nothing to set up."
+    if has_document:
+        registration_detail = 'The document is used in its place. Remove "oauth.clientMetadataUrl" to register.'
     return [
         {
             "way": "clientMetadata",
@@ -146,9 +174,10 @@ def _identities(launch: RemoteLaunch, discovery: "Discovery", redirect_uri: str)
         },
         {
             "way": "registration",
-            "available": registers,
+            "available": registers and not has_document,
             "recommended": best == "registration",
-            "detail": "Saarthi registers itself. There is nothing to set up." if registers else unsupported,
+            "detail": registration_detail if registers else unsupported,
+            "step": f"Register Saarthi as a client with {server.issuer}",
         },
         {
             "way": "ownClient",

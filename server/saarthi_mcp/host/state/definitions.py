@@ -36,8 +36,12 @@ class Block(NamedTuple):
 
 
 class Replaced(NamedTuple):
-    location: Location
+    file: ConfigFile
     entry: Entry
+
+    @property
+    def location(self) -> Location:
+        return self.file.location
 
 
 @dataclass(eq=False)

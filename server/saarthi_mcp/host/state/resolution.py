@@ -123,9 +123,10 @@ class Resolution:
             return Block("disabled", "servers-off", 'MCP servers are switched off. Set "enabled" in the settings.')
         if self.settings_block:
             return self.settings_block
-        fault = first_error([*entry.problems, *definition.machine_problems])
+        problems = [*entry.problems, *definition.machine_problems]
+        fault = first_error([each for each in problems if not each.awaits_secret]) or first_error(problems)
         if fault and fault.code not in _MACHINE_FAULTS:
-            return Block("invalid", fault.code, fault.message)
+            return Block("needsSecret" if fault.awaits_secret else "invalid", fault.code, fault.message)
         if definition.held_by:
             file, cause = definition.held_by
             doubt = "a file that may replace it" if file.fault else "a restriction that is meant for it"
@@ -153,7 +154,7 @@ def _read_only_copy(values: Mapping[str, str]) -> Mapping[str, str]:
 def _replaced(lower: Sequence[Source], name: str) -> Replaced | None:
     for source in lower:
         if source.good and name in source.good.entries:
-            return Replaced(source.good.location, source.good.entries[name])
+            return Replaced(source.good, source.good.entries[name])
     return None
 
 

@@ -26,6 +26,8 @@ class Workspace:
     served_agent: str | None = None
     # Set if this process is a gateway on stdio.
     client: GatewayClient | None = None
+    # The front end is Saarthi's own extension, which has a command of its own for each of the CLI's.
+    has_extension: bool = False
 
     @property
     def first_folder(self) -> Path:
