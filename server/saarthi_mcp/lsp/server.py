@@ -15,6 +15,7 @@ from saarthi_mcp.lsp.commands import register_commands
 from saarthi_mcp.lsp.documents import Documents
 from saarthi_mcp.lsp.editor import GatewayFactory, LspFrontEnd
 from saarthi_mcp.lsp.features import register_features
+from saarthi_mcp.lsp.formatting import register_formatting
 from saarthi_mcp.lsp.rpc import Rpc
 from saarthi_mcp.pipes import cancel_on_signals, standard_streams
 from saarthi_mcp.protocol.editors import adopt_editor
@@ -40,6 +41,7 @@ async def serve(make_gateway: GatewayFactory) -> int:
         _register_lifecycle(server, editor, documents, lifetime)
         _register_sync(server, documents)
         register_features(server, editor.host, documents)
+        register_formatting(server, documents)
         register_commands(server, editor, documents)
         try:
             return await rpc.read_until_exit(reader)
