@@ -29,10 +29,13 @@ io.stdout:write(vim.json.encode({
   completion = ask("textDocument/completion", here).items[1].label,
   lens = ask("textDocument/codeLens", { textDocument = here.textDocument })[1].command.title,
 }))
+vim.bo.expandtab, vim.bo.shiftwidth = true, 3
+vim.lsp.buf.format({ timeout_ms = 60000 })
+vim.cmd("silent write formatted.json")
 """
 
 
-def test_diagnostics_fixes_hover_completion_and_lenses_work_in_neovim(world):
+def test_diagnostics_fixes_hover_completion_lenses_and_formatting_work_in_neovim(world):
     set_up = re.search(r"```lua\n(.*?)```", (ROOT / "docs/other-editors.md").read_text(encoding="utf-8"), re.DOTALL)[1]
     world.write(world.root / "script.lua", set_up + SCRIPT)
     sound = json.dumps({"mcpServers": {"🙂é": mock()}}, ensure_ascii=False)
@@ -47,3 +50,6 @@ def test_diagnostics_fixes_hover_completion_and_lenses_work_in_neovim(world):
         "lens": "not trusted",
     }, done.stderr
     assert world.project_file.read_text(encoding="utf-8").strip() == sound
+    formatted = (world.project / "formatted.json").read_text(encoding="utf-8")
+    assert formatted.startswith('{\n   "mcpServers": {\n      "🙂é": {\n         "command": ')
+    assert json.loads(formatted) == json.loads(sound)

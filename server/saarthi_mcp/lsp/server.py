@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Awaitable
 from contextlib import AsyncExitStack
-from pathlib import Path
 from typing import Any, cast
 
 from lsprotocol import types
@@ -15,7 +14,8 @@ from saarthi_mcp.lsp.commands import register_commands
 from saarthi_mcp.lsp.documents import Documents
 from saarthi_mcp.lsp.editor import GatewayFactory, LspFrontEnd
 from saarthi_mcp.lsp.features import register_features
-from saarthi_mcp.lsp.formatting import register_formatting
+from saarthi_mcp.lsp.folders import follow_folders, local_folders
+from saarthi_mcp.lsp.formatting import Formatting
 from saarthi_mcp.lsp.rpc import Rpc
 from saarthi_mcp.pipes import cancel_on_signals, standard_streams
 from saarthi_mcp.protocol.editors import adopt_editor
@@ -40,8 +40,8 @@ async def serve(make_gateway: GatewayFactory) -> int:
         rpc.own_request = lambda name, params: _answer(editor, METHODS[name], params) if name in METHODS else None
         _register_lifecycle(server, editor, documents, lifetime)
         _register_sync(server, documents)
+        follow_folders(server, rpc, editor.host)
         register_features(server, editor.host, documents)
-        register_formatting(server, documents)
         register_commands(server, editor, documents)
         try:
             return await rpc.read_until_exit(reader)
@@ -63,17 +63,19 @@ def _register_lifecycle(
 ) -> None:
     host, rpc = editor.host, editor.rpc
     refreshing: list[Awaitable[Any]] = []
+    formatting = Formatting(server, rpc, documents)
 
     @server.feature(types.INITIALIZE)
     async def initialize(params: types.InitializeParams) -> None:
         options = InitializationOptions.model_validate(params.initialization_options or {})
         uris = [folder.uri for folder in params.workspace_folders or ()] or [params.root_uri or params.root_path or ""]
-        host.workspace.folders = _local_folders(uris)
+        host.workspace.folders = local_folders(uris)
         host.workspace.task_dir = path_of(options.task_dir) if options.task_dir else None
         host.workspace.trust_project, host.workspace.restricted = options.trust_project, not options.workspace_trusted
         if options.editor:
             adopt_editor(host, options.editor)
         await lifetime.enter_async_context(host.running(serve=True))
+        formatting.offer_at_start(params.capabilities, is_extension=options.editor is not None)
         rpc.initialized = True
         editor.takes_inbox = options.inbox
 
@@ -82,6 +84,7 @@ def _register_lifecycle(
         host.changes.listeners.append(announce)
         host.changes.add([])
         editor.listen_to_inbox()
+        formatting.offer_if_put_off()
 
     def announce(names: list[str]) -> None:
         documents.publish_all()
@@ -89,13 +92,6 @@ def _register_lifecycle(
         workspace = server.client_capabilities.workspace
         if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
             refreshing[:] = [asyncio.create_task(rpc.ask(types.WORKSPACE_CODE_LENS_REFRESH, None))]
-
-    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
-    def change_folders(params: types.DidChangeWorkspaceFoldersParams) -> None:
-        removed = _local_folders([each.uri for each in params.event.removed])
-        added = _local_folders([each.uri for each in params.event.added])
-        kept = [folder for folder in host.workspace.folders if folder not in removed]
-        host.move(task_dir=host.workspace.task_dir, folders=kept + added)
 
     @server.feature(types.SHUTDOWN)
     async def shutdown(_params: None) -> None:
@@ -121,7 +117,3 @@ def _register_sync(server: LanguageServer, documents: Documents) -> None:
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:
         documents.close(params.text_document.uri)
-
-
-def _local_folders(uris: list[str]) -> list[Path]:
-    return [path_of(uri) for uri in uris if uri.startswith("file:") or Path(uri).is_absolute()]
