@@ -17,6 +17,7 @@ import { createQuestionCount } from "./sidebar/questions";
 import { Sidebar } from "./sidebar/sidebar";
 import { createStatusBar } from "./sidebar/statusBar";
 import { reportFailure } from "./ui/messages";
+import { tickWalkthrough } from "./ui/walkthrough";
 
 let activeBackend: Backend | undefined;
 
@@ -54,6 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
     createQuestionCount(inbox, services.questions),
     registerCommands(services),
     announceStops(backend, sidebar),
+    tickWalkthrough(backend, overview.onDidChange),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {
       if (backend.status.phase !== "stopped")
         backend.request("saarthi/setWorkspaceTrust", { trusted: true }).catch(reportFailure);

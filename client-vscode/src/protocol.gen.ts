@@ -339,6 +339,13 @@ export interface Protocol {
       result: CommandPlace;
     };
     /**
+     * Which of a new user's first steps are done, through any front end. Starts nothing.
+     */
+    "saarthi/firstSteps": {
+      params: NoParams;
+      result: FirstSteps;
+    };
+    /**
      * The questions of all gateways that have no answer yet, oldest first.
      */
     "saarthi/listQuestions": {
@@ -1129,6 +1136,16 @@ export interface CommandPlace {
   state: "absent" | "offPath" | "onPath";
   file: string;
   message: string;
+}
+/**
+ * A `server` has listed its tools, the user has lately run a `tool` with success, an `agent` has been connected,
+ * and a `rule`, mode or profile is set.
+ */
+export interface FirstSteps {
+  server: boolean;
+  tool: boolean;
+  agent: boolean;
+  rule: boolean;
 }
 export interface QuestionList {
   questions: Question[];

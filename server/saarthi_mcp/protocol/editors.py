@@ -1,11 +1,13 @@
-"""What an editor built on VS Code says about itself, and what it asks for its user's terminals."""
+"""What an editor built on VS Code says about itself, and what it asks for its user's terminals and first steps."""
 
 from typing import Literal
 
 from saarthi_mcp.config.agents.vscode_profiles import profile_folder
-from saarthi_mcp.host.connecting import command
+from saarthi_mcp.host.connecting import command, getting_started
 from saarthi_mcp.host.connecting.command import CommandPlace
+from saarthi_mcp.host.connecting.getting_started import FirstSteps
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.protocol.servers import NoParams
 from saarthi_mcp.protocol.table import Done, Params, Request, method, path_of
 
 # Other editors have VS Code's API too, but their chats read files of their own.
@@ -45,3 +47,9 @@ class PathParams(Params):
 async def put_on_path(_request: Request, params: PathParams) -> CommandPlace:
     """Says whether `saarthi-mcp` is on the PATH. If not, `write` adds it to `~/.local/bin`, replacing no file."""
     return command.put_on_path(write=params.write)
+
+
+@method
+async def first_steps(request: Request, params: NoParams) -> FirstSteps:
+    """Which of a new user's first steps are done, through any front end. Starts nothing."""
+    return getting_started.first_steps(request.host)
