@@ -35,7 +35,7 @@ def test_adding_a_server_from_the_empty_state(window):
     window.choose("REGION")
     window.choose("Remove")
     window.dialog.get_by_role("button", name="Remove").click()
-    expect(window.row("added, invalid")).to_be_visible()
+    expect(window.row("added, needs a secret")).to_be_visible()
 
 
 def test_samples_get_fields_and_a_stored_secret_is_not_replaced_unasked(window):
@@ -125,3 +125,14 @@ def test_a_new_server_is_written_and_connected(window):
     expect(window.tab("server.py")).to_be_visible()
     window.expand("fresh, ready")
     expect(window.row("greet")).to_be_visible()
+
+
+def test_a_global_entry_that_the_project_hides_is_not_said_to_work(window):
+    write_json(window.server.project_file, {"mcpServers": {"twin": {**STUDIO, "disabled": True}}})
+    expect(window.row("twin, disabled")).to_be_visible()
+    window.command("Add Server")
+    form = window.webview("Add Server")
+    form.get_by_label("Global").check()
+    form.get_by_label("Server").fill(json.dumps({"twin": STUDIO}))
+    form.get_by_role("button", name="Add and Test").click()
+    expect(window.webview("twin was not tested").get_by_role("button", name="Go to Hidden Entry")).to_be_visible()

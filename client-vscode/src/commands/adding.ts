@@ -23,9 +23,9 @@ interface NewEntry {
 
 /** Asks for what a new entry still lacks, and tests it. */
 async function finishSetUp(services: Services, entry: NewEntry): Promise<void> {
-  const { server, missingSecrets } = entry;
+  const { server, scope, missingSecrets } = entry;
   for (const secret of missingSecrets) await askForSecret(services, secret);
-  const test = showServerTest(services, server);
+  const test = showServerTest(services, server, scope);
   const { state } = await test.firstReport;
   if (state !== "needsSignIn") return;
   const signedIn = await showSignIn(services, { server });
