@@ -50,9 +50,10 @@ def _operate(control, value):
 def _choose(select, options, value):
     names = [" ".join(value.split())] if isinstance(value, str) else []
     names += [json.dumps(value, separators=(",", ":"), ensure_ascii=False)]
-    if not (found := [index for index, name in options if index and name in names]):
+    if not (found := [place for place, (key, name) in enumerate(options) if key and name in names]):
         raise DoesNotFit(f"{value!r} is not among {options}")
-    select.select_option(found[0])
+    # Given text, Playwright would take a label such as "5" for a key.
+    select.select_option(index=found[0])
 
 
 def _try_variants(union, indexes, value):
