@@ -99,6 +99,11 @@ void test("what the history lacks is asked for, also inside a value of open shap
   assert.deepEqual(pastDraft({ arguments: { start: "{" }, inexact: [[]] } as unknown as PastCall), {});
 });
 
+void test("a shortened list is asked for as a list, also where text would do", () => {
+  const schema = { properties: { rows: { anyOf: [TEXT, LIST] } } };
+  assert.match(drawn(schema, { rows: new Asked(["a…"]) }), /<option value="1">array/);
+});
+
 void test("recursive, remote, dangling and malformed schemas end in a JSON box", () => {
   const $defs = { node: { type: "object", properties: { next: { $ref: "#/$defs/node" } } } };
   const references = ["#/$defs/node", "#", "other.json", "#/none"].map(($ref) => ({ $ref }));

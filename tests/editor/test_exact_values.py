@@ -76,6 +76,10 @@ def test_the_history_asks_for_what_it_did_not_keep(window, file, content):
     again = eventually(lambda: next((each for each in window.page.frames if each.get_by_role("note").count()), None))
     expect(again.get_by_label("path")).to_have_value(str(file))
     expect(again.get_by_label("Result", exact=True)).to_have_count(0)
+    # The JSON view has no place for the request, and after it the content would be empty.
+    again.get_by_role("button", name="JSON", exact=True).click()
+    expect(again.get_by_role("alert")).to_have_text("Enter this value again.")
+    again.get_by_role("button", name="Form", exact=True).click()
     again.get_by_role("button", name="Run").click()
     expect(again.get_by_role("alert")).to_have_text("Enter this value again.")
     again.get_by_label("content").fill("entered")

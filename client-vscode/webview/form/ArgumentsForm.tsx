@@ -30,7 +30,7 @@ export function ArgumentsForm({ plan, initial, onSubmit, children }: Props) {
     <button
       type="button"
       aria-pressed={raw === isRaw}
-      onClick={() => raw !== isRaw && attempt(switchView, (fault) => fault.hasText)}
+      onClick={() => raw !== isRaw && attempt(switchView, (fault) => fault.holdsView)}
     >
       {label}
     </button>

@@ -98,8 +98,9 @@ export function showing(field: Field, draft: unknown): Field {
 
 /** The field in which to enter what the history lacks. */
 export function askingField(field: Field, { kept }: Asked): Field {
+  if (typeof kept !== "string") return field;
   if (field.kind === "union") return field.variants.find((each) => each.field.kind === "text")?.field ?? field;
-  return field.kind === "json" && typeof kept === "string" ? { kind: "text" } : field;
+  return field.kind === "json" ? { kind: "text" } : field;
 }
 
 /** The variant that the user chose, or else the first that fits best. */

@@ -11,7 +11,7 @@ export function useForm(field: Field, initial: () => unknown) {
   const { values, faults } = readForm(field, draft);
 
   /** Goes on with the values, or else shows the faults. */
-  function attempt(goOn: (values: Json) => void, matters: (fault: Fault) => boolean = () => true): void {
+  function attempt(goOn: (values: Json) => void, matters: (fault: Fault) => unknown = () => true): void {
     const stopped = faults.some(matters);
     flushSync(() => setTried(stopped));
     if (stopped) document.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus();

@@ -11,8 +11,8 @@ export type Path = (string | number)[];
 export interface Fault {
   path: Path;
   message: string;
-  /** The field holds text that is no value yet, and would be lost in another view. */
-  hasText: boolean;
+  /** Another view would lose what the field holds: text that is no value yet, or the request for a value. */
+  holdsView?: boolean;
 }
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i;
@@ -22,10 +22,10 @@ export function readForm(form: Field, draft: unknown): { values: Json; faults: F
   const faults: Fault[] = [];
 
   function read(own: Field, draft: unknown, required: boolean, path: Path): unknown {
-    const fail = (message: string, hasText = false) => void faults.push({ path, message, hasText });
+    const fail = (message: string, holdsView = false) => void faults.push({ path, message, holdsView });
     if (draft instanceof Asked)
       return draft.entered === undefined
-        ? fail("Enter this value again.")
+        ? fail("Enter this value again.", true)
         : read(askingField(own, draft), draft.entered, true, path);
     const field = showing(own, draft);
     if (draft instanceof Typed && draft.text.trim()) {
