@@ -7,6 +7,7 @@ import type { Json, PastCall } from "../src/common/protocol";
 import { Asked, Chosen, pastDraft, Typed } from "../webview/form/drafts";
 import { Fields } from "../webview/form/Fields";
 import { planForm, type PlanOptions } from "../webview/form/plan";
+import { mismatches } from "../webview/form/validator";
 import { readForm } from "../webview/form/values";
 
 const TEXT = { type: "string" };
@@ -102,6 +103,13 @@ void test("what the history lacks is asked for, also inside a value of open shap
 void test("a shortened list is asked for as a list, also where text would do", () => {
   const schema = { properties: { rows: { anyOf: [TEXT, LIST] } } };
   assert.match(drawn(schema, { rows: new Asked(["a…"]) }), /<option value="1">array/);
+});
+
+void test("an answer's fault is at its field, and a pattern that JavaScript refuses is left to the server", () => {
+  const properties = { phone: { ...TEXT, pattern: String.raw`^\d+\-\d+$` }, "a/b": { ...NUMBER, maximum: 9 } };
+  assert.deepEqual(mismatches({ properties }, { phone: "1-2", "a/b": 10 }), [
+    { path: ["a/b"], message: "10 is greater than 9." },
+  ]);
 });
 
 void test("recursive, remote, dangling and malformed schemas end in a JSON box", () => {

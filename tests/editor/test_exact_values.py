@@ -96,6 +96,8 @@ def test_a_cleared_answer_does_not_get_its_default_back(window):
     question.get_by_label("String", exact=True).fill("Asha")
     question.get_by_label("String with default").fill("")
     question.get_by_label("Integer", exact=True).fill("")
+    question.get_by_label("String with date format").press_sequentially("031520279")
+    expect(question.get_by_label("String with date format")).to_have_value(re.compile(r"^\d{4}-03-15$"))
     for box in question.get_by_role("checkbox").all():
         box.uncheck()
     question.get_by_role("button", name="Send").click()

@@ -113,6 +113,7 @@ def test_an_elicitation_is_a_form(window):
     question.get_by_label("Your name").fill("A")
     question.get_by_role("button", name="Send").click()
     expect(question.get_by_role("alert")).to_contain_text("too short")
+    expect(question.get_by_label("Your name")).to_be_focused()
     question.get_by_label("Your name").fill("Asha")
     question.get_by_label("Paper").select_option(label="Matte")
     question.get_by_label("frame").check()

@@ -16,7 +16,8 @@ export interface InputProps<F extends Field = Field> {
   naming: { id: string; "aria-labelledby": string; "aria-describedby": string; "aria-invalid": boolean };
 }
 
-const INPUT_TYPES: Record<string, string> = { password: "password", date: "date" };
+// Without a limit, a browser takes six digits for the year.
+const LAST_DAY = "9999-12-31";
 
 /** What to say in place of a value that is not set. */
 export function unsetText({ byDefault }: Field): string {
@@ -39,12 +40,15 @@ export function TextInput({ field, draft, required, onChange, naming }: InputPro
       <input
         {...props}
         type="datetime-local"
+        max={`${LAST_DAY}T23:59`}
         value={localTime(props.value)}
         onChange={({ target }) => pick(target.value)}
       />
     );
   }
-  return field.format ? <input type={INPUT_TYPES[field.format]} {...props} /> : <textarea rows={1} {...props} />;
+  if (field.format === "date") return <input {...props} type="date" max={LAST_DAY} />;
+  if (field.format) return <input {...props} type={field.format === "password" ? "password" : "text"} />;
+  return <textarea rows={1} {...props} />;
 }
 
 function localTime(isoTime: string): string {
@@ -126,7 +130,7 @@ export function Ticks({ field, draft, onChange, naming }: InputProps<FieldOf<"ti
     onChange(kept.length ? kept.map((each) => each.value) : field.cleared);
   }
   return (
-    <div role="group" {...naming}>
+    <div role="group" tabIndex={-1} {...naming}>
       {field.options.map(({ name }, index) => (
         <Option key={index} checked={ticked.includes(index)} onChange={(on) => tick(index, on)}>
           {name}

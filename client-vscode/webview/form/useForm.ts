@@ -5,10 +5,11 @@ import type { Field } from "./plan";
 import { type Fault, readForm } from "./values";
 
 /** A form's draft, and its faults from the first time that one has stood in the way. */
-export function useForm(field: Field, initial: () => unknown) {
+export function useForm(field: Field, initial: () => unknown, check?: (values: Json) => Fault[]) {
   const [draft, setDraft] = useState(initial);
   const [tried, setTried] = useState(false);
-  const { values, faults } = readForm(field, draft);
+  const { values, faults: unread } = readForm(field, draft);
+  const faults = [...unread, ...(check?.(values) ?? [])];
 
   /** Goes on with the values, or else shows the faults. */
   function attempt(goOn: (values: Json) => void, matters: (fault: Fault) => unknown = () => true): void {

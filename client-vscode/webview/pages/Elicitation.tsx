@@ -1,4 +1,4 @@
-import { useMemo, useState } from "react";
+import { useMemo } from "react";
 import { asObject, asText } from "../../src/common/json";
 import type { Json } from "../../src/common/protocol";
 import { startingValues } from "../form/drafts";
@@ -6,7 +6,7 @@ import { Fields } from "../form/Fields";
 import { planForm } from "../form/plan";
 import { mismatches } from "../form/validator";
 import { useForm } from "../form/useForm";
-import { Button, Form, Notice, type PageProps } from "../controls";
+import { Button, Form, type PageProps } from "../controls";
 
 type Props = PageProps<"elicitation">;
 
@@ -48,24 +48,12 @@ function LinkQuestion({ data: { request }, actions }: Props) {
 function FormQuestion({ data: { server, request }, actions }: Props) {
   const schema = useMemo(() => asObject(request.requestedSchema), [request]);
   const plan = useMemo(() => planForm(schema, { asQuestion: true }), [schema]);
-  const { attempt, fields } = useForm(plan, () => startingValues(schema, () => true));
-  const [problems, setProblems] = useState<string[]>([]);
-
-  function edit(edited: unknown): void {
-    fields.onChange(edited);
-    setProblems([]);
-  }
-
-  function send(content: Json): void {
-    const found = mismatches(schema, content);
-    setProblems(found);
-    if (!found.length) actions.answer({ action: "accept", content, complete: true });
-  }
-
+  const initial = () => startingValues(schema, () => true);
+  const { attempt, fields } = useForm(plan, initial, (answers) => mismatches(schema, answers));
+  const send = (content: Json) => actions.answer({ action: "accept", content, complete: true });
   return (
     <Form onSubmit={() => attempt(send)}>
-      <Fields {...fields} plain label="Answers" onChange={edit} />
-      {problems.length > 0 && <Notice kind="error">{problems.join("\n")}</Notice>}
+      <Fields {...fields} plain label="Answers" />
       <div className="buttons answer">
         <Button primary type="submit">
           Send
