@@ -1,9 +1,7 @@
 import type { Block, ResultActions, ResultPreview } from "../src/common/pageContract";
 import { counted } from "../src/common/wording";
 import { IconButton, Notice } from "./controls";
-
-// Brackets count only in pairs, and punctuation at the end belongs to the sentence.
-const WEB_ADDRESS = /(\bhttps?:\/\/(?:[^\s"'`<>\\()[\]]|\([^\s"<>()]*\))+(?<![.,;:!?*]))/i;
+import { splitAtAddresses } from "./webAddresses";
 
 export function ResultButtons({ index, actions }: { index: number | null; actions: ResultActions }) {
   const what = index === null ? "the whole result as JSON" : "this part";
@@ -43,7 +41,7 @@ export function Blocks({ preview, actions }: { preview: ResultPreview; actions: 
 
 /** Each web address in the text can be opened. It is its own label, so it cannot pass for another. */
 function Linked({ text, actions }: { text: string; actions: ResultActions }) {
-  return text.split(WEB_ADDRESS).map((piece, index) =>
+  return splitAtAddresses(text).map((piece, index) =>
     index % 2 ? (
       // A button would be laid out as a box, and not wrap with the text.
       <span
