@@ -86,6 +86,14 @@ void test("a configured default makes its argument optional, and shows", () => {
   ]);
 });
 
+void test("a required member's default shows beside its label", () => {
+  const item = { properties: { on: { type: "boolean", default: false } }, required: ["on"] };
+  assert.match(
+    drawn({ properties: { rows: { type: "array", items: item } } }, { rows: [{}] }),
+    /required, default false/,
+  );
+});
+
 void test("what the history lacks is asked for, also inside a value of open shape", () => {
   const schema = { properties: { headers: { type: "object" }, kept: TEXT } };
   const given = { headers: { key: "Bearer ***", other: 1 }, kept: "***", fromConfig: 1 };

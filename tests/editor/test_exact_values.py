@@ -106,3 +106,12 @@ def test_a_cleared_answer_does_not_get_its_default_back(window):
     assert answer["content"]["firstLine"] == ""
     # None of these may be empty, so they are left out.
     assert answer["content"].keys().isdisjoint({"integer", "untitledMultipleSelectEnum", "titledMultipleSelectEnum"})
+
+
+def test_a_prompt_with_a_title_is_found_by_its_name(window):
+    serve(window, "everything", "server-everything")
+    window.command("View Prompt")
+    window.type("View Prompt", "completable-prompt")
+    expect(window.option("Simple Prompt")).to_have_count(0)
+    window.choose("Team Management")
+    window.webview("completable-prompt")

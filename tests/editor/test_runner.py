@@ -3,7 +3,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.editor.code_server import eventually
+from tests.editor.code_server import eventually, write_json
+from tests.editor.studio import STUDIO
 
 pytestmark = pytest.mark.xdist_group("editor")
 
@@ -23,6 +24,7 @@ def test_a_form_gives_an_image(window):
     runner = window.webview("draw_chart")
     for index, value in enumerate([3, 7, 5]):
         runner.get_by_role("button", name="Add an item to values").click()
+        expect(runner.get_by_label(f"Item {index + 1}")).to_be_focused()
         runner.get_by_label(f"Item {index + 1}").fill(str(value))
     runner.get_by_label("colour").select_option(label="green")
     expect(run(runner).get_by_role("img", name="Image from the server")).to_have_js_property("naturalWidth", 180)
@@ -91,6 +93,17 @@ def test_default_arguments_are_checked_saved_and_used(window):
     expect(runner.get_by_label("text", exact=True)).to_have_attribute("placeholder", "Default: ${projectDir}")
     expect(runner.get_by_label("loud").locator(":checked")).to_have_text("Default: false")
     expect_json(run(runner), {"text": str(window.server.project), "loud": False, "count": 5})
+    runner.get_by_role("button", name="JSON", exact=True).click()
+    runner.get_by_label("Arguments as JSON").fill('{"text": "own"}')
+    expect(runner.get_by_text("Also sent")).to_have_text('Also sent, from your default arguments: {"loud":false}')
+
+
+def test_a_failed_run_has_a_button_for_its_next_step(window):
+    runner = window.run_tool("process_id")
+    write_json(window.server.global_file, {"mcpServers": {"studio": {**STUDIO, "env": {"KEY": "${secret:RUN_KEY}"}}}})
+    expect(window.row("studio, needs a secret")).to_be_visible()
+    expect(run(runner).get_by_role("alert")).to_contain_text("RUN_KEY")
+    expect(window.toast("RUN_KEY").get_by_role("button", name="Set Secret")).to_be_visible()
 
 
 def test_progress_and_cancel(window):
@@ -202,6 +215,7 @@ def test_resources_are_read_only_and_prompts_are_filled_in(window):
     prompt = window.webview("critique")
     prompt.get_by_role("button", name="autumn").click()
     expect(prompt.get_by_label("subject")).to_have_value("autumn")
+    expect(prompt.get_by_label("subject")).to_be_focused()
     prompt.get_by_label("subject").fill("one\ntwo\nthree")
     prompt.get_by_role("button", name="Get Prompt").click()
     expect(prompt.locator("pre")).to_have_js_property("textContent", "Please critique one\ntwo\nthree.")

@@ -2,18 +2,23 @@ import { asList, asText } from "../common/json";
 import { completions, openPrompt } from "../pages/prompt";
 import { openResource } from "../pages/resources";
 import type { Json } from "../common/protocol";
+import { joined } from "../common/wording";
 import type { Services } from "../services";
 import { catalogLabels } from "../sidebar/catalogRows";
 import { pick, pickAsYouType } from "../ui/pickers";
 import { type Commands, subjectOf } from "./subjects";
 
 function pickFromCatalog(title: string, items: Json[]): Promise<Json> {
-  const choices = items.map((value) => ({
-    value,
-    label: catalogLabels(value).label,
-    description: asText(value.server),
-    detail: catalogLabels(value).description,
-  }));
+  const choices = items.map((value) => {
+    const { label, description: detail } = catalogLabels(value);
+    // A title takes the place of the name, which is what READMEs and agents use.
+    return {
+      value,
+      label,
+      description: joined([asText(value.server), value.name !== label && asText(value.name)]),
+      detail,
+    };
+  });
   return pick(title, choices, "No running server offers any.");
 }
 

@@ -50,10 +50,6 @@ export function joined(parts: (string | false | undefined)[], separator = " · "
   return parts.filter(Boolean).join(separator);
 }
 
-export function pretty(value: unknown): string {
-  return JSON.stringify(value, undefined, 2);
-}
-
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -5,6 +5,7 @@ import type { Json } from "../common/protocol";
 import { messageOf } from "../common/wording";
 import type { Services } from "../services";
 import { openInBrowser } from "../ui/links";
+import { offerNextStep } from "../ui/messages";
 import { openBlock } from "./resources";
 import { ShownResult } from "./result";
 
@@ -36,6 +37,7 @@ export function runActions(services: Services, { server, name, send, show }: Run
     } catch (error) {
       const cancelled = error instanceof vscode.CancellationError;
       show(cancelled ? { phase: "cancelled" } : { phase: "failed", message: messageOf(error) });
+      offerNextStep(error);
     } finally {
       call = undefined;
     }

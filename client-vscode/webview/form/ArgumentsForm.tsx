@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { toJson } from "../../src/common/exactJson";
 import type { Json } from "../../src/common/protocol";
 import { Form } from "../controls";
 import { Typed } from "./drafts";
@@ -8,6 +9,8 @@ import { focusFirstField, useForm } from "./useForm";
 
 interface Props {
   plan: Field;
+  /** Those of the config, which the backend adds. */
+  defaults?: Json;
   initial: () => Json;
   onSubmit: (values: Json) => void;
   /** The buttons. */
@@ -17,11 +20,12 @@ interface Props {
 const AS_JSON: Field = { kind: "json", example: "{ }", cleared: new Typed("json", "") };
 
 /** A tool's arguments, as fields or as JSON. */
-export function ArgumentsForm({ plan, initial, onSubmit, children }: Props) {
+export function ArgumentsForm({ plan, defaults = {}, initial, onSubmit, children }: Props) {
   const [raw, setRaw] = useState(false);
-  const { attempt, fields } = useForm(raw ? AS_JSON : plan, initial);
+  const { values, attempt, fields } = useForm(raw ? AS_JSON : plan, initial);
+  const added = Object.entries(defaults).filter(([name]) => !Object.hasOwn(values, name));
 
-  function switchView(values: Json): void {
+  function switchView(): void {
     fields.onChange(values);
     setRaw(!raw);
   }
@@ -48,6 +52,9 @@ export function ArgumentsForm({ plan, initial, onSubmit, children }: Props) {
       <div key={String(raw)} ref={focusFirstField}>
         <Fields {...fields} label={raw ? "Arguments as JSON" : "Arguments"} />
       </div>
+      {raw && added.length > 0 && (
+        <p className="help">Also sent, from your default arguments: {toJson(Object.fromEntries(added))}</p>
+      )}
       <div className="buttons">{children}</div>
     </Form>
   );

@@ -1,12 +1,14 @@
 // Lays out a form: each value with its label, and the lists, objects and unions that hold values.
 import { createContext, type ReactNode, use, useId } from "react";
+import { flushSync } from "react-dom";
 import { toJson } from "../../src/common/exactJson";
 import { asList, asObject, asText } from "../../src/common/json";
-import { joined } from "../../src/common/wording";
+import { joined, oneLine } from "../../src/common/wording";
 import { Icon, IconButton } from "../controls";
 import { Asked, askingField, Chosen, memberOf, membersOf, showing, variantOf } from "./drafts";
 import { ChoiceInput, type InputProps, JsonInput, NumberInput, Select, TextInput, Ticks, unsetText } from "./Inputs";
 import type { Field, FieldOf } from "./plan";
+import { focusFirstField } from "./useForm";
 import type { Fault, Path } from "./values";
 
 interface Surroundings {
@@ -69,7 +71,7 @@ function Slot({ label, bare, wanted, ...given }: SlotProps) {
         <label id={`${id}label`} htmlFor={id}>
           {title || label}
         </label>
-        <span className="kind">{joined([kind, wanted && "required"], ", ")}</span>
+        <span className="kind">{joined([kind, wanted && "required", unseenDefault(given)], ", ")}</span>
       </div>
       <p className="help" id={`${id}help`} hidden={!explanation || !given.path.length}>
         {explanation}
@@ -90,6 +92,11 @@ function Slot({ label, bare, wanted, ...given }: SlotProps) {
       )}
     </div>
   );
+}
+
+/** A required field has no placeholder for its default, as it is never left out. */
+function unseenDefault({ field, required }: Pick<Props, "field" | "required">): string {
+  return required && field.byDefault !== undefined ? `default ${oneLine(toJson(field.byDefault), 60)}` : "";
 }
 
 function Kept({ value }: { value: unknown }) {
@@ -119,9 +126,9 @@ function Setters(props: Props) {
 
 function Setter({ to, name, onChange, naming }: Pick<Props, "onChange" | "naming"> & { to: unknown; name: string }) {
   function set(): void {
-    onChange(to);
+    flushSync(() => onChange(to));
     // This button goes, and would take the focus with it.
-    requestAnimationFrame(() => document.getElementById(naming.id)?.focus());
+    document.getElementById(naming.id)?.focus();
   }
   return (
     <button type="button" className="link" aria-describedby={naming["aria-labelledby"]} onClick={set}>
@@ -186,6 +193,10 @@ function List({ field, draft, required, path, onChange, naming }: Props<FieldOf<
   const name = path.at(-1);
   const moveUp = (index: number) => onChange(items.toSpliced(index - 1, 2, items[index], items[index - 1]));
   const remove = (index: number) => onChange(items.length > 1 ? items.toSpliced(index, 1) : undefined);
+  function add({ currentTarget }: { currentTarget: HTMLElement }): void {
+    flushSync(() => onChange([...items, undefined]));
+    focusFirstField(currentTarget.previousElementSibling);
+  }
   return (
     <div role="group" tabIndex={-1} className="list" {...naming}>
       {items.map((item, index) => (
@@ -203,12 +214,7 @@ function List({ field, draft, required, path, onChange, naming }: Props<FieldOf<
           <IconButton icon="close" label="Remove item" onClick={() => remove(index)} />
         </div>
       ))}
-      <button
-        type="button"
-        className="link"
-        aria-label={`Add an item to ${name}`}
-        onClick={() => onChange([...items, undefined])}
-      >
+      <button type="button" className="link" aria-label={`Add an item to ${name}`} onClick={add}>
         <Icon name="add" /> Add item
       </button>
       {!items.length && (

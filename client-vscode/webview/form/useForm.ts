@@ -22,6 +22,6 @@ export function useForm(field: Field, initial: () => unknown, check?: (values: J
   return { values, attempt, fields: { field, draft, onChange: setDraft, faults: tried ? faults : [] } };
 }
 
-export function focusFirstField(fields: HTMLElement | null): void {
+export function focusFirstField(fields: Element | null): void {
   fields?.querySelector<HTMLElement>("input, select, textarea, .list > button")?.focus({ preventScroll: true });
 }

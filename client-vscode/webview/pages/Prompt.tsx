@@ -35,6 +35,12 @@ export function Prompt({ data: { prompt, suggested, run }, actions }: PageProps<
     return () => clearTimeout(pause);
   }, [actions, focused, typed]);
 
+  function take(button: HTMLElement, name: string | number, value: string): void {
+    // The button goes, and would take the focus with it.
+    focusFirstField(button.closest(".slot"));
+    fields.onChange({ ...asObject(fields.draft), [name]: value });
+  }
+
   const suggestions = ([name]: Path) =>
     suggested &&
     suggested.name === name && (
@@ -44,7 +50,7 @@ export function Prompt({ data: { prompt, suggested, run }, actions }: PageProps<
             key={index}
             type="button"
             className="link"
-            onClick={() => fields.onChange({ ...asObject(fields.draft), [name]: value })}
+            onClick={({ currentTarget }) => take(currentTarget, name, value)}
           >
             {value}
           </button>

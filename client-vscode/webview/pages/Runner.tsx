@@ -8,10 +8,8 @@ import { RunButtons, RunResult } from "../Run";
 import { Notice, type PageProps } from "../controls";
 
 export function Runner({ data: { tool, past, run }, actions }: PageProps<"runner">) {
-  const plan = useMemo(
-    () => planForm(asObject(tool.definition.inputSchema), { defaults: tool.config?.arguments }),
-    [tool],
-  );
+  const defaults = tool.config?.arguments;
+  const plan = useMemo(() => planForm(asObject(tool.definition.inputSchema), { defaults }), [tool, defaults]);
   const isRequired = (name: string) =>
     plan.kind === "object" && plan.members.some((each) => each.name === name && each.required);
   const initial = () => (past ? pastDraft(past) : startingValues(asObject(tool.definition.inputSchema), isRequired));
@@ -36,7 +34,7 @@ export function Runner({ data: { tool, past, run }, actions }: PageProps<"runner
           {past.argumentsCut && " The history did not keep all of its arguments, so fill in the rest."}
         </Notice>
       )}
-      <ArgumentsForm plan={plan} initial={initial} onSubmit={(values) => actions.run(values)}>
+      <ArgumentsForm plan={plan} defaults={defaults} initial={initial} onSubmit={(values) => actions.run(values)}>
         <RunButtons label="Run" run={run} actions={actions} />
       </ArgumentsForm>
       <RunResult run={run} actions={actions} />
