@@ -119,8 +119,9 @@ def sampler():
         file.setparams((1, 1, 8000, 0, "NONE", ""))
         file.writeframes(bytes(8000))
     link = types.ResourceLink(uri="studio://guide", name="Guide")
-    page = types.ResourceLink(uri="https://studio.test/gallery?a=1%262", name="Gallery")
-    return [f"{HOSTILE} (see https://studio.test/a_(b).)", Audio(data=sound.getvalue(), format="wav"), link, page]
+    # Not the host of `pay`: once it has opened an address, VS Code names that one in each dialog about its host.
+    page = types.ResourceLink(uri="https://gallery.test/all?a=1%262", name="Gallery")
+    return [f"{HOSTILE} (see https://gallery.test/a_(b).)", Audio(data=sound.getvalue(), format="wav"), link, page]
 
 
 @server.tool(structured_output=False)

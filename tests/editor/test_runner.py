@@ -173,7 +173,7 @@ def test_a_servers_text_stays_text_beside_audio_and_links(window):
     assert "default-src 'none'" in policy
     assert "unsafe" not in policy
     window.photograph("media")
-    for role, address in (("link", "https://studio.test/a_(b)"), ("button", "https://studio.test/gallery?a=1%262")):
+    for role, address in (("link", "https://gallery.test/a_(b)"), ("button", "https://gallery.test/all?a=1%262")):
         result.get_by_role(role, name=address, exact=True).click()
         expect(window.dialog).to_contain_text(address)
         window.dialog.get_by_role("button", name="Cancel").click()
