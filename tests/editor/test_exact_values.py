@@ -76,6 +76,10 @@ def test_the_history_asks_for_what_it_did_not_keep(window, file, content):
     again = eventually(lambda: next((each for each in window.page.frames if each.get_by_role("note").count()), None))
     expect(again.get_by_label("path")).to_have_value(str(file))
     expect(again.get_by_label("Result", exact=True)).to_have_count(0)
+    # The JSON view has no place for the request, and after it the content would be empty.
+    again.get_by_role("button", name="JSON", exact=True).click()
+    expect(again.get_by_role("alert")).to_have_text("Enter this value again.")
+    again.get_by_role("button", name="Form", exact=True).click()
     again.get_by_role("button", name="Run").click()
     expect(again.get_by_role("alert")).to_have_text("Enter this value again.")
     again.get_by_label("content").fill("entered")
@@ -92,6 +96,8 @@ def test_a_cleared_answer_does_not_get_its_default_back(window):
     question.get_by_label("String", exact=True).fill("Asha")
     question.get_by_label("String with default").fill("")
     question.get_by_label("Integer", exact=True).fill("")
+    question.get_by_label("String with date format").press_sequentially("031520279")
+    expect(question.get_by_label("String with date format")).to_have_value(re.compile(r"^\d{4}-03-15$"))
     for box in question.get_by_role("checkbox").all():
         box.uncheck()
     question.get_by_role("button", name="Send").click()
@@ -100,3 +106,12 @@ def test_a_cleared_answer_does_not_get_its_default_back(window):
     assert answer["content"]["firstLine"] == ""
     # None of these may be empty, so they are left out.
     assert answer["content"].keys().isdisjoint({"integer", "untitledMultipleSelectEnum", "titledMultipleSelectEnum"})
+
+
+def test_a_prompt_with_a_title_is_found_by_its_name(window):
+    serve(window, "everything", "server-everything")
+    window.command("View Prompt")
+    window.type("View Prompt", "completable-prompt")
+    expect(window.option("Simple Prompt")).to_have_count(0)
+    window.choose("Team Management")
+    window.webview("completable-prompt")
