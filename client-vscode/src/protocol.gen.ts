@@ -73,7 +73,7 @@ export interface Protocol {
       result: Text;
     };
     /**
-     * Adds and trusts servers: from `config`, `commandLine`, `url`, or `text`, which is pasted JSON, a command line, a URL or another agent's `mcp add` line. `env` has the lines of a dotenv file, and `headers` lines of `Name: value`. `values` fills the blanks of `previewServer`. `useVault` moves the secrets to the vault.
+     * Adds and trusts servers: from `config`, `commandLine`, `url`, or `text`, which is pasted JSON, a command line, a URL or another agent's `mcp add` line. `env` has the lines of a dotenv file, and `headers` lines of `Name: value`. `values` fills the blanks of `previewServer`; only `text` is refused for a sample. `useVault` moves the secrets to the vault.
      */
     "saarthi/addServer": {
       params: AddParams;
@@ -87,7 +87,7 @@ export interface Protocol {
       result: AddPreview;
     };
     /**
-     * Sets fields in the file that defines the entry, and trusts those fields. Null removes one. There is an outcome for `permission`, and for a server that was enabled and still may not run.
+     * Sets fields in the file that defines the entry, and trusts those fields. Null removes one, but turns `disabled` to false. There is an outcome for `permission`, and for a server that was enabled and still may not run.
      */
     "saarthi/updateServer": {
       params: UpdateParams;

@@ -85,6 +85,24 @@ def test_the_server_gets_a_secret_without_its_export_and_quotes(world):
     assert received.read_text() == KEY
 
 
+@pytest.mark.parametrize(
+    ("params", "entry"),
+    [
+        ({"config": {"command": "x", "env": {"TOKEN": "my-token"}}}, {"command": "x", "env": {"TOKEN": "my-token"}}),
+        ({"url": "http://localhost:1/{id}"}, {"url": "http://localhost:1/{id}"}),
+        (
+            {"commandLine": r"x \d+ #fff a$BC /path/to/a"},
+            {"command": "x", "args": [r"\d+", "#fff", "a$BC", "/path/to/a"]},
+        ),
+        ({"commandLine": "x mcp add a b"}, {"command": "x", "args": ["mcp", "add", "a", "b"]}),
+        ({"commandLine": "x My\\ Docs \\\n a"}, {"command": "x", "args": ["My Docs", "a"]}),
+    ],
+)
+def test_an_entry_that_was_not_pasted_is_written_as_it_was_given(world, params, entry):
+    world.editor().rpc("addServer", scope="global", name="a", **params)
+    assert servers_in(world.global_file) == {"a": entry}
+
+
 def test_a_refused_add_leaves_the_vault_as_it_was(world):
     world.configure(a=PARKED)
     editor = world.editor()
@@ -174,7 +192,8 @@ def test_enabling_flips_the_users_key_and_adds_none(world):
     [
         (["--paste", "-"], f"claude mcp add a -e API_KEY={KEY} -- x", {"API_KEY": "${secret:API_KEY}"}),
         (["a", "--", "A=b c", "x"], "", {"A": "b c"}),
-        (["a", "--env", "API_KEY=YOUR_KEY", "--", "x"], "", {"API_KEY": "${secret:API_KEY}"}),
+        (["a", "--paste", "API_KEY=YOUR_KEY x"], "", {"API_KEY": "${secret:API_KEY}"}),
+        (["a", "--env", "PASSWORD=changeme", "--", "x"], "", {"PASSWORD": "changeme"}),
     ],
 )
 def test_the_command_line_reads_the_same(world, words, stdin, env):

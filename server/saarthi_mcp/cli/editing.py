@@ -33,7 +33,7 @@ async def add(run: Invocation) -> bool:
     blanks = preview["blanks"] if interactive() and "fault" not in preview else []
     values = {blank["label"]: await _fill_in(blank) for blank in blanks}
     # What was typed unseen does not belong in a file.
-    use_vault = bool(options.paste) or any(blank["secret"] for blank in blanks)
+    use_vault = bool(options.paste) or any(blank["secret"] and values[blank["label"]] for blank in blanks)
     result = await run.request("addServer", **params, values=values, useVault=use_vault)
     location = editing.location_for(host, options.scope)
     run.report(result, f"Added {', '.join(map(quote, result['added']))} to {location.path}.")

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from saarthi_mcp.config.documents.files import Location
 from saarthi_mcp.config.format.models import Permission, Profile, Scope
-from saarthi_mcp.config.pasting.command_lines import read_command_line
+from saarthi_mcp.config.pasting.command_lines import read_typed_line
 from saarthi_mcp.config.pasting.draft import Draft, DraftServer, read_headers
 from saarthi_mcp.config.pasting.reading import complete, read_pasted
 from saarthi_mcp.config.pasting.shell import read_variables
@@ -93,14 +93,14 @@ def _addition(request: Request, params: AddParams) -> drafting.Addition:
     elif params.url:
         draft = Draft([DraftServer("", {"url": params.url.strip()})])
     else:
-        draft = read_command_line(params.command_line or "")
+        draft = read_typed_line(params.command_line or "")
     if params.text is None and not params.name:
         raise SaarthiError("invalidConfig", "A server needs a name. Give it one.")
     headers = read_headers([line for line in params.headers if line.strip()])
     complete(draft, params.name, read_variables("\n".join(params.env)), headers)
     for server in draft.servers if params.permission else ():
         server.config["permission"] = params.permission
-    is_exact = params.text is None and params.config is not None
+    is_exact = params.text is None
     return drafting.Addition(draft, _location(request, params), params.values, params.use_vault, is_exact)
 
 
@@ -115,7 +115,8 @@ class Added(TypedDict):
 async def add_server(request: Request, params: AddParams) -> Added:
     """Adds and trusts servers: from `config`, `commandLine`, `url`, or `text`, which is pasted JSON, a command line, a
     URL or another agent's `mcp add` line. `env` has the lines of a dotenv file, and `headers` lines of `Name: value`.
-    `values` fills the blanks of `previewServer`. `useVault` moves the secrets to the vault.
+    `values` fills the blanks of `previewServer`; only `text` is refused for a sample.
+    `useVault` moves the secrets to the vault.
     """
     added, missing = drafting.add(request.host, _addition(request, params))
     return {"added": added, "missingSecrets": missing} if missing else {"added": added}
@@ -145,8 +146,8 @@ class UpdateParams(ServerParams):
 
 @method
 async def update_server(request: Request, params: UpdateParams) -> Changed:
-    """Sets fields in the file that defines the entry, and trusts those fields. Null removes one. There is an outcome
-    for `permission`, and for a server that was enabled and still may not run.
+    """Sets fields in the file that defines the entry, and trusts those fields. Null removes one, but turns
+    `disabled` to false. There is an outcome for `permission`, and for a server that was enabled and still may not run.
     """
     host, fields = request.host, params.set
     editing.update_server(host, params.server, fields)

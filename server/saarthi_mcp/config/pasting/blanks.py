@@ -29,6 +29,8 @@ class Blank(NamedTuple):
     secret: str | None
     description: str = ""
     default: str = ""
+    # It may be a real value, so it stays unless another is given.
+    may_stay: bool = False
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Filling:
     values: Mapping[str, str]
     keep: Keeper
     use_vault: bool
+    # The caller gave the exact entry, and no README's text.
+    is_exact: bool = False
     blanks: dict[str, Blank] = field(default_factory=dict)
     # The keys of those that still need a value, and of secrets for which another sample was given.
     unfilled: list[str] = field(default_factory=list)
@@ -50,6 +54,7 @@ class Filling:
             pieces, done = [], 0
             for start, end, blank in sorted(self._blanks_in(server, path, label, text)):
                 if start >= done:
+                    blank = blank._replace(may_stay=True) if self.is_exact else blank
                     pieces += [text[done:start], self._value(self._key(blank))]
                     done = end
             return "".join(pieces) + text[done:]
@@ -87,6 +92,8 @@ class Filling:
     def _value(self, key: str) -> str:
         blank = self.blanks[key]
         value = self.values.get(key, "").strip() or blank.default
+        if blank.may_stay and value in ("", blank.sample):
+            return blank.sample
         if not blank.secret:
             # Any other text is taken, so that a real value that looks like a sample can be confirmed.
             if not value:

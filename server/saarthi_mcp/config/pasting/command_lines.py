@@ -7,11 +7,27 @@ from itertools import takewhile
 from saarthi_mcp.config.pasting.agent_commands import read_agent_command
 from saarthi_mcp.config.pasting.draft import Draft, DraftServer, read_assignments, without_empty
 from saarthi_mcp.config.pasting.shell import read_script
+from saarthi_mcp.config.values.commands import split_words
 from saarthi_mcp.config.values.variables import NAME
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.jsonc.comments import Comments
 
 _ASSIGNMENT = re.compile(f"{NAME}=")
+_SHELL_SYNTAX = re.compile(rf"""^\s*(?:export +)?{NAME}=|\\[\s"']|^\s*(?:claude|codex|gemini) mcp add""")
+
+
+def read_typed_line(line: str) -> Draft:
+    """For `commandLine`, in which $, # and a backslash are plain text unless the line makes sense only to a shell."""
+    words = split_words(line)
+    return read_command_line(line) if _SHELL_SYNTAX.search(line) or not words else exact_command(words)
+
+
+def exact_command(words: Sequence[str]) -> Draft:
+    """Only the variables in front are taken off, as no program has such a name."""
+    assignments = list(takewhile(_ASSIGNMENT.match, words[:-1]))
+    command, *arguments = words[len(assignments) :]
+    entry = {"command": command, "args": arguments, "env": read_assignments(assignments)}
+    return Draft([DraftServer("", without_empty(entry))])
 
 
 def read_command_line(text: str) -> Draft:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from saarthi_mcp.config.documents.files import Location
 from saarthi_mcp.config.documents.writing import keeping_numbers
-from saarthi_mcp.config.pasting.command_lines import read_words
+from saarthi_mcp.config.pasting.command_lines import exact_command
 from saarthi_mcp.config.pasting.draft import Draft, DraftServer, read_assignments, read_headers
 from saarthi_mcp.config.pasting.reading import complete
 from saarthi_mcp.config.pasting.secret_moving import with_references
@@ -25,7 +25,7 @@ def typed_entry(words: Sequence[str], url: str | None, env: Sequence[str], heade
     """From words that a shell has split and unquoted."""
     if bool(words) == bool(url):
         raise SaarthiError("invalidArguments", "Give either a command or a URL.")
-    draft = Draft([DraftServer("", {"url": url.strip()})]) if url else read_words(words)
+    draft = Draft([DraftServer("", {"url": url.strip()})]) if url else exact_command(words)
     complete(draft, None, read_assignments(env), read_headers(headers))
     return draft.servers[0].config
 

@@ -56,8 +56,8 @@ class Addition:
     location: Location
     values: Mapping[str, str] = field(default_factory=dict)
     use_vault: bool = False
-    # Writes a sample that is no secret as it is, for a caller that gave the exact entry.
-    allow_samples: bool = False
+    # The entry was given in parts, and not pasted. What looks like a sample in it may be meant.
+    is_exact: bool = False
 
 
 def preview(host: Host, addition: Addition) -> AddPreview:
@@ -88,7 +88,7 @@ def add(host: Host, addition: Addition) -> tuple[list[str], dict[str, list[str]]
     # A rehearsal, so that a refusal does not touch the vault at all.
     servers, filling = _entries(addition, SecretNames(host, configs))
     _refuse_samples_as_secrets(filling)
-    if filling.unfilled and not addition.allow_samples:
+    if filling.unfilled:
         samples = ", ".join(dict.fromkeys(filling.blanks[key].sample for key in filling.unfilled))
         raise SaarthiError("invalidArguments", f"Nothing was written. Put a real value in place of {samples}.")
     editing.with_servers(host, location, servers)
@@ -100,7 +100,8 @@ def add(host: Host, addition: Addition) -> tuple[list[str], dict[str, list[str]]
 
 
 def _entries(addition: Addition, keep: Keeper) -> tuple[Json, Filling]:
-    filling, servers = Filling(addition.draft.inputs, addition.values, keep, addition.use_vault), {}
+    filling = Filling(addition.draft.inputs, addition.values, keep, addition.use_vault, addition.is_exact)
+    servers = {}
     for server in addition.draft.servers:
         config, comments = filling.fill(server.name, server.config), server.comments
         if addition.use_vault:
@@ -121,15 +122,22 @@ def _refuse_samples_as_secrets(filling: Filling) -> None:
 
 
 def _field(key: str, blank: Blank) -> BlankField:
-    sentences = [
-        f"{blank.description.rstrip('.')}." if blank.description else "",
-        "" if blank.description or key == blank.sample else f"In place of {blank.sample}.",
-        "This is a sample. Give the real value, or take it out of the text." if key == blank.sample else "",
-        f"The default is {blank.default}." if blank.default else "",
-        "Leave it empty to set it later." if blank.secret and not blank.default else "",
-    ]
-    description, is_secret = " ".join(filter(None, sentences)), bool(blank.secret)
-    return {"label": key, "description": description, "secret": is_secret, "required": not (is_secret or blank.default)}
+    if blank.description:
+        about = f"{blank.description.rstrip('.')}."
+    else:
+        about = "This looks like a sample." if key == blank.sample else f"In place of {blank.sample}."
+    if_empty = _if_left_empty(blank)
+    advice = if_empty or ("Give the real value, or take it out of the text." if key == blank.sample else "")
+    description = f"{about} {advice}".strip()
+    return {"label": key, "description": description, "secret": bool(blank.secret), "required": not if_empty}
+
+
+def _if_left_empty(blank: Blank) -> str:
+    if blank.default:
+        return f"The default is {blank.default}."
+    if blank.may_stay:
+        return "Leave it empty to keep that."
+    return "Leave it empty to set it later." if blank.secret else ""
 
 
 def _warnings(host: Host, file: ConfigFile, name: str) -> Iterator[str]:
