@@ -103,6 +103,12 @@ def test_an_entry_that_was_not_pasted_is_written_as_it_was_given(world, params, 
     assert servers_in(world.global_file) == {"a": entry}
 
 
+def test_an_exported_secret_goes_to_the_vault_from_wherever_the_line_reads_it(world):
+    text = f"export TOKEN={KEY}\nclaude mcp add a -- x $TOKEN"
+    world.editor().rpc("addServer", scope="global", text=text, useVault=True)
+    assert servers_in(world.global_file) == {"a": {"command": "x", "args": ["${secret:TOKEN}"]}}
+
+
 def test_a_refused_add_leaves_the_vault_as_it_was(world):
     world.configure(a=PARKED)
     editor = world.editor()

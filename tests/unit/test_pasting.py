@@ -55,6 +55,16 @@ def only_server(text):
         ("x 'two\nlines' https://a.b/?c=1&d=%C3%A9", run("two\nlines", "https://a.b/?c=1&d=%C3%A9")),
         ("Run this:\n```sh\nx a # and no more\n```\nThen restart.", run("a")),
         ("`x a`", run("a")),
+        ('```json title="mcp.json" {2}\n{"command": "x"}\n```', run()),
+        ('Put this in the file:\n# mcp.json\n{"command": "x"}', run()),
+        ("x “two words”", run("two words")),
+        (f"<{URL}>", {"url": URL}),
+        ("export KEY=b\nx --key $KEY", run("--key", "b", env={"KEY": "b"})),
+        (f'export KEY=b\nclaude mcp add n {URL} -H "A: ${{KEY}}"', {"url": URL, "headers": {"A": "b"}}),
+        ("npm ci\nclaude mcp add n -- x\ncodex mcp add n -- x\nclaude mcp list", run()),
+        ("claude mcp add n -- A=1 x", run(env={"A": "1"})),
+        ('gemini mcp add n "x -y a"', run("-y", "a")),
+        ('{"command": "x", "args": ["${input:a}"], "timeout": 60000}', run("${input:a}", timeout=60)),
         (f" {URL}?a=1&b=2\n", {"url": f"{URL}?a=1&b=2"}),
         ("localhost:3000/mcp", {"url": "http://localhost:3000/mcp"}),
         ("mcp.acme.dev/mcp", {"url": URL}),
@@ -105,6 +115,7 @@ def test_a_text_is_read_as_it_was_meant(text, entry):
         (URL, "acme"),
         ("http://127.0.0.1:3000/mcp", "server"),
         ("claude mcp add given -- x", "given"),
+        ("claude mcp add <name> -- notes", "notes"),
     ],
 )
 def test_a_server_without_a_name_is_named_after_what_it_runs(text, name):
@@ -118,6 +129,10 @@ def test_a_server_without_a_name_is_named_after_what_it_runs(text, name):
         ("A=1", "no command"),
         ("x 'a", "not closed"),
         ("npm install\nx", "2 commands"),
+        ("pip install notes-mcp", "does not start it"),
+        ("npx -y @smithery/cli@latest install notes --client claude", "does not start it"),
+        ("https://github.com/acme/notes-mcp", "web page"),
+        ("claude mcp add n x\nclaude mcp add n y", "different ways"),
         ("x | tee log", "No shell"),
         ("x --token $(gh auth token)", "No shell"),
         ("claude mcp add n", "whole line"),
@@ -131,6 +146,12 @@ def test_a_server_without_a_name_is_named_after_what_it_runs(text, name):
 def test_what_cannot_be_read_is_refused_with_its_cause(text, cause):
     with pytest.raises(SaarthiError, match=cause):
         read_pasted(text)
+
+
+def test_each_add_line_of_a_block_is_a_server_and_the_rest_is_named():
+    draft = read_pasted("npm ci\nclaude mcp add a -- x\nclaude mcp add b -- y")
+    assert [each.name for each in draft.servers] == ["a", "b"]
+    assert draft.notes == ["The other commands are not run: npm."]
 
 
 @given(st.lists(st.text("ab \\'\"$#;&=/", max_size=8), max_size=4))

@@ -12,7 +12,7 @@ from saarthi_mcp.jsonc.parser import parse
 from saarthi_mcp.jsonc.tree import JsonPath, Node
 from saarthi_mcp.limits import CONFIG_BYTES
 
-_FENCE = re.compile(r"^[ \t]*(?:```+|~~~+)[\w -]*\r?$", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*(?:```+|~~~+)[^`~\n]*$", re.MULTILINE)
 
 
 class Snippet(NamedTuple):

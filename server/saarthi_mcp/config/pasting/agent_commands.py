@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from saarthi_mcp.config.agents import reshaping
 from saarthi_mcp.config.format.spellings import TRANSPORTS
 from saarthi_mcp.config.pasting.draft import Draft, DraftServer, read_assignments, read_headers, without_empty
-from saarthi_mcp.config.pasting.json_text import read_json
-from saarthi_mcp.config.values.commands import program_name
+from saarthi_mcp.config.pasting.json_text import PROGRAM_WITH_ARGUMENTS, read_json
+from saarthi_mcp.config.pasting.shell import split_off_variables
+from saarthi_mcp.config.values.commands import program_name, split_words
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.wire import Json
 
@@ -46,15 +47,17 @@ _ASK_FOR_SECRET = "${input:client_secret}"
 Flags = dict[str, list[str]]
 
 
-def read_agent_command(words: Sequence[str]) -> Draft | None:
-    """None if the words are no such command."""
-    if len(words) == 3 and words[1] == "--add-mcp":
+def is_agent_command(words: Sequence[str]) -> bool:
+    is_vscodes = len(words) == 3 and words[1] == "--add-mcp"
+    return is_vscodes or list(words[:2]) == ["/mcp", "add"] or list(words[1:3]) in (["mcp", "add"], ["mcp", "add-json"])
+
+
+def read_agent_command(words: Sequence[str]) -> Draft:
+    if words[1] == "--add-mcp":
         return read_json(words[2])
     if words[0] == "/mcp":
         # Typed into Copilot CLI's own prompt.
         words = ["copilot", "mcp", *words[1:]]
-    if list(words[1:3]) not in (["mcp", "add"], ["mcp", "add-json"]):
-        return None
     flags, positional = _parse(words[3:], flags_end_at_command=program_name(words[0]) == "codex")
     if len(positional) < (1 if "--url" in flags else 2):
         raise SaarthiError("invalidArguments", f'"{words[2]}" needs a name, and what to run. Paste the whole line.')
@@ -103,6 +106,9 @@ def _entry(flags: Flags, words: list[str]) -> Json:
         url, *words = words
     if url and words:
         raise SaarthiError("invalidArguments", "The line has both an address and a command or arguments. Keep one.")
+    if len(words) == 1 and PROGRAM_WITH_ARGUMENTS.match(words[0]):
+        words = split_words(words[0])
+    assignments, command = split_off_variables(words)
     headers = read_headers(flags.get("--header", ()))
     if variable := last.get("--bearer-token-env-var"):
         headers["Authorization"] = f"Bearer ${{env:{variable}}}"
@@ -113,9 +119,9 @@ def _entry(flags: Flags, words: list[str]) -> Json:
     }
     entry = {
         "type": url and transport != "stdio" and transport,
-        "command": words and words[0],
-        "args": words[1:],
-        "env": read_assignments(flags.get("--env", ())),
+        "command": command and command[0],
+        "args": command[1:],
+        "env": read_assignments([*flags.get("--env", ()), *assignments]),
         "url": url,
         "headers": headers,
         "oauth": without_empty(oauth),

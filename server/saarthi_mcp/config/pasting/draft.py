@@ -24,6 +24,8 @@ class Draft:
     inputs: dict[str, Json] = field(default_factory=dict)
     # What was left out or changed.
     notes: list[str] = field(default_factory=list)
+    # What the text exported. A secret among them may now stand where nothing names it as one.
+    variables: dict[str, str] = field(default_factory=dict)
 
     @property
     def configs(self) -> list[Json]:

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from saarthi_mcp.config.agents import dialects
 from saarthi_mcp.config.agents.loose import Unconvertible, as_dict, as_list, dig
 from saarthi_mcp.config.agents.rules.outer import Surroundings
-from saarthi_mcp.config.agents.variable_syntax import editor
+from saarthi_mcp.config.agents.variable_syntax import Syntax, editor
 from saarthi_mcp.config.documents.converting import convert_entry, rewrite_strings
 from saarthi_mcp.config.documents.snippets import Snippet, read_snippet
 from saarthi_mcp.config.documents.writing import keeping_numbers
@@ -21,7 +22,7 @@ from saarthi_mcp.jsonc.tree import Node
 from saarthi_mcp.wire import Json
 
 _SHELL_VARIABLE = re.compile(r"((?:Bearer )?)\$([A-Z][A-Z_]+)")
-_PROGRAM_WITH_ARGUMENTS = re.compile(r"[a-z][\w-]* +\S")
+PROGRAM_WITH_ARGUMENTS = re.compile(r"[a-z][\w-]* +\S")
 
 
 def read_json(text: str) -> Draft:
@@ -46,13 +47,14 @@ def _config(node: Node, text: str, notes: list[str]) -> Json:
     if dialect := _foreign_dialect(node.value):
         # The rules in that product's own files on this machine have nothing to do with a paste.
         dialect = replace(dialect, rules=dialects.ANY_PRODUCT.rules, hides_switches=False)
+        dialect = replace(dialect, variables=partial(_keeping_inputs, dialect.variables))
         converted = convert_entry(node, text, dialect, Surroundings(Path(), {}, None))
         if converted.config is None:
             raise SaarthiError("invalidConfig", converted.notes[0])
         notes += converted.notes
         return converted.config
     config = keeping_numbers(node, text)
-    if _PROGRAM_WITH_ARGUMENTS.match(str(config.get("command"))) and not config.get("args"):
+    if PROGRAM_WITH_ARGUMENTS.match(str(config.get("command"))) and not config.get("args"):
         program, *arguments = split_words(config["command"])
         config |= {"command": program, "args": arguments}
     env = as_dict(config.get("env"))
@@ -73,6 +75,11 @@ def _foreign_dialect(entry: Json) -> dialects.Dialect | None:
         return dialects.COPILOT
     in_milliseconds = isinstance(timeout := entry.get("timeout"), int) and timeout > 3600
     return dialects.ANY_PRODUCT if in_milliseconds or isinstance(entry.get("command"), dict) else None
+
+
+def _keeping_inputs(syntax: Syntax, text: str, field: str, env: Json) -> str:
+    parts = re.split(r"(\$\{input:[^{}]+\})", text)
+    return "".join(part if index % 2 else syntax(part, field, env) for index, part in enumerate(parts))
 
 
 def _own_variables(text: str, field: str, env: Json) -> str:

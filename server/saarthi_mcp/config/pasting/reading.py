@@ -15,27 +15,35 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.wire import Json
 
 _JSON = re.compile(r'\s*(?:[{\[]|//|/\*|"[^"\n]*"\s*:)')
+# As in "Add this to your config:".
+_LEAD_IN = re.compile(r"\A\s*[A-Z][a-z]+ [^\n\"{]*:[ \t\r]*\n")
+_HEADING = re.compile(r"\A(?:\s*#.*\n)++")
+_REPOSITORY = re.compile(r"https://(?:www\.)?(?:github\.com|gitlab\.com|npmjs\.com/package|pypi\.org/project)/(?!api/)")
 _TOML_OR_YAML = re.compile(r"^[ \t]*(?:\[mcp_servers\b|(?:mcpServers|extensions):[ \t\r]*$)", re.MULTILINE)
 _ADDRESS = re.compile(r"\w+://\S+")
 _BARE_ADDRESS = re.compile(
     r"(?:(?P<local>localhost|127\.0\.0\.1):\d+|(?:[\w-]+\.){1,9}[a-z]{2,9}(?=.*/(?:mcp|sse)\b))\S*"
 )
 _LAUNCHER = re.compile(r"npx|bunx?|pnpm|yarn|npm|node|deno|uvx?|pipx|py|python[\d.]*|docker|podman|java|dotnet|cmd")
-_NOT_THE_SERVER = re.compile(r"-.*|/c|run|exec|dlx|x|tool|mcp-remote|[A-Z_]+(?:=.*)?")
+_NOT_THE_SERVER = re.compile(r"[-<$].*|/c|run|exec|dlx|x|tool|mcp-remote|[A-Z_]+(?:=.*)?")
 _FLAGS_WITH_A_VALUE = ("--from", "--with", "--python", "--directory", "--name", "--mount", "--network", "-v", "-p")
 _SAYS_NOTHING = {"mcp", "server", "www", "api", "index", "main", "cli", "dist", "build", "src", "bin"}
 
 
 def read_pasted(text: str) -> Draft:
     """Takes JSON, an address, a command line, or another agent's command to add a server."""
-    text = without_fence(text)
+    text = _LEAD_IN.sub("", without_fence(text))
     if _TOML_OR_YAML.search(text):
         raise SaarthiError(
             "invalidConfig", "This is TOML or YAML. Paste the JSON form, or save it and import the file."
         )
-    if _JSON.match(text):
-        return read_json(text)
-    address = text.strip()
+    commented = _HEADING.sub(lambda lines: re.sub(r"(?m)^([ \t]*)#", r"\1//", lines[0]), text)
+    if _JSON.match(_HEADING.sub("", text)):
+        return read_json(commented)
+    address = re.sub(r"^<(\w+://[^<>]+)>$", r"\1", text.strip())
+    if _REPOSITORY.match(address):
+        message = "This is a server's web page. Paste the JSON or the command that the page gives."
+        raise SaarthiError("invalidArguments", message)
     if bare := _BARE_ADDRESS.fullmatch(address):
         address = ("http://" if bare["local"] else "https://") + address
     return Draft([DraftServer("", {"url": address})]) if _ADDRESS.fullmatch(address) else read_command_line(text)
@@ -52,14 +60,15 @@ def complete(draft: Draft, name: str | None, env: Mapping[str, str], headers: Ma
     for key, values in (("env", env), ("headers", headers)):
         if values:
             server.config[key] = {**as_dict(server.config.get(key)), **values}
-    server.name = name or server.name or _suggested_name(server.config)
+    own_name = "" if server.name.startswith("<") else server.name
+    server.name = name or own_name or suggested_name(server.config)
 
 
 def is_remote(config: Json) -> bool:
     return "command" not in config and "command" not in as_dict(config.get("transport"))
 
 
-def _suggested_name(config: Json) -> str:
+def suggested_name(config: Json) -> str:
     """After the host, the package or the program."""
     secrets = set(secrets_to_mask(config))
     words = [str(each) for each in (config.get("url") or config.get("command", ""), *as_list(config.get("args")))]

@@ -1,7 +1,7 @@
 """Replaces the secrets in a new entry with references to the vault."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from saarthi_mcp.config.checks.secrets import secret_name
 from saarthi_mcp.config.pasting.strings import rewrite_values
@@ -24,14 +24,15 @@ def reference_to(name: str) -> str:
     return f"${{secret:{name}}}"
 
 
-def with_references(server: str, config: Json, keep: Keeper) -> Json:
-    """Moves all that Saarthi would mask, but no sample."""
+def with_references(server: str, config: Json, keep: Keeper, variables: Mapping[str, str] | None = None) -> Json:
+    """Moves all that Saarthi would mask, in the entry or among those variables, but no sample."""
     found: dict[JsonPath, dict[str, str]] = {}
 
     def note(path: JsonPath, label: str, text: str) -> str:
         found[path] = {value: secret_name(server, path, name) for name, value in reversed([*_secrets(label, text)])}
         return text
 
+    rewrite_values({"env": dict(variables or {})}, note)
     rewrite_values(config, note)
     anywhere = {
         value: name

@@ -3,11 +3,14 @@
 import io
 import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from saarthi_mcp.config.values.variables import NAME
 from saarthi_mcp.errors import SaarthiError
 
+ASSIGNMENT = re.compile(f"{NAME}=")
 # shlex needs quadratic time, and Windows takes no longer line.
 _LONGEST = 32_767
 _WINDOWS_PATH = re.compile(r"""(?<!\w)[A-Za-z]:\\|(?:^|["'=])\\\\\w|[\w.%~}]\\\w""")
@@ -38,6 +41,8 @@ def read_script(text: str) -> Script:
     if len(text) > _LONGEST:
         raise SaarthiError("tooLarge", "This is too long for a command line. Paste only the server's command.")
     text = _CONTINUATION.sub(" ", _as_exports(_PROMPT.sub("", re.sub(r"\r\n?", "\n", text))))
+    # A blog or a word processor curls every quote, so beside straight ones these are meant.
+    text = text if re.search("[\"']", text) else re.sub("“([^“”]*)”", r'"\1"', text)
     # NUL holds the words of <your key> together. It can be in no argument.
     text = _SAMPLE_WITH_SPACES.sub(lambda sample: sample[0].replace(" ", "\0"), text)
     script, words, at = Script(), [], 0
@@ -58,6 +63,17 @@ def read_script(text: str) -> Script:
             words = []
     script.commands = [each for each in (*script.commands, words) if each]
     return script
+
+
+def split_off_variables(words: Sequence[str]) -> tuple[list[str], Sequence[str]]:
+    assignments = list(takewhile(ASSIGNMENT.match, words))
+    rest = words[len(assignments) :]
+    if len(rest) > 1 and rest[0] == "env" and ASSIGNMENT.match(rest[1]):
+        more, command = split_off_variables(rest[1:])
+        # Alone, env is the program.
+        if command:
+            return assignments + more, command
+    return assignments, rest
 
 
 def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:

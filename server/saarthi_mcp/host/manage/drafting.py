@@ -105,7 +105,7 @@ def _entries(addition: Addition, keep: Keeper) -> tuple[Json, Filling]:
     for server in addition.draft.servers:
         config, comments = filling.fill(server.name, server.config), server.comments
         if addition.use_vault:
-            config = with_references(server.name, config, keep)
+            config = with_references(server.name, config, keep, addition.draft.variables)
             comments = {path: _masked(each) for path, each in comments.items()}
         servers[server.name] = with_comments(config, comments)
     return servers, filling
