@@ -752,9 +752,13 @@ export interface AddPreview {
   warnings: string[];
   fault?: string;
 }
+/**
+ * `origin` is its host or package. Values that were typed for one origin are not for another.
+ */
 export interface PreviewedServer {
   name: string;
   remote: boolean;
+  origin: string;
 }
 /**
  * A value to ask for. `label` is its key in `values`. A secret that is left empty can be set later.

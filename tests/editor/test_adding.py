@@ -64,6 +64,18 @@ def test_samples_get_fields_and_a_stored_secret_is_not_replaced_unasked(window):
     expect(window.toast("Stored the secret NOTES_KEY")).to_be_visible()
 
 
+def test_a_key_typed_for_one_server_is_not_kept_for_the_next(window):
+    window.command("Add Server")
+    form = window.webview("Add Server")
+    form.get_by_label("Server").fill("API_KEY=YOUR_KEY first-program")
+    form.get_by_label("API_KEY").fill("k3Jq9xV2mZp7Lw4Rt8Yb")
+    form.get_by_label("Server").fill("API_KEY=YOUR_KEY first-program --quiet")
+    expect(form.get_by_role("figure")).to_contain_text("--quiet")
+    expect(form.get_by_label("API_KEY")).not_to_have_value("")
+    form.get_by_label("Server").fill("API_KEY=YOUR_KEY second-program")
+    expect(form.get_by_label("API_KEY")).to_have_value("")
+
+
 def test_pasted_json_that_fails_shows_the_step_and_the_cause(window):
     window.command("Add Server")
     form = window.webview("Add Server")

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.support.terminal import Terminal
 from tests.support.world import PARKED, mock, posix_only, refused
 
 KEY = "k3Jq9xV2mZp7Lw4Rt8Yb"
@@ -107,6 +108,40 @@ def test_an_exported_secret_goes_to_the_vault_from_wherever_the_line_reads_it(wo
     text = f"export TOKEN={KEY}\nclaude mcp add a -- x $TOKEN"
     world.editor().rpc("addServer", scope="global", text=text, useVault=True)
     assert servers_in(world.global_file) == {"a": {"command": "x", "args": ["${secret:TOKEN}"]}}
+
+
+def test_what_may_be_real_gets_a_field_and_stays_if_that_is_left_empty(world):
+    env = {"API_KEY": "", "DB_PASSWORD": "password"}
+    entry = {"command": "x", "args": ["/Users/its-author/a.js", "/tmp:/home/app/data"], "env": env}
+    editor, params = world.editor(), {"scope": "global", "text": json.dumps({"a": entry})}
+    blanks = editor.rpc("previewServer", **params)["blanks"]
+    assert [each["label"] for each in blanks] == ["/Users/its-author/a.js", "API_KEY", "DB_PASSWORD"]
+    assert not any(each["required"] for each in blanks)
+    editor.rpc("addServer", **params, values={"API_KEY": KEY})
+    assert servers_in(world.global_file) == {"a": {**entry, "env": {**env, "API_KEY": KEY}}}
+
+
+def test_an_input_that_has_a_field_gets_no_other_advice(world):
+    text = json.dumps({"a": mock("${input:team}")})
+    assert world.editor().rpc("previewServer", scope="global", text=text)["warnings"] == []
+
+
+@posix_only
+def test_a_terminal_asks_for_each_blank(world):
+    terminal = Terminal(world, "add", "a", "--paste", "API_KEY=YOUR_KEY x /path/to/notes")
+    terminal.answer("Its value:", "~/notes")
+    terminal.answer("Value of API_KEY", KEY)
+    assert KEY not in terminal.read_until("Added")
+    expected = {"command": "x", "args": ["~/notes"], "env": {"API_KEY": "${secret:API_KEY}"}}
+    assert servers_in(world.global_file) == {"a": expected}
+
+
+@posix_only
+def test_secret_set_checks_the_name_and_says_what_it_replaces_before_it_asks(world):
+    world.configure(a={**PARKED, "env": {"A": "${secret:KEPT}"}})
+    world.cli("secret", "set", "KEPT", stdin=KEY)
+    assert "used by a" in Terminal(world, "secret", "set", "KEPT").answer("Value of KEPT", KEY)
+    assert "Value of" not in Terminal(world, "secret", "set", "a b").read_until("only letters")
 
 
 def test_a_refused_add_leaves_the_vault_as_it_was(world):

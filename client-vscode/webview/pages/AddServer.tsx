@@ -35,6 +35,14 @@ export function AddServer({ data: { destinations, preview }, actions, busy }: Pa
     onChange: (value: string) => setTyped((old) => ({ ...old, [key]: value })),
   });
 
+  // A key that was typed for one server must not wait in the field of the next one that is pasted.
+  const origin = preview?.servers[0]?.origin;
+  const [valuesOrigin, setValuesOrigin] = useState(origin);
+  if (origin && origin !== valuesOrigin) {
+    setValuesOrigin(origin);
+    setValues({});
+  }
+
   const { scope = "global", folder } = destinations[destination] ?? {};
   const params = useMemo<AddParams>(() => {
     const { text, name, env, headers } = typed;

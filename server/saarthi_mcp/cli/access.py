@@ -101,12 +101,20 @@ async def secret(run: Invocation) -> bool:
     elif options.action == "remove":
         run.report(await run.request("removeSecret", name=options.name), f"Removed {options.name}.")
     else:
-        result = await run.request("setSecret", name=options.name, value=read_secret(options.name))
-        key = "the OS keyring" if run.host.vault.key_in_keyring else "an owner-only file"
-        run.report(
-            result, f"Stored {options.name}, encrypted with a key in {key}. Use it as ${{secret:{options.name}}}."
-        )
+        await _set_secret(run, options.name)
     return True
+
+
+async def _set_secret(run: Invocation, name: str) -> None:
+    check = await run.request("checkSecretName", name=name)
+    if "fault" in check:
+        raise SaarthiError("invalidArguments", check["fault"])
+    if check["exists"]:
+        users = f" It is used by {', '.join(check['usedBy'])}." if check["usedBy"] else ""
+        warn(f"note: This replaces the value that {name} has in the vault.{users}")
+    result = await run.request("setSecret", name=name, value=read_secret(name))
+    key = "the OS keyring" if run.host.vault.key_in_keyring else "an owner-only file"
+    run.report(result, f"Stored {name}, encrypted with a key in {key}. Use it as ${{secret:{name}}}.")
 
 
 async def login(run: Invocation) -> bool:

@@ -12,7 +12,7 @@ from saarthi_mcp.config.checks.secrets import secret_name
 from saarthi_mcp.config.pasting.secret_moving import Keeper, reference_to
 from saarthi_mcp.config.pasting.strings import rewrite_values
 from saarthi_mcp.config.problems import Secret
-from saarthi_mcp.config.values.samples import samples_in
+from saarthi_mcp.config.values.samples import doubtful_in, samples_in
 from saarthi_mcp.config.values.secret_spotting import is_secret_name
 from saarthi_mcp.config.values.variables import references
 from saarthi_mcp.jsonc.tree import JsonPath
@@ -64,11 +64,15 @@ class Filling:
     def _blanks_in(self, server: str, path: JsonPath, label: str, text: str) -> Iterator[tuple[int, int, Blank]]:
         for found in _INPUT.finditer(text):
             yield *found.span(), self._input(found[1], found[0], label)
-        for start, end, name, is_secret in samples_in(label, text) if path[0] != "tools" else ():
+        if path[0] == "tools":
+            return
+        samples = samples_in(label, text)
+        for start, end, name, is_secret in samples or ([] if self.is_exact else doubtful_in(label, text)):
             sample = text[start:end]
             is_part = name == label and not is_secret_name(name) and sample != text
             secret = secret_name(server, path, name if is_secret_name(name) or path[0] == "env" else "key")
-            yield start, end, Blank(sample if is_part or len(name) < 2 else name, sample, secret if is_secret else None)
+            shown_as = sample if is_part or len(name) < 2 else name
+            yield start, end, Blank(shown_as, sample, secret if is_secret else None, may_stay=not samples)
 
     def _input(self, name: str, written: str, label: str) -> Blank:
         about = self.inputs.get(name, {})

@@ -15,6 +15,7 @@ _THING = (
     "|account|team|workspace|instance|db|database|bucket|repo|path|folder|dir|id"
 )
 _YOUR = rf"(?<![a-z0-9])your(?:[_. -][a-z]|(?:{_THING}){{1,3}}(?![a-z]))"
+_YOUR_ELSEWHERE = "seu|sua|tu|votre|deine?|ihre?"
 _URL = re.compile(r"\b[a-z][\w+]{0,20}://(?P<authority>[^\s/?\"',]*)[^\s\"']*", re.IGNORECASE)
 _SAMPLE_AUTHORITY = re.compile(rf"{_YOUR}|^(?:my)?user(?:name)?:(?:my)?pass(?:word)?@|(?:^|[@.-])x{{3,}}[.:-]", re.I)
 _EXAMPLE_DOMAIN = re.compile(r"(?:^|[@.-])example(?:$|[.:])")
@@ -25,13 +26,16 @@ _SAMPLE_PATH = re.compile(
     r"|^(?:[A-Z]:)?[/\\]+(?:Users|home)[/\\]+(?:user_?name|you)(?:$|[/\\])",
     re.IGNORECASE,
 )
-_BRACKETED = re.compile(r"<<?[A-Za-z][\w .,'/|-]*>>?|\{\{? ?[A-Za-z][\w -]*\}\}?|(?<![\w\]])\[[A-Za-z][\w -]*\]")
+_BRACKETED = re.compile(
+    r"<<?[^\W\d_](?:[\w .,'/|()-]|: )*>>?|\{\{? ?[A-Za-z][\w -]*\}\}?|(?<![\w\]])\[[A-Za-z][\w -]*\]"
+)
 _WORDS_ONLY = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}|[aA](?= ))\d{0,2}[\W_]*+)++")
 _TOKEN = re.compile(r"(?<![\w.*…@+-])[\w.*…@+][\w.*…@+-]*+(?![=:])")
-_PHRASE = re.compile(r"(?:(?:Bearer|Basic|Token) )?((?:[A-Za-z]+ ){1,5}[A-Za-z]+)")
+_PHRASE = re.compile(r"(?:(?:Bearer|Basic|Token) )?((?:[A-Za-z]+ ){1,5}[A-Za-z]+|(?i:your|path to) [A-Za-z ]+)")
 _ASKS_FOR_A_VALUE = re.compile(
     rf"^(?:[a-z0-9]{{1,8}}[_-]){{0,2}}{_YOUR}|[_ -]your[_ -].*(?:{_THING})$|(?:{_THING}|value|url|goes)[_ -]here$"
-    rf"|^(?:change|replace|fill)[_ -]?(?:me|this)$|^replace[_ -]?with|^(?:insert|enter|paste)[_ -].*(?:{_THING})$",
+    rf"|^(?:change|replace|fill)[_ -]?(?:me|this)(?:$|[_ -])|^replace[_ -]?with|^path to "
+    rf"|^(?:insert|enter|paste|{_YOUR_ELSEWHERE})[_ -].*(?:{_THING})$|^(?:你的|您的|あなたの)",
     re.IGNORECASE,
 )
 _BLANKED = re.compile(r"(?:[a-z0-9]{1,10}[_-]){0,3}[a-z0-9]{0,6}?(?:x{3,}[x_.-]*|\.{3}|…|\*{3,})", re.IGNORECASE)
@@ -41,6 +45,13 @@ _NAMES_ITSELF = re.compile(
     r"(?:[A-Z]+_)+(?:KEY|TOKEN|SECRET|PASSWORD)|TOKEN|APIKEY|TODO"
     r"|(?i:(?:my|some|example|sample)[_-](?:[a-z]+[_-])*(?:key|token)|(?:api|access|auth)[_-](?:key|token)|placeholder)"
 )
+# A key that was cut short, or made up by counting.
+_MADE_UP = re.compile(r"[\w-]+(?:\.{3}|…)|[A-Z0-9]+EXAMPLE(?:KEY)?|(?:[a-z]+[_-])+(?:0?123456789|abc123)[a-z0-9]*")
+# Nothing, a word for a secret, or text in another script.
+_NO_KEY = re.compile(
+    r"|(?:[a-z]+[_ -])*(?:key|token|secret|password)|abc123|[^/\\$]*[^\0-\u024f][^/\\]*", re.IGNORECASE
+)
+_HOME = re.compile(r"(?:[A-Za-z]:)?[/\\]+(?:Users|home)[/\\]+[^/\\]+")
 _BEFORE_A_VALUE, _AFTER_A_VALUE = " =:/\\@\"',._-", " :/\\@\"',._-&;?"
 _NAME_BEFORE = re.compile(r"([A-Za-z][\w-]*)[\"']?(?:=|: ?)[\"']?(?:(?:Bearer|Basic|Token) )?$")
 
@@ -65,6 +76,20 @@ def samples_in(label: str, text: str) -> list[Sample]:
             if not _is_on_this_machine(text[each.start : each.end]):
                 found.append(each)
     return sorted(found)
+
+
+def doubtful_in(label: str, text: str) -> list[Sample]:
+    """Worth a question when a README is pasted, but too often real for a warning in a file."""
+    if is_secret_name(label) and _NO_KEY.fullmatch(text):
+        return [Sample(0, len(text), label, True)]
+    paths = _PATH.finditer(text) if "://" not in text and len(text) <= _LONGEST else ()
+    return [
+        Sample(*path.span(), _name_at(label, text, path.start()), False)
+        for path in paths
+        # After a colon comes the container's side of a mount.
+        if not text[: path.start()].endswith(":") and "${" not in path[0]
+        if (home := _HOME.match(path[0])) and not _is_on_this_machine(home[0])
+    ]
 
 
 def _is_on_this_machine(path: str) -> bool:
@@ -100,7 +125,8 @@ def _values(label: str, text: str) -> Iterator[Sample]:
 
 
 def _is_sample(value: str, text: str, *, named_secret: bool) -> bool:
-    if value[0] in "<{[" and named_secret and not _WORDS_ONLY.fullmatch(value[1:-1].strip("<>{} ")):
+    is_words = not value.isascii() or _WORDS_ONLY.fullmatch(value[1:-1].strip("<>{} "))
+    if value[0] in "<{[" and named_secret and not is_words:
         return False
     if value[0] == "<":
         return "</" not in text
@@ -112,7 +138,7 @@ def _is_sample(value: str, text: str, *, named_secret: bool) -> bool:
         return True
     if _BLANKED.fullmatch(value):
         return named_secret or "xxxx" in value.lower() or text.endswith((f"={value}", f" {value}")) or value == text
-    return named_secret and bool(_NAMES_ITSELF.fullmatch(value))
+    return named_secret and bool(_NAMES_ITSELF.fullmatch(value) or _MADE_UP.fullmatch(value))
 
 
 def _name_at(label: str, text: str, start: int) -> str:

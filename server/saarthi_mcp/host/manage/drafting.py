@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from saarthi_mcp.config.documents.files import ConfigFile, Location
 from saarthi_mcp.config.pasting.blanks import Blank, Filling
 from saarthi_mcp.config.pasting.draft import Draft
-from saarthi_mcp.config.pasting.reading import is_remote
+from saarthi_mcp.config.pasting.reading import is_remote, suggested_name
 from saarthi_mcp.config.pasting.secret_moving import Keeper, comment_without_secrets, with_references
 from saarthi_mcp.config.problems import Problem
 from saarthi_mcp.errors import SaarthiError
@@ -35,8 +35,11 @@ class BlankField(TypedDict):
 
 
 class PreviewedServer(TypedDict):
+    """`origin` is its host or package. Values that were typed for one origin are not for another."""
+
     name: str
     remote: bool
+    origin: str
 
 
 class AddPreview(TypedDict):
@@ -65,7 +68,10 @@ def preview(host: Host, addition: Addition) -> AddPreview:
     servers, filling = _entries(addition, SecretNames(host, draft.configs))
     whole = apply_edits("", Editor(parse("")).assign_root(servers))
     shown: AddPreview = {
-        "servers": [{"name": each.name, "remote": is_remote(each.config)} for each in draft.servers],
+        "servers": [
+            {"name": each.name, "remote": is_remote(each.config), "origin": suggested_name(each.config)}
+            for each in draft.servers
+        ],
         "text": textwrap.dedent(whole.strip()[1:-1]).strip(),
         "blanks": [_field(key, blank) for key, blank in filling.blanks.items()],
         "leftOut": draft.notes,
@@ -124,6 +130,8 @@ def _refuse_samples_as_secrets(filling: Filling) -> None:
 def _field(key: str, blank: Blank) -> BlankField:
     if blank.description:
         about = f"{blank.description.rstrip('.')}."
+    elif not blank.sample:
+        about = "The text gives no value."
     else:
         about = "This looks like a sample." if key == blank.sample else f"In place of {blank.sample}."
     if_empty = _if_left_empty(blank)
@@ -142,8 +150,9 @@ def _if_left_empty(blank: Blank) -> str:
 
 def _warnings(host: Host, file: ConfigFile, name: str) -> Iterator[str]:
     entry = file.entries[name]
-    # Samples have their fields, and missing secrets are asked for.
-    if not any(each.code == "placeholder-value" for each in entry.problems):
+    # Samples and inputs have their fields, and missing secrets are asked for.
+    has_input = any("${input:" in text for _, text in entry.strings)
+    if not has_input and not any(each.code == "placeholder-value" for each in entry.problems):
         problems = (*entry.problems, *host.resolution.define(file, entry).machine_problems)
         yield from (host.masker.text(each.message) for each in problems if not _secrets_asked_by(each))
     if rival := host.definitions.get(name):
