@@ -25,7 +25,7 @@ def test_adding_a_server_from_the_empty_state(window):
     expect(form.get_by_role("figure")).to_contain_text('"API_TOKEN": "${secret:API_TOKEN}"')
     form.get_by_role("button", name="Add and Test").click()
     window.answer("Secret REGION", "north-west")
-    report = window.webview("added works: found 9 tools")
+    report = window.webview("added works: found 10 tools")
     window.photograph("test")
     assert "k3Jq9" not in window.server.project_file.read_text()
     report.get_by_role("button", name="Show Tools").click()

@@ -188,6 +188,14 @@ def test_all_that_an_import_masks_goes_to_the_vault_and_counts_as_imported(world
     assert world.cli_json("import")["sources"][0]["entries"][0]["present"] is True
 
 
+def test_an_import_shows_a_sample_that_it_writes_and_moves_a_key_beside_one(world):
+    env = {"PASSWORD": "changeme", "DB": f"postgres://me:{KEY}@db.example.com/a"}
+    world.write(world.project / ".cursor/mcp.json", {"mcpServers": {"a": {"command": "x", "env": env}}})
+    shown = world.cli("import").stdout
+    assert '"PASSWORD": "changeme"' in shown
+    assert KEY not in shown + world.project_file.read_text()
+
+
 def test_a_new_secret_takes_no_name_that_another_new_entry_reads(world):
     text = json.dumps({"a": {**PARKED, "env": {"API_KEY": KEY}}, "b": {**PARKED, "env": {"K": "${API_KEY}"}}})
     world.cli("add", "--paste", text)
@@ -232,6 +240,7 @@ def test_enabling_flips_the_users_key_and_adds_none(world):
     ("words", "stdin", "env"),
     [
         (["--paste", "-"], f"claude mcp add a -e API_KEY={KEY} -- x", {"API_KEY": "${secret:API_KEY}"}),
+        (["a", "--paste", "x", "--env", "A=b #c", "--env", "B='d"], "", {"A": "b #c", "B": "'d"}),
         (["a", "--", "A=b c", "x"], "", {"A": "b c"}),
         (["a", "--paste", "API_KEY=YOUR_KEY x"], "", {"API_KEY": "${secret:API_KEY}"}),
         (["a", "--env", "PASSWORD=changeme", "--", "x"], "", {"PASSWORD": "changeme"}),

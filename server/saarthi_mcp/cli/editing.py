@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -50,11 +51,18 @@ async def add(run: Invocation) -> bool:
 def _source(options: Namespace) -> Json:
     if options.paste:
         text = _all_of_stdin() if options.paste == "-" else options.paste
-        return {"text": text, "env": options.env, "headers": options.header}
+        return {"text": text, "env": list(map(_dotenv_line, options.env)), "headers": options.header}
     try:
         return {"config": adding.typed_entry(options.words, options.url, options.env, options.header)}
     except SaarthiError as error:
         raise UsageError(error.message) from error
+
+
+def _dotenv_line(assignment: str) -> str:
+    """The shell has unquoted it already, so a quote or a # that is left belongs to the value."""
+    name, _, value = assignment.partition("=")
+    escaped = value.replace("'", "\\'")
+    return f"{name}='{escaped}'" if re.search(r"""\s#|["']""", value) else assignment
 
 
 def _all_of_stdin() -> str:

@@ -58,6 +58,17 @@ def with_references(server: str, config: Json, keep: Keeper, variables: Mapping[
     return rewrite_values(config, replace)
 
 
+def samples_of(config: Json) -> list[str]:
+    found: list[str] = []
+
+    def note(_path: JsonPath, label: str, text: str) -> str:
+        found.extend(text[each.start : each.end] for each in samples_in(label, text))
+        return text
+
+    rewrite_values(config, note)
+    return found
+
+
 def comment_without_secrets(comment: str) -> str:
     """A line that was commented out may still have its key. Prose such as "token: optional" has no digit."""
     for _, value in _secrets("", comment):
@@ -71,5 +82,7 @@ def _secrets(label: str, text: str) -> Iterator[tuple[str, str]]:
     for name, value in named_secrets(label, text):
         # In the vault, ~ would no longer be the home folder. An escaped variable is for the server to fill in.
         is_pointer = value.startswith(("~/", "~\\")) or any(references(value.replace("$${", "${")))
-        if not is_pointer and not any(each in value or value in each for each in samples):
+        # An address that looks like a sample may still have a real key in it.
+        is_sample = any(each in value or (value in each and not re.search(r"\d", value)) for each in samples)
+        if not is_pointer and not is_sample:
             yield name, value

@@ -9,10 +9,10 @@ from saarthi_mcp.config.documents.dialects import Converted, convert
 from saarthi_mcp.config.documents.files import Location, read_config
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import Scope
-from saarthi_mcp.config.pasting.secret_moving import reference_to, with_references
+from saarthi_mcp.config.pasting.secret_moving import reference_to, samples_of, with_references
 from saarthi_mcp.config.problems import first_error
 from saarthi_mcp.config.text_files import read_text_file
-from saarthi_mcp.config.values.secret_spotting import masker_for
+from saarthi_mcp.config.values.secret_spotting import secrets_to_mask
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage import editing
@@ -21,7 +21,7 @@ from saarthi_mcp.host.manage.keeping import storing_secrets
 from saarthi_mcp.host.state.workspace import read_saved
 from saarthi_mcp.host.views import ImportEntry, ImportResult, ImportSource
 from saarthi_mcp.jsonc.edits import quote
-from saarthi_mcp.masking import MASK
+from saarthi_mcp.masking import MASK, Masker
 from saarthi_mcp.wire import Json, digest
 
 # Warnings that something in an entry does not do here what it says.
@@ -69,6 +69,13 @@ def _has_secrets(name: str, config: Json) -> bool:
     return with_references(name, config, lambda secret: secret.name) != config
 
 
+def _masker(name: str, config: Json) -> Masker:
+    """A sample is written as it is, so it is shown as it is."""
+    samples, masker = samples_of(with_references(name, config, lambda secret: secret.name)), Masker()
+    masker.learn(each for each in secrets_to_mask(config) if not any(each in sample for sample in samples))
+    return masker
+
+
 def _describe(host: Host, path: Path, converted: Converted, folder: Path | None, chosen: Json) -> ImportEntry:
     name, location = converted.name, editing.location_for(host, "project" if folder else "global", folder)
     entry: ImportEntry = {
@@ -81,10 +88,10 @@ def _describe(host: Host, path: Path, converted: Converted, folder: Path | None,
         return {**entry, "notes": [], "skipped": converted.notes[0]}
     checked = _checked(location, name, converted.config)
     problems = checked.problems if checked else []
-    masker = masker_for(converted.config)
+    masker = _masker(name, converted.config)
     entry["config"] = masker.value(converted.config)
     entry["notes"] = masker.value(
-        [*converted.notes, *(each.message for each in problems if each.code in _WORTH_A_NOTE)]
+        [*converted.notes, *dict.fromkeys(each.message for each in problems if each.code in _WORTH_A_NOTE)]
     )
     saved = next((each.saved for each in host.resolution.sources if each.saved.location == location), None)
     existing = (saved or read_saved(location)).entries.get(name)
