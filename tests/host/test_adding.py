@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.support.terminal import Terminal
 from tests.support.world import PARKED, mock, posix_only, refused
 
 KEY = "k3Jq9xV2mZp7Lw4Rt8Yb"
@@ -85,6 +86,64 @@ def test_the_server_gets_a_secret_without_its_export_and_quotes(world):
     assert received.read_text() == KEY
 
 
+@pytest.mark.parametrize(
+    ("params", "entry"),
+    [
+        ({"config": {"command": "x", "env": {"TOKEN": "my-token"}}}, {"command": "x", "env": {"TOKEN": "my-token"}}),
+        ({"url": "http://localhost:1/{id}"}, {"url": "http://localhost:1/{id}"}),
+        (
+            {"commandLine": r"x \d+ #fff a$BC /path/to/a"},
+            {"command": "x", "args": [r"\d+", "#fff", "a$BC", "/path/to/a"]},
+        ),
+        ({"commandLine": "x mcp add a b"}, {"command": "x", "args": ["mcp", "add", "a", "b"]}),
+        ({"commandLine": "x My\\ Docs \\\n a"}, {"command": "x", "args": ["My Docs", "a"]}),
+    ],
+)
+def test_an_entry_that_was_not_pasted_is_written_as_it_was_given(world, params, entry):
+    world.editor().rpc("addServer", scope="global", name="a", **params)
+    assert servers_in(world.global_file) == {"a": entry}
+
+
+def test_an_exported_secret_goes_to_the_vault_from_wherever_the_line_reads_it(world):
+    text = f"export TOKEN={KEY}\nclaude mcp add a -- x $TOKEN"
+    world.editor().rpc("addServer", scope="global", text=text, useVault=True)
+    assert servers_in(world.global_file) == {"a": {"command": "x", "args": ["${secret:TOKEN}"]}}
+
+
+def test_what_may_be_real_gets_a_field_and_stays_if_that_is_left_empty(world):
+    env = {"API_KEY": "", "DB_PASSWORD": "password"}
+    entry = {"command": "x", "args": ["/Users/its-author/a.js", "/tmp:/home/app/data"], "env": env}
+    editor, params = world.editor(), {"scope": "global", "text": json.dumps({"a": entry})}
+    blanks = editor.rpc("previewServer", **params)["blanks"]
+    assert [each["label"] for each in blanks] == ["/Users/its-author/a.js", "API_KEY", "DB_PASSWORD"]
+    assert not any(each["required"] for each in blanks)
+    editor.rpc("addServer", **params, values={"API_KEY": KEY})
+    assert servers_in(world.global_file) == {"a": {**entry, "env": {**env, "API_KEY": KEY}}}
+
+
+def test_an_input_that_has_a_field_gets_no_other_advice(world):
+    text = json.dumps({"a": mock("${input:team}")})
+    assert world.editor().rpc("previewServer", scope="global", text=text)["warnings"] == []
+
+
+@posix_only
+def test_a_terminal_asks_for_each_blank(world):
+    terminal = Terminal(world, "add", "a", "--paste", "API_KEY=YOUR_KEY x /path/to/notes")
+    terminal.answer("Its value:", "~/notes")
+    terminal.answer("Value of API_KEY", KEY)
+    assert KEY not in terminal.read_until("Added")
+    expected = {"command": "x", "args": ["~/notes"], "env": {"API_KEY": "${secret:API_KEY}"}}
+    assert servers_in(world.global_file) == {"a": expected}
+
+
+@posix_only
+def test_secret_set_checks_the_name_and_says_what_it_replaces_before_it_asks(world):
+    world.configure(a={**PARKED, "env": {"A": "${secret:KEPT}"}})
+    world.cli("secret", "set", "KEPT", stdin=KEY)
+    assert "used by a" in Terminal(world, "secret", "set", "KEPT").answer("Value of KEPT", KEY)
+    assert "Value of" not in Terminal(world, "secret", "set", "a b").read_until("only letters")
+
+
 def test_a_refused_add_leaves_the_vault_as_it_was(world):
     world.configure(a=PARKED)
     editor = world.editor()
@@ -127,6 +186,14 @@ def test_all_that_an_import_masks_goes_to_the_vault_and_counts_as_imported(world
         "env": {"API_KEY": "${secret:API_KEY}"},
     }
     assert world.cli_json("import")["sources"][0]["entries"][0]["present"] is True
+
+
+def test_an_import_shows_a_sample_that_it_writes_and_moves_a_key_beside_one(world):
+    env = {"PASSWORD": "changeme", "DB": f"postgres://me:{KEY}@db.example.com/a"}
+    world.write(world.project / ".cursor/mcp.json", {"mcpServers": {"a": {"command": "x", "env": env}}})
+    shown = world.cli("import").stdout
+    assert '"PASSWORD": "changeme"' in shown
+    assert KEY not in shown + world.project_file.read_text()
 
 
 def test_a_new_secret_takes_no_name_that_another_new_entry_reads(world):
@@ -173,8 +240,10 @@ def test_enabling_flips_the_users_key_and_adds_none(world):
     ("words", "stdin", "env"),
     [
         (["--paste", "-"], f"claude mcp add a -e API_KEY={KEY} -- x", {"API_KEY": "${secret:API_KEY}"}),
+        (["a", "--paste", "x", "--env", "A=b #c", "--env", "B='d"], "", {"A": "b #c", "B": "'d"}),
         (["a", "--", "A=b c", "x"], "", {"A": "b c"}),
-        (["a", "--env", "API_KEY=YOUR_KEY", "--", "x"], "", {"API_KEY": "${secret:API_KEY}"}),
+        (["a", "--paste", "API_KEY=YOUR_KEY x"], "", {"API_KEY": "${secret:API_KEY}"}),
+        (["a", "--env", "PASSWORD=changeme", "--", "x"], "", {"PASSWORD": "changeme"}),
     ],
 )
 def test_the_command_line_reads_the_same(world, words, stdin, env):

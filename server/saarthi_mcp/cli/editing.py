@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -33,7 +34,7 @@ async def add(run: Invocation) -> bool:
     blanks = preview["blanks"] if interactive() and "fault" not in preview else []
     values = {blank["label"]: await _fill_in(blank) for blank in blanks}
     # What was typed unseen does not belong in a file.
-    use_vault = bool(options.paste) or any(blank["secret"] for blank in blanks)
+    use_vault = bool(options.paste) or any(blank["secret"] and values[blank["label"]] for blank in blanks)
     result = await run.request("addServer", **params, values=values, useVault=use_vault)
     location = editing.location_for(host, options.scope)
     run.report(result, f"Added {', '.join(map(quote, result['added']))} to {location.path}.")
@@ -50,11 +51,18 @@ async def add(run: Invocation) -> bool:
 def _source(options: Namespace) -> Json:
     if options.paste:
         text = _all_of_stdin() if options.paste == "-" else options.paste
-        return {"text": text, "env": options.env, "headers": options.header}
+        return {"text": text, "env": list(map(_dotenv_line, options.env)), "headers": options.header}
     try:
         return {"config": adding.typed_entry(options.words, options.url, options.env, options.header)}
     except SaarthiError as error:
         raise UsageError(error.message) from error
+
+
+def _dotenv_line(assignment: str) -> str:
+    """The shell has unquoted it already, so a quote or a # that is left belongs to the value."""
+    name, _, value = assignment.partition("=")
+    escaped = value.replace("'", "\\'")
+    return f"{name}='{escaped}'" if re.search(r"""\s#|["']""", value) else assignment
 
 
 def _all_of_stdin() -> str:

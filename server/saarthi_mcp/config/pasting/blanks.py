@@ -12,7 +12,7 @@ from saarthi_mcp.config.checks.secrets import secret_name
 from saarthi_mcp.config.pasting.secret_moving import Keeper, reference_to
 from saarthi_mcp.config.pasting.strings import rewrite_values
 from saarthi_mcp.config.problems import Secret
-from saarthi_mcp.config.values.samples import samples_in
+from saarthi_mcp.config.values.samples import doubtful_in, samples_in
 from saarthi_mcp.config.values.secret_spotting import is_secret_name
 from saarthi_mcp.config.values.variables import references
 from saarthi_mcp.jsonc.tree import JsonPath
@@ -29,6 +29,8 @@ class Blank(NamedTuple):
     secret: str | None
     description: str = ""
     default: str = ""
+    # It may be a real value, so it stays unless another is given.
+    may_stay: bool = False
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Filling:
     values: Mapping[str, str]
     keep: Keeper
     use_vault: bool
+    # The caller gave the exact entry, and no README's text.
+    is_exact: bool = False
     blanks: dict[str, Blank] = field(default_factory=dict)
     # The keys of those that still need a value, and of secrets for which another sample was given.
     unfilled: list[str] = field(default_factory=list)
@@ -50,6 +54,7 @@ class Filling:
             pieces, done = [], 0
             for start, end, blank in sorted(self._blanks_in(server, path, label, text)):
                 if start >= done:
+                    blank = blank._replace(may_stay=True) if self.is_exact else blank
                     pieces += [text[done:start], self._value(self._key(blank))]
                     done = end
             return "".join(pieces) + text[done:]
@@ -59,11 +64,15 @@ class Filling:
     def _blanks_in(self, server: str, path: JsonPath, label: str, text: str) -> Iterator[tuple[int, int, Blank]]:
         for found in _INPUT.finditer(text):
             yield *found.span(), self._input(found[1], found[0], label)
-        for start, end, name, is_secret in samples_in(label, text) if path[0] != "tools" else ():
+        if path[0] == "tools":
+            return
+        samples = samples_in(label, text)
+        for start, end, name, is_secret in samples or ([] if self.is_exact else doubtful_in(label, text)):
             sample = text[start:end]
             is_part = name == label and not is_secret_name(name) and sample != text
             secret = secret_name(server, path, name if is_secret_name(name) or path[0] == "env" else "key")
-            yield start, end, Blank(sample if is_part or len(name) < 2 else name, sample, secret if is_secret else None)
+            shown_as = sample if is_part or len(name) < 2 else name
+            yield start, end, Blank(shown_as, sample, secret if is_secret else None, may_stay=not samples)
 
     def _input(self, name: str, written: str, label: str) -> Blank:
         about = self.inputs.get(name, {})
@@ -87,6 +96,8 @@ class Filling:
     def _value(self, key: str) -> str:
         blank = self.blanks[key]
         value = self.values.get(key, "").strip() or blank.default
+        if blank.may_stay and value in ("", blank.sample):
+            return blank.sample
         if not blank.secret:
             # Any other text is taken, so that a real value that looks like a sample can be confirmed.
             if not value:

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from saarthi_mcp.config.documents.files import ConfigFile, Location
 from saarthi_mcp.config.pasting.blanks import Blank, Filling
 from saarthi_mcp.config.pasting.draft import Draft
-from saarthi_mcp.config.pasting.reading import is_remote
+from saarthi_mcp.config.pasting.reading import is_remote, suggested_name
 from saarthi_mcp.config.pasting.secret_moving import Keeper, comment_without_secrets, with_references
 from saarthi_mcp.config.problems import Problem
 from saarthi_mcp.errors import SaarthiError
@@ -35,8 +35,11 @@ class BlankField(TypedDict):
 
 
 class PreviewedServer(TypedDict):
+    """`origin` is its host or package. Values that were typed for one origin are not for another."""
+
     name: str
     remote: bool
+    origin: str
 
 
 class AddPreview(TypedDict):
@@ -56,8 +59,8 @@ class Addition:
     location: Location
     values: Mapping[str, str] = field(default_factory=dict)
     use_vault: bool = False
-    # Writes a sample that is no secret as it is, for a caller that gave the exact entry.
-    allow_samples: bool = False
+    # The entry was given in parts, and not pasted. What looks like a sample in it may be meant.
+    is_exact: bool = False
 
 
 def preview(host: Host, addition: Addition) -> AddPreview:
@@ -65,7 +68,10 @@ def preview(host: Host, addition: Addition) -> AddPreview:
     servers, filling = _entries(addition, SecretNames(host, draft.configs))
     whole = apply_edits("", Editor(parse("")).assign_root(servers))
     shown: AddPreview = {
-        "servers": [{"name": each.name, "remote": is_remote(each.config)} for each in draft.servers],
+        "servers": [
+            {"name": each.name, "remote": is_remote(each.config), "origin": suggested_name(each.config)}
+            for each in draft.servers
+        ],
         "text": textwrap.dedent(whole.strip()[1:-1]).strip(),
         "blanks": [_field(key, blank) for key, blank in filling.blanks.items()],
         "leftOut": draft.notes,
@@ -88,7 +94,7 @@ def add(host: Host, addition: Addition) -> tuple[list[str], dict[str, list[str]]
     # A rehearsal, so that a refusal does not touch the vault at all.
     servers, filling = _entries(addition, SecretNames(host, configs))
     _refuse_samples_as_secrets(filling)
-    if filling.unfilled and not addition.allow_samples:
+    if filling.unfilled:
         samples = ", ".join(dict.fromkeys(filling.blanks[key].sample for key in filling.unfilled))
         raise SaarthiError("invalidArguments", f"Nothing was written. Put a real value in place of {samples}.")
     editing.with_servers(host, location, servers)
@@ -100,11 +106,12 @@ def add(host: Host, addition: Addition) -> tuple[list[str], dict[str, list[str]]
 
 
 def _entries(addition: Addition, keep: Keeper) -> tuple[Json, Filling]:
-    filling, servers = Filling(addition.draft.inputs, addition.values, keep, addition.use_vault), {}
+    filling = Filling(addition.draft.inputs, addition.values, keep, addition.use_vault, addition.is_exact)
+    servers = {}
     for server in addition.draft.servers:
         config, comments = filling.fill(server.name, server.config), server.comments
         if addition.use_vault:
-            config = with_references(server.name, config, keep)
+            config = with_references(server.name, config, keep, addition.draft.variables)
             comments = {path: _masked(each) for path, each in comments.items()}
         servers[server.name] = with_comments(config, comments)
     return servers, filling
@@ -121,21 +128,31 @@ def _refuse_samples_as_secrets(filling: Filling) -> None:
 
 
 def _field(key: str, blank: Blank) -> BlankField:
-    sentences = [
-        f"{blank.description.rstrip('.')}." if blank.description else "",
-        "" if blank.description or key == blank.sample else f"In place of {blank.sample}.",
-        "This is a sample. Give the real value, or take it out of the text." if key == blank.sample else "",
-        f"The default is {blank.default}." if blank.default else "",
-        "Leave it empty to set it later." if blank.secret and not blank.default else "",
-    ]
-    description, is_secret = " ".join(filter(None, sentences)), bool(blank.secret)
-    return {"label": key, "description": description, "secret": is_secret, "required": not (is_secret or blank.default)}
+    if blank.description:
+        about = f"{blank.description.rstrip('.')}."
+    elif not blank.sample:
+        about = "The text gives no value."
+    else:
+        about = "This looks like a sample." if key == blank.sample else f"In place of {blank.sample}."
+    if_empty = _if_left_empty(blank)
+    advice = if_empty or ("Give the real value, or take it out of the text." if key == blank.sample else "")
+    description = f"{about} {advice}".strip()
+    return {"label": key, "description": description, "secret": bool(blank.secret), "required": not if_empty}
+
+
+def _if_left_empty(blank: Blank) -> str:
+    if blank.default:
+        return f"The default is {blank.default}."
+    if blank.may_stay:
+        return "Leave it empty to keep that."
+    return "Leave it empty to set it later." if blank.secret else ""
 
 
 def _warnings(host: Host, file: ConfigFile, name: str) -> Iterator[str]:
     entry = file.entries[name]
-    # Samples have their fields, and missing secrets are asked for.
-    if not any(each.code == "placeholder-value" for each in entry.problems):
+    # Samples and inputs have their fields, and missing secrets are asked for.
+    has_input = any("${input:" in text for _, text in entry.strings)
+    if not has_input and not any(each.code == "placeholder-value" for each in entry.problems):
         problems = (*entry.problems, *host.resolution.define(file, entry).machine_problems)
         yield from (host.masker.text(each.message) for each in problems if not _secrets_asked_by(each))
     if rival := host.definitions.get(name):
