@@ -49,6 +49,18 @@ def test_a_remote_server_that_hangs_fails_its_test_despite_its_known_tools(world
     assert failed_step(world.cli_json("test", "a", status=1))["step"] == "handshake"
 
 
+def test_a_test_that_finds_the_sign_in_ended_leads_to_a_new_one(world, provider):
+    editor = world.editor()
+    login(editor)
+    editor.server("a")
+    provider.access.clear()
+    provider.refreshes.clear()
+    assert editor.rpc("testServer", server="a")["state"] == "needsSignIn"
+    assert editor.servers()["a"]["signIn"] == {"signedIn": False, "needed": True}
+    login(editor)
+    assert editor.rpc("testServer", server="a")["ok"] is True
+
+
 def test_a_hidden_entry_is_not_reported_as_the_one_that_hides_it(world):
     world.configure(a={"command": "no-such-program"}, b=mock())
     world.configure_project(a=mock())

@@ -104,10 +104,13 @@ class Connection(LiveServer):
 
     def want_sign_in(self, need: SignInNeeded) -> None:
         """A call was refused. The other tools stay usable unless the sign-in that they share has ended."""
-        if self.live and self.context.tokens and not need.for_more_scopes:
+        if self.live and self._has_lost_sign_in(need):
             self.live.session.link.end(need)
         elif self.live:
             self._set("ready", need)
+
+    def _has_lost_sign_in(self, need: SignInNeeded) -> bool:
+        return bool(self.context.tokens) and not need.for_more_scopes
 
     def signed_in(self) -> None:
         self._set(self.state)
@@ -189,6 +192,9 @@ class Connection(LiveServer):
         def publish_catalog() -> None:
             self.catalog = replace(live.lister.catalog, old_opening=old_opening)
             self._set(self.state, self.failure)
+            need = live.lister.faults.get("tools")
+            if isinstance(need, SignInNeeded) and self._has_lost_sign_in(need):
+                live.session.link.end(need)
 
         self.live, self.transport, self._ready_since = live, live.session.link.transport, time.monotonic()
         self.state, self.failure = "ready", None

@@ -13,7 +13,7 @@ from saarthi_mcp.config.values.launch import RemoteLaunch, StdioLaunch
 from saarthi_mcp.config.values.urls import origin
 from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.connection import Connection
-from saarthi_mcp.connections.failure import Step
+from saarthi_mcp.connections.failure import SignInNeeded, Step
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.host import Host
@@ -66,7 +66,8 @@ async def test_server(host: Host, name: str, scope: Scope | None = None) -> Test
         if silence := await connection.check_alive(min(connection.config.timeout, _ANSWER_SECONDS)):
             return _report(host, name, connection.state, _steps(passed, "handshake", silence.message))
         await connection.list_tools_now()
-        if connection.state in ("failed", "needsSignIn", "retrying"):
+        is_refused = isinstance(connection.list_faults.get("tools"), SignInNeeded)
+        if is_refused or connection.state in ("failed", "needsSignIn", "retrying"):
             host.restart(name)
     await first_attempts(host, [name])
     with suppress(TimeoutError):
