@@ -17,7 +17,7 @@ export interface Protocol {
       result: Done;
     };
     /**
-     * Walks through the steps to a working server, and names the one that fails. With `scope`, it never reports on an entry of the other scope.
+     * Walks through the steps to a working server, and names the one that fails. With `scope`, it never reports on an entry of the other scope, and with a project's `folder`, never on another folder's.
      */
     "saarthi/testServer": {
       params: TestParams;
@@ -627,6 +627,7 @@ export interface Done {}
 export interface TestParams {
   server: string;
   scope?: "global" | "project";
+  folder?: string;
 }
 /**
  * `advice` is what makes the server's tools hard for a model to use. `hidden` is the entry that was asked for,
@@ -650,6 +651,7 @@ export interface TestReport {
   toolCount: number;
   advice: string[];
   hidden?: EntryPlace;
+  missingSecrets?: string[];
 }
 export interface TestStep {
   step: "config" | "variables" | "command" | "address" | "tls" | "sign-in" | "handshake" | "tools";

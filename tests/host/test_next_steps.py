@@ -88,6 +88,14 @@ def test_only_a_sound_entry_waits_for_its_secret(world):
     assert lenses(editor, world.global_file)[:2] == ["needs a secret", "Set KEY"]
 
 
+def test_a_test_offers_to_set_only_the_secrets_that_the_vault_lacks(world):
+    world.configure(a=mock(env={"KEY": "${secret:KEY}"}))
+    assert world.cli_json("test", "a", status=1)["missingSecrets"] == ["KEY"]
+    world.cli("secret", "set", "KEY", stdin="a value")
+    (world.state / "key.json").unlink()
+    assert "missingSecrets" not in world.cli_json("test", "a", status=1)
+
+
 def test_each_fix_for_an_unset_environment_variable_starts_the_server(world):
     world.configure(a=mock(env={"REGION": "${env:NO_REGION}"}))
     editor = world.editor()

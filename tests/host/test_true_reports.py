@@ -74,6 +74,16 @@ def test_a_hidden_entry_is_not_reported_as_the_one_that_hides_it(world):
         editor.rpc("testServer", server="b", scope="project")
 
 
+def test_another_folders_entry_is_not_tested_in_place_of_the_one_meant(world):
+    second = world.root / "second"
+    world.configure_project(a=mock())
+    world.write(second / ".saarthi/mcp.json", {"mcpServers": {"a": {"command": "no-such-program"}}})
+    editor = world.editor([world.project, second], trustProject=True)
+    assert editor.rpc("testServer", server="a", scope="project", folder=world.project.as_uri())["ok"] is True
+    report = editor.rpc("testServer", server="a", scope="project", folder=second.as_uri())
+    assert report["hidden"]["uri"].startswith(second.as_uri())
+
+
 def test_another_addresses_sign_in_cannot_be_linked(world, provider):
     other = world.enter_context(OAuthServer())
     world.configure(

@@ -1,9 +1,11 @@
 import * as vscode from "vscode";
 import type { TestPageStep } from "../common/connectionPages";
-import type { Server, TestReport } from "../common/protocol";
+import type { Params, TestReport } from "../common/protocol";
 import type { Services } from "../services";
 import { openFile } from "../ui/files";
 import { Page } from "./page";
+
+type TestParams = Params<"saarthi/testServer">;
 
 export interface ServerTest {
   firstReport: Promise<TestReport>;
@@ -12,14 +14,20 @@ export interface ServerTest {
 
 const CHANGING_STEPS: TestPageStep[] = ["signIn", "trustServer", "setSecret", "restartServer"];
 
-/** Tests a server on a page that offers the next step. With `scope`, an entry of the other scope is not tested. */
-export function showServerTest({ context, backend }: Services, server: string, scope?: Server["scope"]): ServerTest {
+/** Tests a server on a page that offers the next step. With `scope` and `folder`, no other file's entry is tested. */
+export function showServerTest(
+  { context, backend }: Services,
+  server: string,
+  scope?: TestParams["scope"],
+  folder?: TestParams["folder"],
+): ServerTest {
   const closing = new vscode.CancellationTokenSource();
 
   async function test(): Promise<TestReport> {
     page.update({ testing: true, report: undefined });
     try {
-      const report = await backend.request("saarthi/testServer", { server, scope }, { cancellation: closing.token });
+      const params = { server, scope, folder };
+      const report = await backend.request("saarthi/testServer", params, { cancellation: closing.token });
       page.update({ report });
       return report;
     } finally {
@@ -27,13 +35,8 @@ export function showServerTest({ context, backend }: Services, server: string, s
     }
   }
 
-  async function missingSecrets(): Promise<string[]> {
-    const { servers } = await backend.request("saarthi/listServers", {});
-    return servers.find(({ name }) => name === server)?.missingSecrets ?? [];
-  }
-
   async function takeStep(step: TestPageStep): Promise<void> {
-    const subjects = step === "setSecret" ? await missingSecrets() : [server];
+    const subjects = step === "setSecret" ? (page.data.report?.missingSecrets ?? []) : [server];
     for (const subject of subjects) await vscode.commands.executeCommand(`saarthi.${step}`, subject);
     if (CHANGING_STEPS.includes(step)) await test();
   }

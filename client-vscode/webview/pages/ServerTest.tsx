@@ -12,10 +12,10 @@ function verdict(report: TestReport | undefined): string {
   return failed ? `is not ready: the ${failed.step} step failed` : "is not ready";
 }
 
-function nextStep({ ok, state }: TestReport): { label: string; step: TestPageStep } | undefined {
+function nextStep({ ok, state, missingSecrets }: TestReport): { label: string; step: TestPageStep } | undefined {
   if (ok) return { label: "Show Tools", step: "showTools" };
   if (state === "needsSignIn") return { label: "Sign In…", step: "signIn" };
-  if (state === "needsSecret") return { label: "Set Secret…", step: "setSecret" };
+  if (state === "needsSecret" && missingSecrets) return { label: "Set Secret…", step: "setSecret" };
   if (state === "untrusted") return { label: "Review…", step: "trustServer" };
   return state === "ready" ? { label: "Restart", step: "restartServer" } : undefined;
 }

@@ -242,6 +242,7 @@ class TestReport(TypedDict):
     toolCount: int
     advice: list[str]
     hidden: NotRequired[EntryPlace]
+    missingSecrets: NotRequired[list[str]]
 
 
 class ScopeChoice(TypedDict):

@@ -193,7 +193,8 @@ class ListSignInsParams(Params):
 @method
 async def list_sign_ins(request: Request, params: ListSignInsParams) -> SignInList:
     """The saved sign-ins, each with the entries that use it. With `server`, only those for that entry's address."""
-    return {"signIns": sign_in.list_sign_ins(request.host, params.server)}
+    # Released callers pass NoParams.
+    return {"signIns": sign_in.list_sign_ins(request.host, getattr(params, "server", None))}
 
 
 class LinkParams(ServerParams):

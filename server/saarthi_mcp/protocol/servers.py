@@ -47,14 +47,17 @@ async def restart_server(request: Request, params: RestartParams) -> Done:
 
 class TestParams(ServerParams):
     scope: Scope | None = None
+    folder: str | None = None
 
 
 @method
 async def test_server(request: Request, params: TestParams) -> TestReport:
     """Walks through the steps to a working server, and names the one that fails. With `scope`, it never reports on an
-    entry of the other scope.
+    entry of the other scope, and with a project's `folder`, never on another folder's.
     """
-    return await examining.test_server(request.host, params.server, params.scope)
+    # Released callers pass ServerParams, which has neither.
+    scope, folder = getattr(params, "scope", None), getattr(params, "folder", None)
+    return await examining.test_server(request.host, params.server, scope, path_of(folder) if folder else None)
 
 
 class LogParams(ServerParams):

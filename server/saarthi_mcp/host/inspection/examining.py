@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import cast
 
+from saarthi_mcp.config.documents.files import Location
 from saarthi_mcp.config.format.models import Scope
 from saarthi_mcp.config.values.launch import RemoteLaunch, StdioLaunch
 from saarthi_mcp.config.values.urls import origin
@@ -17,9 +19,9 @@ from saarthi_mcp.connections.failure import SignInNeeded, Step
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.inspection.status import entry_place, state_of
+from saarthi_mcp.host.inspection.status import entry_place, missing_secrets, state_of
 from saarthi_mcp.host.reloading import reads_afresh
-from saarthi_mcp.host.state.definitions import Definition
+from saarthi_mcp.host.state.definitions import Definition, folder_key
 from saarthi_mcp.host.views import State, TestReport, TestStep
 
 _STEP_OF_CODE: dict[str, Step] = {"unset-variable": "variables", "invalid-url": "address"}
@@ -56,11 +58,11 @@ async def first_attempts(host: Host, names: Collection[str]) -> None:
 
 
 @reads_afresh
-async def test_server(host: Host, name: str, scope: Scope | None = None) -> TestReport:  # noqa: PT028
+async def test_server(host: Host, name: str, scope: Scope | None = None, folder: Path | None = None) -> TestReport:  # noqa: PT028
     """A running server is asked, and not started a second time. One that failed is tried again."""
     definition = host.definition(name)
-    if scope and scope != definition.location.scope:
-        return _hidden_report(host, definition, scope)
+    if scope and not _is_in(definition.location, scope, folder):
+        return _hidden_report(host, definition, scope, folder)
     if connection := host.connections.get(name):
         passed = _passed_steps(host, definition, connection)
         if silence := await connection.check_alive(min(connection.config.timeout, _ANSWER_SECONDS)):
@@ -79,14 +81,20 @@ async def test_server(host: Host, name: str, scope: Scope | None = None) -> Test
     passed = _passed_steps(host, definition, connection)
     failed = _failed_step(definition, connection, passed)
     catalog = connection.catalog if connection and not failed else None
-    return _report(host, name, state, _steps(passed, failed, why), catalog)
+    report = _report(host, name, state, _steps(passed, failed, why), catalog)
+    return {**report, "missingSecrets": missing} if (missing := missing_secrets(definition)) else report
 
 
-def _hidden_report(host: Host, winner: Definition, scope: Scope) -> TestReport:
+def _is_in(location: Location, scope: Scope, folder: Path | None) -> bool:
+    is_elsewhere = folder and location.folder and folder_key(folder) != folder_key(location.folder)
+    return location.scope == scope and not is_elsewhere
+
+
+def _hidden_report(host: Host, winner: Definition, scope: Scope, folder: Path | None) -> TestReport:
     name, files = winner.name, (source.good for source in host.resolution.sources)
-    file = next((each for each in files if each and each.location.scope == scope and name in each.entries), None)
+    file = next((each for each in files if each and _is_in(each.location, scope, folder) and name in each.entries), None)
     if file is None:
-        raise SaarthiError("unknownServer", f'There is no {scope} entry "{name}", only a {winner.location.scope} one.')
+        raise SaarthiError("unknownServer", f'There is no {scope} entry "{name}" here, only in {winner.location.path}.')
     message = (
         f'The {scope} entry was not tested: {winner.location.path} also has "{name}", and hides it here. '
         "Rename one of the two to use both."

@@ -79,13 +79,18 @@ def state_of(host: Host, definition: Definition) -> tuple[State, Cause | None]:
     return connection.state, {"code": code, "message": host.masker.text(connection.failure.message)}
 
 
+def missing_secrets(definition: Definition) -> list[str]:
+    """Not those that the vault has and cannot open, as setting them would not help."""
+    fixes = (fix for problem in definition.machine_problems for fix in problem.fixes)
+    return list(dict.fromkeys(fix.subject for fix in fixes if fix.action == "setSecret"))
+
+
 def describe_server(host: Host, definition: Definition) -> Server:
     name, config, place = definition.name, definition.config, entry_place(definition.file, definition.entry)
     connection = host.connections.get(name)
     catalog = next((each for _, each in catalogs(host, name)), None)
     state, error = state_of(host, definition)
     has_warning = bool(error or definition.trust.accepted)
-    fixes = (fix for problem in definition.machine_problems for fix in problem.fixes)
     view: Server = with_optional(
         {
             "name": name,
@@ -101,7 +106,7 @@ def describe_server(host: Host, definition: Definition) -> Server:
             "disabled": definition.entry.fields.get("disabled") is True,
             "trust": definition.trust.state,
             "needsAttention": state in _NEEDS_ATTENTION or (state != "disabled" and has_warning),
-            "missingSecrets": list(dict.fromkeys(fix.subject for fix in fixes if fix.action == "setSecret")),
+            "missingSecrets": missing_secrets(definition),
         },
         timeout=config.timeout,
         permission=config.permission,
