@@ -123,6 +123,14 @@ def test_the_extension_gets_an_action_where_others_get_a_command(world):
     assert "saarthi-mcp secret set KEY" in world.cli("call", "a", "echo", status=1).stderr
 
 
+def test_a_preview_names_the_editors_commands(world):
+    world.cli("secret", "set", "KEY", stdin="a value")
+    (world.state / "key.json").unlink()
+    text = json.dumps(mock(env={"KEY": "${secret:KEY}"}))
+    preview = with_extension(world).rpc("previewServer", scope="global", name="a", text=text)
+    assert '("Manage Secrets")' in preview["warnings"][0]
+
+
 def test_a_servers_own_words_are_not_reworded(world):
     world.configure(a=mock())
     editor, words = with_extension(world), "Run: saarthi-mcp secret set KEY"

@@ -20,6 +20,7 @@ from saarthi_mcp.host.state.workspace import Workspace
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, present
 from saarthi_mcp.lsp.rpc import Rpc
 from saarthi_mcp.lsp.unheard import UnheardChanges
+from saarthi_mcp.protocol.editor_words import worded_for
 from saarthi_mcp.protocol.table import Endpoint, GatewayOptions
 from saarthi_mcp.wire import Json
 
@@ -41,6 +42,7 @@ class LspFrontEnd:
         self.rpc.send(method, params)
 
     def tell(self, message: str) -> None:
+        message = worded_for(self.host, message)
         self.notify(types.WINDOW_SHOW_MESSAGE, {"type": types.MessageType.Info.value, "message": message})
 
     def listen_to_inbox(self) -> None:

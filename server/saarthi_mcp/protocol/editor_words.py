@@ -37,8 +37,16 @@ _AT_END = re.compile(rf"(?P<with> with)?: {_COMMAND}(?: (?P<subject>.+))?\Z")
 _IN_BRACKETS = re.compile(rf"\({_COMMAND}(?:, then [a-z ]+)?\)")
 
 # The methods whose results hold Saarthi's advice, and where. Others pass on what servers and users wrote.
-_ADVISING = {"listServers", "testServer", "importServers", "listAgents", "connectAgents", "disconnectAgents"}
-_ADVICE_KEYS = {"message", "headline", "notes", "problem", "error", "skipped"}
+_ADVISING = {
+    "listServers",
+    "testServer",
+    "previewServer",
+    "importServers",
+    "listAgents",
+    "connectAgents",
+    "disconnectAgents",
+}
+_ADVICE_KEYS = {"message", "headline", "notes", "problem", "error", "skipped", "warnings", "leftOut", "fault"}
 
 
 def worded_for(host: Host, message: str) -> str:

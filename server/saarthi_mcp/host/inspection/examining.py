@@ -92,7 +92,9 @@ def _is_in(location: Location, scope: Scope, folder: Path | None) -> bool:
 
 def _hidden_report(host: Host, winner: Definition, scope: Scope, folder: Path | None) -> TestReport:
     name, files = winner.name, (source.good for source in host.resolution.sources)
-    file = next((each for each in files if each and _is_in(each.location, scope, folder) and name in each.entries), None)
+    file = next(
+        (each for each in files if each and _is_in(each.location, scope, folder) and name in each.entries), None
+    )
     if file is None:
         raise SaarthiError("unknownServer", f'There is no {scope} entry "{name}" here, only in {winner.location.path}.')
     message = (
