@@ -104,6 +104,16 @@ def test_another_addresses_sign_in_cannot_be_linked(world, provider):
     assert editor.rpc("linkSignIn", server="other", connection="work")["signedIn"] is False
 
 
+def test_an_entry_with_credentials_of_its_own_is_not_said_to_use_a_sign_in(world, provider):
+    unattended = {"grant": "client_credentials", "clientId": "robot", "clientSecret": "robot-secret"}
+    world.configure(a={"url": provider.url}, robot={"url": provider.url, "oauth": unattended})
+    editor = world.editor()
+    login(editor)
+    with refused("invalidArguments", "credentials in its entry"):
+        editor.rpc("linkSignIn", server="robot", url=provider.url)
+    assert editor.rpc("linkSignIn", server="robot")["signedIn"] is False
+
+
 @pytest.mark.parametrize(
     ("fault", "words"), [("refuses", "503"), ("hangs", "did not answer within 5 s"), ("cannot", "offers no way")]
 )

@@ -21,6 +21,8 @@ from saarthi_mcp.host.views import ExtraName, LinkResult, SavedSignIn, SignInRes
 from saarthi_mcp.storage.sign_ins import sign_in_key
 from saarthi_mcp.wire import Json
 
+_OWN_CREDENTIALS = '"{}" signs in with the credentials in its entry.'
+
 
 @reads_afresh
 @writes
@@ -33,10 +35,9 @@ async def login(
 ) -> SignInResult:
     sign_ins = host.sign_in_service
     launch = runnable_remote(host, name)
-    if launch.authorizes_itself or launch.oauth.grant == "client_credentials":
+    if _has_own_credentials(launch):
         raise SaarthiError(
-            "invalidArguments",
-            f'"{name}" signs in with the credentials in its entry. Check them with: saarthi-mcp test {name}',
+            "invalidArguments", f"{_OWN_CREDENTIALS.format(name)} Check them with: saarthi-mcp test {name}"
         )
     found = await survey(host, launch, host.definition(name))
     if found.discovery is None:
@@ -70,6 +71,10 @@ async def login(
     if damaged:
         warnings.append(sign_out.moved_aside(damaged))
     return with_optional({"scopes": saved.scopes, "warnings": warnings}, expiresAt=expires_at)
+
+
+def _has_own_credentials(launch: RemoteLaunch) -> bool:
+    return launch.authorizes_itself or launch.oauth.grant == "client_credentials"
 
 
 async def finish_login(host: Host, name: str, address: str) -> None:
@@ -107,12 +112,16 @@ def link_sign_in(host: Host, name: str, connection: str | None, url: str | None 
     which = f'sign-in named "{connection}"' if connection else "unnamed sign-in"
     if url is not None and (fault := url_fault(url)):
         raise SaarthiError("invalidArguments", f"The URL {fault}.")
+    if url is not None and _has_own_credentials(launch):
+        raise SaarthiError("invalidArguments", f"{_OWN_CREDENTIALS.format(name)} Remove them to link it.")
     if url is not None and not (is_saved and sign_ins.shown_url(url) == address):
         cause = f"its exact address has no {which}"
         if sign_ins.shown_url(url) != address:
             cause = f"that sign-in is for {sign_ins.shown_url(url)}, and its address is {address}"
         raise SaarthiError("invalidArguments", f'"{name}" was not linked: {cause}.\nNext: saarthi-mcp login {name}')
     _update_oauth(host, name, {"connection": connection})
+    if _has_own_credentials(launch):
+        return {"signedIn": False, "message": f"{_OWN_CREDENTIALS.format(name)} Remove them to use the {which}."}
     if is_saved:
         return {"signedIn": True, "message": f"{name} now uses the {which}."}
     return {"signedIn": False, "message": f"{name} is not signed in: there is no {which} for {address} yet."}
