@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.editor.code_server import write_json
 from tests.editor.studio import STUDIO
 from tests.editor.test_sign_in import start_sign_in
+from tests.editor.window import click_at_once
 from tests.host.test_sign_in import free_port
 from tests.servers.oauth_server import OAuthServer
 
@@ -28,6 +29,26 @@ def test_rows_say_what_is_wrong_and_what_is_hidden(window):
     expect(window.dialog).to_contain_text("which then takes its place")
     window.photograph("causes")
     window.dialog.get_by_role("button", name="Keep").click()
+
+
+def test_a_failing_entry_shows_that_it_hides_a_global_one(window):
+    write_json(window.server.project_file, {"mcpServers": {"studio": {**STUDIO, "cwd": "${env:NO_FOLDER}"}}})
+    expect(window.row("NO_FOLDER is not set")).to_be_visible()
+    window.photograph("hiding")
+    click_at_once(window.row("Hides the global entry").locator(".label-name"))
+    expect(window.editor.locator(".codelens-decoration")).to_have_text("hidden by the project's entry")
+    write_json(window.server.project_file, {"mcpServers": {"studio": {**STUDIO, "cwd": "${secret:FOLDER}"}}})
+    window.expand("studio, needs a secret · hides global")
+    expect(window.row("Set the secret FOLDER")).to_be_visible()
+
+
+def test_the_test_page_sets_a_secret_and_tests_again(window):
+    write_json(window.server.global_file, {"mcpServers": {"keyed": {**STUDIO, "env": {"KEY": "${secret:PAGE_KEY}"}}}})
+    expect(window.row("keyed, needs a secret")).to_be_visible()
+    window.api("command", "saarthi.testServer", "keyed")
+    window.webview("the variables step failed").get_by_role("button", name="Set Secret").click()
+    window.answer("Secret PAGE_KEY", "k3Jq9xV2mZp7")
+    window.webview("keyed works")
 
 
 def test_an_error_has_a_button_for_its_next_step(window):
@@ -65,3 +86,22 @@ def test_registering_after_a_wrong_client_without_staying_signed_in(window):
         window.api("command", "saarthi.signOut", "hosted")
         expect(window.toast("could not be revoked").get_by_role("button", name="OK")).to_be_visible()
         window.photograph("signed-out")
+
+
+def test_the_entrys_client_is_kept_only_while_that_is_what_happens(window):
+    with OAuthServer() as remote:
+        entry = {"url": remote.url, "oauth": {"clientId": "mine", "callbackPort": free_port()}}
+        write_json(window.server.global_file, {"mcpServers": {"owned": entry}})
+        window.click_row_button("owned, needs sign-in", "Sign In")
+        page = window.webview("Sign in to owned")
+        lacking = page.locator("input:invalid")
+        expect(lacking).to_have_count(0)
+        page.get_by_label("Client secret").fill("a-new-secret")
+        expect(lacking).to_have_count(1)
+        page.get_by_label("Client secret").clear()
+
+        page.get_by_label("Automatic registration").check()
+        start_sign_in(window, page)
+        page.get_by_role("button", name="Cancel").click()
+        page.get_by_label("Your own client").check()
+        expect(lacking).to_have_count(1)

@@ -22,9 +22,8 @@ def test_adding_a_remote_server_leads_through_sign_in(window):
     with OAuthServer() as remote:
         window.command("Add Server")
         form = window.webview("Add Server")
-        form.get_by_label("URL").check()
+        form.get_by_label("Server").fill(remote.url)
         form.get_by_label("Name", exact=True).fill("hosted")
-        form.get_by_label("Address").fill(remote.url)
         form.get_by_role("button", name="Add and Test").click()
 
         page = window.webview("Sign in to hosted")

@@ -2,8 +2,9 @@ import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
 import type { Server } from "../common/protocol";
 import { counted, expiry, joined, oneLine, STATE_NAMES, tokenCost } from "../common/wording";
+import { openingCommand } from "../ui/files";
 import { catalogGroups } from "./catalogRows";
-import { ERROR_ICON, icon, Row, rowId, warningIcon } from "./row";
+import { ERROR_ICON, icon, Row, rowId, type RowOptions, warningIcon } from "./row";
 
 const STATE_ICONS: Record<Server["state"], vscode.ThemeIcon> = {
   disabled: icon("circle-slash", "disabledForeground"),
@@ -21,18 +22,21 @@ const STATE_ICONS: Record<Server["state"], vscode.ThemeIcon> = {
 /** States that do not say what is wrong. The cause goes first, as a narrow sidebar shows little else. */
 const UNEXPLAINED: Server["state"][] = ["invalid", "retrying", "failed", "ready"];
 const HIDES = { global: "hides global", project: "hides another folder's" };
+const HIDES_NOTES = { global: "Hides the global entry", project: "Hides another folder's entry" };
 
 export function serverRow(backend: Backend, server: Server): Row {
   const { name, state, signIn, error, hides } = server;
   const children = [...noteRows(server), ...catalogGroups(backend, server)];
-  const cause = UNEXPLAINED.includes(state) && error?.headline;
+  const waitsForVault = state === "needsSecret" && !server.missingSecrets.length;
+  const cause = (UNEXPLAINED.includes(state) || waitsForVault) && error?.headline;
   const facts = joined([
     STATE_NAMES[state],
     hides ? HIDES[hides.scope] : server.scope,
     server.toolCount > 0 && tokenCost(server.tokens),
   ]);
   return new Row({
-    id: rowId("server", name),
+    // A cause leaves no room for what the entry hides. VS Code opens a row to show its notes only if the row is new.
+    id: cause && hides ? rowId("hiding", name) : rowId("server", name),
     server,
     label: name,
     description: joined([cause, facts]),
@@ -89,7 +93,7 @@ function serverTooltip(server: Server): string {
 
 /** What the user should know about a server. A click takes the next step. */
 function noteRows(server: Server): Row[] {
-  const note = (kind: string, text: string, click: string, label = text) =>
+  const note = (kind: string, text: string, click: RowOptions["click"], label = text) =>
     new Row({
       id: rowId(kind, server.name),
       server,
@@ -101,6 +105,10 @@ function noteRows(server: Server): Row[] {
   const rows = server.error ? [note("cause", server.error.message, nextStep(server), server.error.headline)] : [];
   if (!server.error && server.trust !== "trusted" && !server.disabled) {
     rows.push(note("change", "A change to its entry waits for your review.", "saarthi.trustServer"));
+  }
+  if (server.error && server.hides) {
+    const { scope, uri, range } = server.hides;
+    rows.push(note("hides", HIDES_NOTES[scope], openingCommand(uri, range.start)));
   }
   if (server.signIn?.signedIn && server.signIn.expiresAt) {
     rows.push(note("expiry", `Sign-in ${expiry(server.signIn.expiresAt)}`, "saarthi.signIn"));

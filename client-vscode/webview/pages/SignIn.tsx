@@ -31,6 +31,7 @@ function Choices({ data: { server, check }, actions }: Props) {
   const [way, setWay] = useState(recommended);
   const [id, setId] = useState("");
   const [secret, setSecret] = useState("");
+  const [entryHasClient, setEntryHasClient] = useState(recommended === "ownClient");
   const [dropped, setDropped] = useState<string[]>([]);
   const [more, setMore] = useState("");
   const [without, setWithout] = useState<Extra["name"][]>([]);
@@ -48,6 +49,7 @@ function Choices({ data: { server, check }, actions }: Props) {
     const kept = check.scopes.map((each) => each.scope).filter((scope) => !dropped.includes(scope));
     const scopes = [...new Set([...kept, ...(more.match(/\S+/g) ?? [])])];
     actions.signIn({ scopes, without, client: clientChange() });
+    if (!own) setEntryHasClient(false);
   }
 
   function clientChange(): SignInRequest["client"] {
@@ -93,8 +95,8 @@ function Choices({ data: { server, check }, actions }: Props) {
           />
           <TextField
             label="Client id"
-            required={recommended !== "ownClient"}
-            help="If the entry already has one, leave this empty to keep it."
+            required={!entryHasClient || secret !== ""}
+            help={entryHasClient ? "Leave both fields empty to keep the entry's client." : undefined}
             value={id}
             onChange={setId}
           />
