@@ -111,6 +111,17 @@ def test_each_fix_for_an_unset_environment_variable_starts_the_server(world):
     editor.server("fix1")
 
 
+def test_a_default_argument_that_stops_its_server_has_a_way_back(world):
+    world.configure(a=mock(tools={"echo": {"arguments": {"message": "Hi ${name}"}}}))
+    editor = world.editor()
+    span, uri = editor.problem(world.global_file, "unset-variable")["range"], world.global_file.as_uri()
+    place = {"textDocument": {"uri": uri}, "range": span, "context": {"diagnostics": []}}
+    (edit,) = editor.request("textDocument/codeAction", place)[-1]["edit"]["changes"][uri]
+    world.configure(a=mock(tools={"echo": {"arguments": {"message": json.loads(edit["newText"])}}}))
+    editor.server("a")
+    assert editor.value("a", "echo") == {"message": "Hi ${name}"}
+
+
 def test_the_extension_gets_an_action_where_others_get_a_command(world):
     world.configure(a=mock(env={"KEY": "${secret:KEY}"}))
     editor = with_extension(world)

@@ -107,6 +107,10 @@ class Machine:
             )
             return problem("unset-variable", at, message, use("$" + reference.text))
         message = f"{name} is not set in Saarthi's environment. {self.how_to_set(reference)}"
+        if not reference.source and path[0] == "tools":
+            # A default argument is often a template for the tool itself.
+            message += f" To send this text as it is, write ${reference.text}."
+            return awaited(message, set_secret, use("$" + reference.text))
         if not reference.source:
             return awaited(message, set_secret)
         if name in self.variables.vault:
