@@ -88,6 +88,14 @@ def test_only_a_sound_entry_waits_for_its_secret(world):
     assert lenses(editor, world.global_file)[:2] == ["needs a secret", "Set KEY"]
 
 
+def test_a_test_offers_to_set_only_the_secrets_that_the_vault_lacks(world):
+    world.configure(a=mock(env={"KEY": "${secret:KEY}"}))
+    assert world.cli_json("test", "a", status=1)["missingSecrets"] == ["KEY"]
+    world.cli("secret", "set", "KEY", stdin="a value")
+    (world.state / "key.json").unlink()
+    assert "missingSecrets" not in world.cli_json("test", "a", status=1)
+
+
 def test_each_fix_for_an_unset_environment_variable_starts_the_server(world):
     world.configure(a=mock(env={"REGION": "${env:NO_REGION}"}))
     editor = world.editor()
@@ -103,6 +111,17 @@ def test_each_fix_for_an_unset_environment_variable_starts_the_server(world):
     editor.server("fix1")
 
 
+def test_a_default_argument_that_stops_its_server_has_a_way_back(world):
+    world.configure(a=mock(tools={"echo": {"arguments": {"message": "Hi ${name}"}}}))
+    editor = world.editor()
+    span, uri = editor.problem(world.global_file, "unset-variable")["range"], world.global_file.as_uri()
+    place = {"textDocument": {"uri": uri}, "range": span, "context": {"diagnostics": []}}
+    (edit,) = editor.request("textDocument/codeAction", place)[-1]["edit"]["changes"][uri]
+    world.configure(a=mock(tools={"echo": {"arguments": {"message": json.loads(edit["newText"])}}}))
+    editor.server("a")
+    assert editor.value("a", "echo") == {"message": "Hi ${name}"}
+
+
 def test_the_extension_gets_an_action_where_others_get_a_command(world):
     world.configure(a=mock(env={"KEY": "${secret:KEY}"}))
     editor = with_extension(world)
@@ -113,6 +132,14 @@ def test_the_extension_gets_an_action_where_others_get_a_command(world):
     with refused("unavailable", advice):
         editor.call("a", "echo")
     assert "saarthi-mcp secret set KEY" in world.cli("call", "a", "echo", status=1).stderr
+
+
+def test_a_preview_names_the_editors_commands(world):
+    world.cli("secret", "set", "KEY", stdin="a value")
+    (world.state / "key.json").unlink()
+    text = json.dumps(mock(env={"KEY": "${secret:KEY}"}))
+    preview = with_extension(world).rpc("previewServer", scope="global", name="a", text=text)
+    assert '("Manage Secrets")' in preview["warnings"][0]
 
 
 def test_a_servers_own_words_are_not_reworded(world):

@@ -49,6 +49,18 @@ def test_a_remote_server_that_hangs_fails_its_test_despite_its_known_tools(world
     assert failed_step(world.cli_json("test", "a", status=1))["step"] == "handshake"
 
 
+def test_a_test_that_finds_the_sign_in_ended_leads_to_a_new_one(world, provider):
+    editor = world.editor()
+    login(editor)
+    editor.server("a")
+    provider.access.clear()
+    provider.refreshes.clear()
+    assert editor.rpc("testServer", server="a")["state"] == "needsSignIn"
+    assert editor.servers()["a"]["signIn"] == {"signedIn": False, "needed": True}
+    login(editor)
+    assert editor.rpc("testServer", server="a")["ok"] is True
+
+
 def test_a_hidden_entry_is_not_reported_as_the_one_that_hides_it(world):
     world.configure(a={"command": "no-such-program"}, b=mock())
     world.configure_project(a=mock())
@@ -60,6 +72,16 @@ def test_a_hidden_entry_is_not_reported_as_the_one_that_hides_it(world):
     assert report["hidden"]["uri"] == world.global_file.as_uri()
     with refused("unknownServer", 'no project entry "b"'):
         editor.rpc("testServer", server="b", scope="project")
+
+
+def test_another_folders_entry_is_not_tested_in_place_of_the_one_meant(world):
+    second = world.root / "second"
+    world.configure_project(a=mock())
+    world.write(second / ".saarthi/mcp.json", {"mcpServers": {"a": {"command": "no-such-program"}}})
+    editor = world.editor([world.project, second], trustProject=True)
+    assert editor.rpc("testServer", server="a", scope="project", folder=world.project.as_uri())["ok"] is True
+    report = editor.rpc("testServer", server="a", scope="project", folder=second.as_uri())
+    assert report["hidden"]["uri"].startswith(second.as_uri())
 
 
 def test_another_addresses_sign_in_cannot_be_linked(world, provider):
@@ -80,6 +102,16 @@ def test_another_addresses_sign_in_cannot_be_linked(world, provider):
     assert len(editor.rpc("listSignIns", server="same")["signIns"]) == 1
     assert editor.rpc("linkSignIn", server="same", connection="work", url=provider.url)["signedIn"] is True
     assert editor.rpc("linkSignIn", server="other", connection="work")["signedIn"] is False
+
+
+def test_an_entry_with_credentials_of_its_own_is_not_said_to_use_a_sign_in(world, provider):
+    unattended = {"grant": "client_credentials", "clientId": "robot", "clientSecret": "robot-secret"}
+    world.configure(a={"url": provider.url}, robot={"url": provider.url, "oauth": unattended})
+    editor = world.editor()
+    login(editor)
+    with refused("invalidArguments", "credentials in its entry"):
+        editor.rpc("linkSignIn", server="robot", url=provider.url)
+    assert editor.rpc("linkSignIn", server="robot")["signedIn"] is False
 
 
 @pytest.mark.parametrize(
