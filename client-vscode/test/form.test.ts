@@ -140,3 +140,14 @@ void test("markup in a schema is drawn as text", () => {
   assert.doesNotMatch(markup, /<img|<b>|<a /);
   assert.match(markup, /&lt;img src=x&gt;/);
 });
+
+void test("a choice without a title is named by its value and its description", () => {
+  const anyOf = [
+    { const: 188, description: "Technology" },
+    { const: 1, title: "All", description: "Each" },
+    { const: 2 },
+  ];
+  const form = planForm({ properties: { zone: { anyOf } } });
+  const field = form.kind === "object" ? form.members[0]?.field : undefined;
+  assert.deepEqual(field?.kind === "choice" && field.options.map((each) => each.name), ["188: Technology", "All", "2"]);
+});

@@ -50,7 +50,9 @@ def _operate(control, value):
 def _choose(select, options, value):
     names = [" ".join(value.split())] if isinstance(value, str) else []
     names += [json.dumps(value, separators=(",", ":"), ensure_ascii=False)]
-    if not (found := [place for place, (key, name) in enumerate(options) if key and name in names]):
+    exact = [place for place, (key, name) in enumerate(options) if key and name in names]
+    described = [place for place, (key, name) in enumerate(options) if key and name.partition(": ")[0] in names]
+    if not (found := exact or described):
         raise DoesNotFit(f"{value!r} is not among {options}")
     # Given text, Playwright would take a label such as "5" for a key.
     select.select_option(index=found[0])

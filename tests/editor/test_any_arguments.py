@@ -61,8 +61,12 @@ def cases():
 
 
 def canonical(value):
-    """Unlike ==, this tells false from 0."""
-    return json.dumps(value, sort_keys=True)
+    """Unlike ==, this tells false from 0. In JSON, 1.0 and 1 are the same number."""
+    return json.dumps(json.loads(json.dumps(value), parse_float=lambda text: _plain(float(text))), sort_keys=True)
+
+
+def _plain(number):
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 @pytest.fixture

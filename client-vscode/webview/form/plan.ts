@@ -147,7 +147,10 @@ class Planner {
 
   private options(schema: Json): Option[] {
     const listed = listedValues(schema).filter(({ value }) => value !== null);
-    return listed.map(({ value, title }) => ({ value, name: asText(title) || this.nameOf(value) }));
+    return listed.map(({ value, title, description }) => ({
+      value,
+      name: asText(title) || joined([this.nameOf(value), oneLine(asText(description), 60)], ": "),
+    }));
   }
 
   private nameOf(value: unknown): string {

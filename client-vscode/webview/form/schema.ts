@@ -41,10 +41,10 @@ export function merged(base: Json, over: Json): Json {
 }
 
 /** The values that a schema lists, in any of JSON Schema's three ways. */
-export function listedValues(schema: Json): { value: unknown; title: unknown }[] {
+export function listedValues(schema: Json): { value: unknown; title: unknown; description?: unknown }[] {
   const variants = asList(schema.anyOf).map(asObject);
   if (variants.length > 0 && variants.every((each) => "const" in each))
-    return variants.map((each) => ({ value: each.const, title: each.title }));
+    return variants.map((each) => ({ value: each.const, title: each.title, description: each.description }));
   const values = "const" in schema ? [schema.const] : asList(schema.enum);
   return values.map((value, index) => ({ value, title: asList(schema.enumNames)[index] }));
 }
