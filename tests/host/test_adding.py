@@ -241,6 +241,7 @@ def test_enabling_flips_the_users_key_and_adds_none(world):
     [
         (["--paste", "-"], f"claude mcp add a -e API_KEY={KEY} -- x", {"API_KEY": "${secret:API_KEY}"}),
         (["a", "--paste", "x", "--env", "A=b #c", "--env", "B='d"], "", {"A": "b #c", "B": "'d"}),
+        (["a", "--paste", "x", "--env", 'A={"b": "C:\\\\d"}'], "", {"A": '{"b": "C:\\\\d"}'}),
         (["a", "--", "A=b c", "x"], "", {"A": "b c"}),
         (["a", "--paste", "API_KEY=YOUR_KEY x"], "", {"API_KEY": "${secret:API_KEY}"}),
         (["a", "--env", "PASSWORD=changeme", "--", "x"], "", {"PASSWORD": "changeme"}),

@@ -61,7 +61,7 @@ def _source(options: Namespace) -> Json:
 def _dotenv_line(assignment: str) -> str:
     """The shell has unquoted it already, so a quote or a # that is left belongs to the value."""
     name, _, value = assignment.partition("=")
-    escaped = value.replace("'", "\\'")
+    escaped = re.sub(r"['\\]", r"\\\g<0>", value)
     return f"{name}='{escaped}'" if re.search(r"""\s#|["']""", value) else assignment
 
 
