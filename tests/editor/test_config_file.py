@@ -22,8 +22,19 @@ MISSPELT = """{
 def apply_fix(window, token, title):
     """Uses the light bulb. A moved cursor makes VS Code look for fixes, which cancels a look that a key asked for."""
     window.editor.get_by_text(token).click()
-    window.editor.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]").locator("visible=true").click()
-    expect(window.page.locator(".action-widget .focused")).to_contain_text(title)
+    bulb = window.editor.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]").locator("visible=true")
+    first_fix = window.page.locator(".action-widget .focused")
+
+    def offers_the_fix():
+        bulb.click()
+        if title in first_fix.inner_text():
+            return True
+        # For a moment the bulb still holds the fixes of the cursor's last place.
+        window.page.keyboard.press("Escape")
+        window.editor.get_by_text(token).click()
+        return False
+
+    eventually(offers_the_fix)
     window.page.keyboard.press("Enter")
 
 
