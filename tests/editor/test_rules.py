@@ -64,7 +64,7 @@ def test_one_checklist_limits_a_profile_and_no_rule_is_lost_unasked(window):
         expect(window.option(label).get_by_role("checkbox")).not_to_be_checked()
     window.photograph("checklist")
     window.picker.get_by_role("button", name="OK").click()
-    expect(window.toast("It has only 7 tools of studio")).to_be_visible()
+    expect(window.toast("It has only 8 tools of studio")).to_be_visible()
     expect(window.row("publish, deny")).to_be_visible()
     saved = window.saved()["profiles"]
     assert "echo" in saved["work"]["studio"]["onlyTools"]
