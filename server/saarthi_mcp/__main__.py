@@ -45,9 +45,6 @@ async def _http_gateway(host: "Host", options: "GatewayOptions") -> "AbstractAsy
 
 
 async def _stdio_gateway(host: "Host", options: "GatewayOptions") -> None:
-    from saarthi_mcp.connections.loading import load_sdk
-
-    await load_sdk("saarthi_mcp.gateway.stdio")
     from saarthi_mcp.gateway.stdio import serve_stdio
 
     await serve_stdio(host, options)

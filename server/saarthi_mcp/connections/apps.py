@@ -4,7 +4,9 @@ from typing import Literal
 
 from saarthi_mcp.wire import Json
 
-CAPABILITY = {"io.modelcontextprotocol/ui": {"mimeTypes": ["text/html;profile=mcp-app"]}}
+EXTENSION = "io.modelcontextprotocol/ui"
+PAGE_TYPE = "text/html;profile=mcp-app"
+CAPABILITY = {EXTENSION: {"mimeTypes": [PAGE_TYPE]}}
 PAGE_SCHEME = "ui://"
 _OLDER_PAGE_KEY = "ui/resourceUri"
 

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from saarthi_mcp.messages.peer import OnProgress
 from saarthi_mcp.wire import Json
 
-OnProgress = Callable[[float, float | None, str | None], Awaitable[None]]
 Elicit = Callable[[Json], Awaitable[Json]]
 OnLinkDone = Callable[[str], Awaitable[None]]
 CAP_IN_TIMEOUTS = 10

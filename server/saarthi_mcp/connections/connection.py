@@ -18,7 +18,7 @@ from saarthi_mcp.connections.live_server import LiveServer
 from saarthi_mcp.connections.loading import load_sdk
 
 if TYPE_CHECKING:
-    from saarthi_mcp.connections.sdk.opening import Live
+    from saarthi_mcp.connections.sessions.opening import Live
 
 ConnectionState = Literal["idle", "starting", "ready", "needsSignIn", "retrying", "failed"]
 _RETRIES = 3
@@ -119,7 +119,7 @@ class Connection(LiveServer):
         if predecessor:
             await asyncio.wait([predecessor])
         try:
-            await load_sdk()
+            await load_sdk("saarthi_mcp.connections.sessions.opening")
             with anyio.CancelScope() as self._scope:
                 await self._keep_connected()
         except Exception as error:
@@ -127,8 +127,8 @@ class Connection(LiveServer):
             self._set("failed", Failure("connection", f"Saarthi failed to run this server: {error!r}. Restart it."))
 
     async def _keep_connected(self) -> None:
-        from saarthi_mcp.connections.sdk.handshake import Opening
-        from saarthi_mcp.connections.sdk.opening import Attempt
+        from saarthi_mcp.connections.sessions.handshake import Opening
+        from saarthi_mcp.connections.sessions.opening import Attempt
 
         opening = Opening(bool(self.catalog and self.catalog.old_opening))
         opened_old = False

@@ -69,3 +69,12 @@ class SignInNeeded(Failure):
     @property
     def for_more_scopes(self) -> bool:
         return self.challenge.get("error") == "insufficient_scope"
+
+
+def transport_fault(error: BaseException) -> Failure:
+    """Explains whatever ended a transport's tasks. An error that the SDK passed on carries its `failure`."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(failure := getattr(error, "failure", error), Failure):
+        return failure
+    return Failure("connection", f"The connection broke ({type(error).__name__}: {error}).", transient=True)

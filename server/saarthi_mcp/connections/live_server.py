@@ -9,7 +9,7 @@ from saarthi_mcp.connections.failure import Failure
 from saarthi_mcp.wire import Json
 
 if TYPE_CHECKING:
-    from saarthi_mcp.connections.sdk.opening import Live
+    from saarthi_mcp.connections.sessions.opening import Live
 
 
 class LiveServer:
@@ -75,7 +75,7 @@ class LiveServer:
         """Asks the server something now. Gives the cause if no answer comes; an error is an answer."""
         if self.live is None:
             return None
-        from saarthi_mcp.connections.sdk.liveness import why_silent
+        from saarthi_mcp.connections.sessions.liveness import why_silent
 
         return await why_silent(self.live.session, seconds)
 

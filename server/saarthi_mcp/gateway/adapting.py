@@ -8,19 +8,18 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-import mcp_types as types
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS, is_version_at_least
 from pydantic import ValidationError
 
+from saarthi_mcp.messages import shapes, spec
 from saarthi_mcp.wire import Json
 
 _FIRST_VERSION = {"audio": "2025-03-26", "resource_link": "2025-06-18"}
 _BLOCKS = {
-    "text": types.TextContent,
-    "image": types.ImageContent,
-    "audio": types.AudioContent,
-    "resource_link": types.ResourceLink,
-    "resource": types.EmbeddedResource,
+    "text": shapes.TextContent,
+    "image": shapes.ImageContent,
+    "audio": shapes.AudioContent,
+    "resource_link": shapes.ResourceLink,
+    "resource": shapes.EmbeddedResource,
 }
 _BASE64 = re.compile(r"[A-Za-z0-9+/\s]*+={0,2}\s*", re.ASCII)
 _TIME_WITH_ZONE = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
@@ -28,21 +27,22 @@ _NESTED = ("annotations", "icons", "arguments")
 _META_OF_THE_HOP = (
     "progressToken",
     "io.modelcontextprotocol/related-task",
-    types.PROTOCOL_VERSION_META_KEY,
-    types.CLIENT_INFO_META_KEY,
-    types.CLIENT_CAPABILITIES_META_KEY,
-    types.SERVER_INFO_META_KEY,
-    types.LOG_LEVEL_META_KEY,
+    spec.PROTOCOL_VERSION_META_KEY,
+    spec.CLIENT_INFO_META_KEY,
+    spec.CLIENT_CAPABILITIES_META_KEY,
+    spec.SERVER_INFO_META_KEY,
+    spec.LOG_LEVEL_META_KEY,
 )
 _MOST_ROUNDS = 3
 _LONGEST_QUOTE = 2_000
 
 
 def listed(model: Any, items: Iterable[Json]) -> list[Json]:
-    """An item that cannot be made to fit is left out."""
+    """An item that cannot be made to fit is left out, and so is a field that the protocol does not have."""
+    known = {field.alias for field in model.model_fields.values()}
     kept: list[Json] = []
     for item in items:
-        if fitted := _fitted(model, item):
+        if fitted := _fitted(model, {key: value for key, value in item.items() if key in known}):
             kept.append(fitted)
         else:
             _report_left_out(model.__name__, str(item.get("name") or item.get("uri"))[:200])
@@ -58,7 +58,7 @@ def tool_result(result: Json, version: str) -> Json:
     content, structured = result.get("content"), result.get("structuredContent")
     blocks = [_block(each, version) for each in (content if isinstance(content, list) else filter(None, [content]))]
     fitted = {key: value for key, value in _with_sound_meta(result).items() if value is not None} | {"content": blocks}
-    if not isinstance(structured, dict | None) and version not in MODERN_PROTOCOL_VERSIONS:
+    if not isinstance(structured, dict | None) and version not in spec.MODERN_PROTOCOL_VERSIONS:
         fitted["structuredContent"] = {"result": structured}
         fitted["content"] = blocks or [_text(json.dumps(structured, ensure_ascii=False))]
     if "isError" in fitted:
@@ -90,7 +90,7 @@ def _block(block: Any, version: str) -> Json:
     if isinstance(block, str):
         return _text(block)
     kind = str(block.get("type")) if isinstance(block, dict) else ""
-    if kind in _BLOCKS and is_version_at_least(version, _FIRST_VERSION.get(kind, "2024-11-05")):
+    if kind in _BLOCKS and version >= _FIRST_VERSION.get(kind, ""):
         whole = block
         if kind == "resource" and isinstance(inner := block.get("resource"), dict):
             whole = {**block, "resource": _fitted(_contents_model(inner), inner)}
@@ -100,7 +100,7 @@ def _block(block: Any, version: str) -> Json:
 
 
 def _contents_model(contents: Json) -> Any:
-    return types.TextResourceContents if isinstance(contents.get("text"), str) else types.BlobResourceContents
+    return shapes.TextResourceContents if isinstance(contents.get("text"), str) else shapes.BlobResourceContents
 
 
 def _fitted(model: Any, item: Json) -> Json | None:

@@ -6,30 +6,28 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
-from mcp.server.context import ServerRequestContext
-from mcp.shared.exceptions import MCPError
-from mcp_types import INVALID_PARAMS
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-
 from saarthi_mcp.config.agents.table import Agent
 from saarthi_mcp.gateway.forms import answer_in, as_confirmation, confirmation_in, form_for, has_no_fields
+from saarthi_mcp.gateway.requests import ClientRequest, as_request
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
-from saarthi_mcp.wire import Json, digest
+from saarthi_mcp.messages.jsonrpc import RpcError, progress_token
+from saarthi_mcp.messages.spec import INVALID_PARAMS
+from saarthi_mcp.wire import Json, digest, well_formed
 
-RequestContext = ServerRequestContext[Any, Any]
 _PARKED_SECONDS = 3600
 _INPUT_KEY = "input"
 _KEEP_ALIVE_SECONDS = 2
 _LEAST_PROGRESS = 0.001
 # No person reads a question and declines it sooner.
 _READING_SECONDS = 1
+_ACTIONS = ("accept", "decline", "cancel")
 
 
 class Exchange:
     """One call. Since 2026-07-28 it spans several requests, as each question is answered by a new one."""
 
-    def __init__(self, context: RequestContext) -> None:
-        self.context = context
+    def __init__(self, context: ClientRequest) -> None:
+        self.context = as_request(context)
         self.question: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
         self.answer: asyncio.Future[Any] | None = None
         # When its latest request came.
@@ -44,14 +42,13 @@ class Exchange:
         self._one_at_a_time = asyncio.Lock()
 
     def can_ask(self, mode: str = "form") -> bool:
-        capabilities = self.context.session.client_capabilities
-        offered = capabilities and capabilities.elicitation
+        offered = self.context.capability("elicitation")
         if offered is None:
             return False
         if mode == "url":
-            return offered.url is not None
+            return offered.get("url") is not None
         # A client that names no mode takes forms.
-        return offered.form is not None or offered.url is None
+        return offered.get("form") is not None or offered.get("url") is None
 
     def seconds_left(self, allowed: float) -> float:
         """A client that has waited longer than is allowed has a longer time-out, so the wait starts afresh."""
@@ -63,7 +60,10 @@ class Exchange:
         if self._kept_alive_at and progress <= self._progress:
             progress = self._progress + _LEAST_PROGRESS
         self._progress = progress
-        await self.context.session.report_progress(progress, total, message)
+        if (token := progress_token(self.context.params)) is not None:
+            fields = {"progressToken": token, "progress": progress, "total": total, "message": message}
+            given = {key: value for key, value in fields.items() if value is not None}
+            await self.context.client.notify("notifications/progress", well_formed(given), related=True)
 
     async def keep_alive(self, message: str) -> None:
         if time.monotonic() - self._kept_alive_at > _KEEP_ALIVE_SECONDS:
@@ -92,8 +92,8 @@ class Exchange:
         return True
 
     async def report_visit(self, link_id: str) -> None:
-        if self.context.protocol_version not in MODERN_PROTOCOL_VERSIONS and self.can_ask("url"):
-            await self.context.session.send_elicit_complete(link_id)
+        if not self.context.is_modern and self.can_ask("url"):
+            await self.context.client.notify("notifications/elicitation/complete", {"elicitationId": link_id})
 
     async def approve(self, request: ApprovalRequest) -> ApprovalAnswer | None:
         result = await self._ask(form_for(request, self.agent and self.agent.form_room))
@@ -108,23 +108,20 @@ class Exchange:
         mode = request.get("mode", "form")
         if not self.can_ask(mode):
             return None
-        if self.context.protocol_version in MODERN_PROTOCOL_VERSIONS:
+        if self.context.is_modern:
             async with self._one_at_a_time:
                 self.answer = asyncio.get_running_loop().create_future()
                 self.question.set_result({"mode": mode, **request})
                 answer = await self.answer
             return answer if isinstance(answer, dict) else None
-        session, message, related = self.context.session, request["message"], self.context.request_id
         try:
-            if mode == "url":
-                result = await session.elicit_url(
-                    message, request["url"], request.get("elicitationId") or secrets.token_hex(8), related
-                )
-            else:
-                result = await session.elicit_form(message, request["requestedSchema"], related)
-        except (MCPError, KeyError, ValueError):
+            question = well_formed(_in_handshake_version(request))
+            answer = await self.context.client.ask("elicitation/create", question, related=True)
+        except (RpcError, ValueError):
             return None
-        return result.model_dump(by_alias=True, exclude_none=True)
+        if answer.get("action") not in _ACTIONS or not isinstance(answer.get("content"), dict | None):
+            return None
+        return {key: answer[key] for key in ("action", "content", "_meta") if answer.get(key) is not None}
 
 
 class Exchanges:
@@ -133,13 +130,14 @@ class Exchanges:
     def __init__(self) -> None:
         self._parked: dict[str, tuple[Exchange, asyncio.Task[Json], asyncio.TimerHandle]] = {}
 
-    async def run(self, context: RequestContext, work: Callable[[Exchange], Coroutine[Any, Any, Json]]) -> Json:
-        if state := (context.params or {}).get("requestState"):
+    async def run(self, context: ClientRequest, work: Callable[[Exchange], Coroutine[Any, Any, Json]]) -> Json:
+        context = as_request(context)
+        if state := context.params.get("requestState"):
             exchange, task = self._resume(str(state), context)
         else:
             exchange = Exchange(context)
             may_ask = exchange.can_ask() or exchange.can_ask("url")
-            if context.protocol_version not in MODERN_PROTOCOL_VERSIONS or not may_ask:
+            if not context.is_modern or not may_ask:
                 return await work(exchange)
             task = asyncio.create_task(work(exchange))
         try:
@@ -155,20 +153,30 @@ class Exchanges:
         question = {"method": "elicitation/create", "params": exchange.question.result()}
         return {"resultType": "input_required", "inputRequests": {_INPUT_KEY: question}, "requestState": state}
 
-    def _resume(self, state: str, context: RequestContext) -> tuple[Exchange, asyncio.Task[Json]]:
+    def _resume(self, state: str, context: ClientRequest) -> tuple[Exchange, asyncio.Task[Json]]:
         if state not in self._parked:
-            raise MCPError(INVALID_PARAMS, "This question has expired or was answered already. Make the call again.")
+            raise RpcError(INVALID_PARAMS, "This question has expired or was answered already. Make the call again.")
         exchange, task, expiry = self._parked[state]
         if _request_key(exchange.context) != _request_key(context):
-            raise MCPError(INVALID_PARAMS, "This answer belongs to another call. Send it with that call, unchanged.")
+            raise RpcError(INVALID_PARAMS, "This answer belongs to another call. Send it with that call, unchanged.")
         del self._parked[state]
         expiry.cancel()
         exchange.since = time.monotonic()
         exchange.context, exchange.question = context, asyncio.get_running_loop().create_future()
-        responses = (context.params or {}).get("inputResponses")
+        responses = context.params.get("inputResponses")
         if exchange.answer and not exchange.answer.done():
             exchange.answer.set_result(responses.get(_INPUT_KEY) if isinstance(responses, dict) else None)
         return exchange, task
+
+
+def _in_handshake_version(question: Json) -> Json:
+    match question:
+        case {"mode": "url", "message": message, "url": str() as url}:
+            link_id = question.get("elicitationId") or secrets.token_hex(8)
+            return {"mode": "url", "message": message, "url": url, "elicitationId": link_id}
+        case {"message": message, "requestedSchema": dict() as schema} if question.get("mode") != "url":
+            return {"mode": "form", "message": message, "requestedSchema": schema}
+    raise ValueError("neither a link nor a form")
 
 
 def from_server(server: str, question: Json) -> Json:
@@ -177,11 +185,11 @@ def from_server(server: str, question: Json) -> Json:
     return {**relayed, "message": f"[{server}] {question.get('message', '')}"}
 
 
-def _request_key(context: RequestContext) -> str:
+def _request_key(context: ClientRequest) -> str:
     """The same for a request and for its repeats with answers."""
-    params = context.params or {}
+    params = context.params
     return digest([context.method, params.get("name"), params.get("uri"), params.get("arguments") or {}])
 
 
 # The released name.
-Context = RequestContext
+Context = ClientRequest

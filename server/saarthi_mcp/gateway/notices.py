@@ -1,79 +1,84 @@
 """Tells each client when a list is no longer what that client was given."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
-import mcp_types as types
-from mcp.server.apps import client_supports_apps
-from mcp.server.subscriptions import (
-    InMemorySubscriptionBus,
-    ListenHandler,
-    PromptsListChanged,
-    ResourcesListChanged,
-    ServerEvent,
-    ToolsListChanged,
-)
-from mcp.shared.subscriptions import event_to_notification
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-
-from saarthi_mcp.gateway.asking import RequestContext
+from saarthi_mcp.gateway.clients import draws_apps
+from saarthi_mcp.gateway.requests import ClientRequest
 from saarthi_mcp.host.state.changes import Changes
+from saarthi_mcp.messages.jsonrpc import RpcError
+from saarthi_mcp.messages.spec import INVALID_PARAMS, SUBSCRIPTION_ID_META_KEY
 from saarthi_mcp.wire import Json
 
-_EVENTS: dict[str, ServerEvent] = {
-    "tools/list": ToolsListChanged(),
-    "prompts/list": PromptsListChanged(),
-    "resources/list": ResourcesListChanged(),
-    "resources/templates/list": ResourcesListChanged(),
-}
+_KINDS = ("tools", "prompts", "resources")
 _SEND_SECONDS = 2
 
 
 @dataclass(eq=False)
 class _Audience:
     draws_apps: bool
-    send: Callable[[ServerEvent], Awaitable[None]]
+    # Gets the kind of list that changed.
+    send: Callable[[str], Awaitable[None]]
     # What it was last given or told of, by method.
     known: dict[str, list[Json]] = field(default_factory=dict)
 
     async def tell(self, current: dict[str, list[Json]]) -> None:
-        events = {_EVENTS[method] for method, items in current.items() if self.known.get(method, items) != items}
+        changed = (method for method, items in current.items() if self.known.get(method, items) != items)
+        kinds = {method.partition("/")[0] for method in changed}
         self.known |= current
-        for event in events:
+        for kind in kinds:
             with suppress(Exception):  # Its client has gone.
-                await asyncio.wait_for(self.send(event), _SEND_SECONDS)
+                await asyncio.wait_for(self.send(kind), _SEND_SECONDS)
+
+
+@dataclass(eq=False)
+class _Subscription:
+    draws_apps: bool
+    kinds: list[str]
+    unsent: set[str] = field(default_factory=set)
+    has_news: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class Notices:
     def __init__(self, current: Callable[[str, bool], list[Json]]) -> None:
         """`current` gives a method's list, for a client that draws apps or for one that does not."""
         self._current = current
-        self._by_connection: dict[object, _Audience] = {}
+        self._by_connection: dict[Hashable, _Audience] = {}
+        self._subscriptions: set[_Subscription] = set()
         # Since 2026-07-28 a request does not say whose it is, so all clients that get the same lists are one audience.
-        buses = {draws_apps: InMemorySubscriptionBus() for draws_apps in (False, True)}
-        self._listeners = {draws_apps: _Audience(draws_apps, bus.publish) for draws_apps, bus in buses.items()}
-        self._streams = {draws_apps: ListenHandler(bus) for draws_apps, bus in buses.items()}
+        self._listeners = {draws: _Audience(draws, partial(self._publish, draws)) for draws in (False, True)}
 
-    async def give(self, context: RequestContext) -> list[Json]:
+    async def give(self, request: ClientRequest) -> list[Json]:
         """The list that the request asks for. From now on its client hears of changes to it."""
-        draws_apps = client_supports_apps(context)
-        items = self._current(context.method, draws_apps)
-        if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
+        items = self._current(request.method, draws_apps(request))
+        if request.is_modern:
             # This client may be the first to see a change, and the others still have to hear of it.
-            await self._listeners[draws_apps].tell({context.method: items})
+            await self._listeners[draws_apps(request)].tell({request.method: items})
         else:
-            self._audience_of(context).known[context.method] = items
+            self._audience_of(request).known[request.method] = items
         return items
 
-    async def listen(
-        self, context: RequestContext, params: types.SubscriptionsListenRequestParams
-    ) -> types.SubscriptionsListenResult:
-        # Updates to single resources are not relayed, so the acknowledgement must not promise them.
-        params.notifications.resource_subscriptions = None
-        return await self._streams[client_supports_apps(context)](context, params)
+    async def listen(self, request: ClientRequest) -> Json:
+        """Runs until it is cancelled. Updates to single resources are not relayed, so they are not acknowledged."""
+        if not isinstance(wanted := request.params.get("notifications"), dict):
+            raise RpcError(INVALID_PARAMS, '"notifications" is missing or has the wrong type.')
+        subscription = _Subscription(draws_apps(request), [each for each in _KINDS if wanted.get(f"{each}ListChanged")])
+        meta = {"_meta": {SUBSCRIPTION_ID_META_KEY: request.request_id}}
+        notify = partial(request.client.notify, related=True)
+        self._subscriptions.add(subscription)
+        try:
+            honoured = {f"{kind}ListChanged": True for kind in subscription.kinds}
+            await notify("notifications/subscriptions/acknowledged", {**meta, "notifications": honoured})
+            while True:
+                await subscription.has_news.wait()
+                subscription.has_news.clear()
+                while subscription.unsent:
+                    await notify(_notice(subscription.unsent.pop()), meta)
+        finally:
+            self._subscriptions.remove(subscription)
 
     @asynccontextmanager
     async def following(self, changes: Changes) -> AsyncIterator[None]:
@@ -100,13 +105,20 @@ class Notices:
             )
         )
 
-    def _audience_of(self, context: RequestContext) -> _Audience:
-        # The SDK makes a session for every request. Only its connection lasts as long as the client.
-        session = context.session
-        connection = session._connection  # pyright: ignore[reportPrivateUsage]
-        if connection not in self._by_connection:
-            self._by_connection[connection] = _Audience(
-                client_supports_apps(context), lambda event: session.send_notification(event_to_notification(event, {}))
-            )
-            connection.exit_stack.callback(self._by_connection.pop, connection)
-        return self._by_connection[connection]
+    async def _publish(self, draws: bool, kind: str) -> None:
+        for each in self._subscriptions:
+            if each.draws_apps == draws and kind in each.kinds:
+                each.unsent.add(kind)
+                each.has_news.set()
+
+    def _audience_of(self, request: ClientRequest) -> _Audience:
+        client = request.client
+        if client.connection not in self._by_connection:
+            audience = _Audience(draws_apps(request), lambda kind: client.notify(_notice(kind)))
+            self._by_connection[client.connection] = audience
+            client.when_closed(partial(self._by_connection.pop, client.connection))
+        return self._by_connection[client.connection]
+
+
+def _notice(kind: str) -> str:
+    return f"notifications/{kind}/list_changed"

@@ -6,11 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import mcp_types as types
-from mcp.server.apps import client_supports_apps
-from mcp.shared.exceptions import MCPError
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-
 from saarthi_mcp.config.agents.table import Agent
 from saarthi_mcp.connections.apps import PAGE_SCHEME
 from saarthi_mcp.connections.calls import Relayed
@@ -18,7 +13,7 @@ from saarthi_mcp.connections.catalog import Kind
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.gateway import adapting
 from saarthi_mcp.gateway.asking import Exchange
-from saarthi_mcp.gateway.clients import given_name, known_agent
+from saarthi_mcp.gateway.clients import draws_apps, given_name, known_agent
 from saarthi_mcp.gateway.error_codes import links_to_visit
 from saarthi_mcp.gateway.resources import Resources
 from saarthi_mcp.gateway.tools import Tools, failed, is_own_uri
@@ -29,6 +24,8 @@ from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.serving import agents, calls
 from saarthi_mcp.host.state.caller import Caller, Patience
 from saarthi_mcp.limits import ASK_SECONDS
+from saarthi_mcp.messages.jsonrpc import RpcError
+from saarthi_mcp.messages.spec import INVALID_PARAMS
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json
 
@@ -57,19 +54,19 @@ class Relays:
         try:
             return await self._after_visits(exchange)
         except SaarthiError as error:
-            client_shows_links = context.protocol_version not in MODERN_PROTOCOL_VERSIONS and exchange.can_ask("url")
+            client_shows_links = not context.is_modern and exchange.can_ask("url")
             if context.method != "tools/call" or (client_shows_links and links_to_visit(error)):
                 raise
             return failed(error)
 
     async def _after_visits(self, exchange: Exchange) -> Json:
         """2026-07-28 has no error for "visit this link first". It asks, and the request is then made again."""
-        relay, params = self.by_method[exchange.context.method], dict(exchange.context.params or {})
+        relay, params = self.by_method[exchange.context.method], exchange.context.params
         caller = self._caller(exchange, _field(params, "_meta", dict, {}))
         try:
             return await relay(params, caller, exchange)
         except SaarthiError as error:
-            links = links_to_visit(error) if exchange.context.protocol_version in MODERN_PROTOCOL_VERSIONS else []
+            links = links_to_visit(error) if exchange.context.is_modern else []
             if not (links and await exchange.agrees_to_visit(links)):
                 raise
         return await relay(params, caller, exchange)
@@ -88,7 +85,7 @@ class Relays:
             confirms_itself=self._options.leave_ask_to_client,
             confirms_reads=bool(agent and agent.confirming is not None),
             cancels_silently=bool(agent and agent.cancels_silently),
-            relayed=Relayed(adapting.end_to_end(meta), client_supports_apps(exchange.context), exchange.report_visit),
+            relayed=Relayed(adapting.end_to_end(meta), draws_apps(exchange.context), exchange.report_visit),
         )
 
     def _through_client(self, exchange: Exchange, agent: Agent | None, name: str | None) -> Caller:
@@ -97,8 +94,8 @@ class Relays:
         patience = Patience(partial(exchange.seconds_left, seconds), exchange.keep_alive)
         exchange.agent = agent
         exchange.elsewhere = partial(posting.ask_for_input, self._host, name, patience)
-        is_modern = exchange.context.protocol_version in MODERN_PROTOCOL_VERSIONS
-        return Caller(approve=exchange.approve, elicit=exchange.elicit, patience=patience, can_withdraw=not is_modern)
+        can_withdraw = not exchange.context.is_modern
+        return Caller(approve=exchange.approve, elicit=exchange.elicit, patience=patience, can_withdraw=can_withdraw)
 
     async def _call_tool(self, params: Json, caller: Caller, exchange: Exchange) -> Json:
         name, arguments = _field(params, "name", str), _field(params, "arguments", dict, {})
@@ -146,5 +143,5 @@ class Relays:
 def _field(params: Json, name: str, kind: type, default: Any = None) -> Any:
     value = default if params.get(name) is None else params[name]
     if not isinstance(value, kind):
-        raise MCPError(types.INVALID_PARAMS, f'"{name}" is missing or has the wrong type.')
+        raise RpcError(INVALID_PARAMS, f'"{name}" is missing or has the wrong type.')
     return value

@@ -1,8 +1,8 @@
 """The resources and prompts of all servers in one namespace."""
 
+from collections.abc import Callable
 from typing import Any
 
-from mcp_types import Prompt, Resource, ResourceTemplate
 from pydantic import BaseModel
 
 from saarthi_mcp.connections import apps
@@ -14,6 +14,7 @@ from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.catalog.names import GATEWAY_PATTERN, callable_names, qualified_names
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.serving import agents
+from saarthi_mcp.messages.shapes import Prompt, Resource, ResourceTemplate
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json
 
@@ -27,13 +28,13 @@ class Resources:
         self._router_by_revision: dict[int, Router] = {}
 
     def resources(self) -> list[Json]:
-        return self._addressed("resources", "uri", Resource)
+        return self._addressed(lambda catalog: catalog.resources, "uri", Resource)
 
     def templates(self) -> list[Json]:
-        return self._addressed("resourceTemplates", "uriTemplate", ResourceTemplate)
+        return self._addressed(lambda catalog: catalog.templates, "uriTemplate", ResourceTemplate)
 
     def prompts(self) -> list[Json]:
-        return listed(Prompt, (_without_own_fields({**each, "name": name}) for name, each in self._prompts().items()))
+        return listed(Prompt, ({**each, "name": name} for name, each in self._prompts().items()))
 
     def prompt_owner(self, name: str) -> tuple[str, str]:
         pairs = [(each["server"], each["name"]) for each in self._prompts().values()]
@@ -79,11 +80,10 @@ class Resources:
         page = apps.page_of(tool)
         return apps.with_page(tool, self._router().address(server, page)) if page else tool
 
-    def _addressed(self, kind: str, key: str, model: type[BaseModel]) -> list[Json]:
-        offered: Any = offers.list_resources(self._host, None, self._options.profile)
-        router = self._router()
-        items = ({**each, key: router.address(each["server"], each[key])} for each in offered[kind])
-        return listed(model, map(_without_own_fields, items))
+    def _addressed(self, of: Callable[[Catalog], list[Json]], key: str, model: type[BaseModel]) -> list[Json]:
+        router, offered = self._router(), offers.open_catalogs(self._host, None, self._options.profile)
+        items = ((server, each) for server, catalog in offered for each in of(catalog))
+        return listed(model, ({**each, key: router.address(server, each[key])} for server, each in items))
 
     def _router(self) -> Router:
         revision = self._host.tool_catalog.revision
@@ -119,7 +119,3 @@ class Resources:
         prompts = offers.list_prompts(self._host, None, self._options.profile)["prompts"]
         names = qualified_names(((each["server"], each["name"]) for each in prompts), GATEWAY_PATTERN)
         return {names[each["server"], each["name"]]: each for each in prompts}
-
-
-def _without_own_fields(item: Json) -> Json:
-    return {key: value for key, value in item.items() if key not in ("server", "variables")}

@@ -9,27 +9,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mcp.shared.exceptions import MCPError
-from mcp_types import ListRootsRequest, ListRootsResult
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-
-from saarthi_mcp.gateway.asking import RequestContext
+from saarthi_mcp.gateway.requests import ClientRequest
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.messages.jsonrpc import RpcError
 from saarthi_mcp.protocol.table import path_of
 from saarthi_mcp.storage.paths import holds_home, nearest_project
 from saarthi_mcp.wire import Json
 
 _ANSWER_SECONDS = 3
-_NEVER_WAIT = ("initialize", "server/discover", "ping")
+_NEVER_WAIT = ("server/discover", "ping")
 # Since 2026-07-28, a server can ask only in its answer to one of these.
 _MAY_ASK = ("tools/call", "prompts/get", "resources/read")
 _INPUT_KEY = "roots"
 
-CallNext = Callable[[RequestContext], Awaitable[Any]]
-
 
 class ClientRoots:
-    """A middleware. Requests wait a moment for roots that were asked for, and a later answer still counts."""
+    """Requests wait a moment for roots that were asked for, and a later answer still counts."""
 
     def __init__(self, host: Host) -> None:
         self._host, self._without_roots = host, list(host.workspace.folders)
@@ -40,43 +35,43 @@ class ClientRoots:
         self._settled.set()
         self._patience: asyncio.TimerHandle | None = None
 
-    async def __call__(self, context: RequestContext, call_next: CallNext) -> Any:
-        if context.method in _NEVER_WAIT:
-            return await call_next(context)
-        if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
-            self._ask_if_due(context)
-        elif (context.params or {}).get("requestState") == self._request_state:
-            context = self._take_answer(context)
-        elif question := self._question_in_reply(context):
+    async def around(self, request: ClientRequest, serve: Callable[[ClientRequest], Awaitable[Json]]) -> Json:
+        if request.method in _NEVER_WAIT:
+            return await serve(request)
+        if not request.is_modern:
+            self.hear(request)
+        elif request.params.get("requestState") == self._request_state:
+            request = self._take_answer(request)
+        elif question := self._question_in_reply(request):
             return question
-        if context.request_id is not None:
-            await self._settled.wait()
-        return await call_next(context)
+        await self._settled.wait()
+        return await serve(request)
 
-    def _ask_if_due(self, context: RequestContext) -> None:
-        is_due = not self._began or context.method == "notifications/roots/list_changed"
-        if not is_due or context.session.client_capabilities is None:
+    def hear(self, request: ClientRequest) -> None:
+        """Asks a client of a handshake version for its roots, if that is due."""
+        is_due = not self._began or request.method == "notifications/roots/list_changed"
+        if not is_due or request.capabilities is None:
             return
         self._began = True
-        if not _has_roots(context):
+        if not _has_roots(request):
             self._settle()
             return
         if self._question:
             self._question.cancel()
         self._expect_answer()
-        self._question = asyncio.create_task(self._ask(context))
+        self._question = asyncio.create_task(self._ask(request))
 
-    async def _ask(self, context: RequestContext) -> None:
+    async def _ask(self, request: ClientRequest) -> None:
         answer = None
-        try:
-            answer = await context.session.send_request(ListRootsRequest(), ListRootsResult)
-        except (MCPError, ValueError):
+        with suppress(RpcError):
+            answer = _addresses(await request.client.ask("roots/list", {}))
+        if answer is None:
             self._host.user.tell("The client gave no roots that can be read. To name a project, add --project DIR.")
         self._settle(answer)
 
-    def _question_in_reply(self, context: RequestContext) -> Json | None:
+    def _question_in_reply(self, request: ClientRequest) -> Json | None:
         """Asks once, so that a client that cannot answer after all loses only one call."""
-        if not self._began and context.method in _MAY_ASK and _has_roots(context):
+        if not self._began and request.method in _MAY_ASK and _has_roots(request):
             self._began = True
             self._expect_answer()
             asked = {_INPUT_KEY: {"method": "roots/list", "params": {}}}
@@ -85,27 +80,27 @@ class ClientRoots:
             self._settle()
         return None
 
-    def _take_answer(self, context: RequestContext) -> RequestContext:
+    def _take_answer(self, request: ClientRequest) -> ClientRequest:
         """Gives the request as it first came."""
-        params, answer = dict(context.params or {}), None
+        params, answer = dict(request.params), None
         del params["requestState"]
-        with suppress(KeyError, TypeError, ValueError):
-            answer = ListRootsResult.model_validate(params.pop("inputResponses")[_INPUT_KEY])
+        with suppress(KeyError, TypeError):
+            answer = _addresses(params.pop("inputResponses")[_INPUT_KEY])
         self._settle(answer)
-        return replace(context, params=params)
+        return replace(request, params=params)
 
     def _expect_answer(self) -> None:
         if self._settled.is_set():
             self._settled.clear()
             self._patience = asyncio.get_running_loop().call_later(_ANSWER_SECONDS, self._settle)
 
-    def _settle(self, answer: ListRootsResult | None = None) -> None:
+    def _settle(self, answer: list[str] | None = None) -> None:
         """Without an answer the folders stay as they are."""
         if self._patience:
             self._patience.cancel()
         self._settled.set()
         workspace = self._host.workspace
-        folders = (_folders(answer) or self._without_roots) if answer else workspace.folders
+        folders = (_folders(answer) or self._without_roots) if answer is not None else workspace.folders
         assert workspace.client
         if workspace.client.roots_are_due or folders != workspace.folders:
             workspace.client.roots_are_due = False
@@ -122,13 +117,20 @@ class ClientRoots:
                 host.user.tell(f'"{name}" gets {folder} as its project, as the client named none. Add --project DIR.')
 
 
-def _has_roots(context: RequestContext) -> bool:
-    capabilities = context.session.client_capabilities
-    return capabilities is not None and capabilities.roots is not None
+def _has_roots(request: ClientRequest) -> bool:
+    return request.capability("roots") is not None
 
 
-def _folders(answer: ListRootsResult) -> list[Path]:
-    named = (path_of(str(root.uri)) for root in answer.roots)
+def _addresses(answer: Any) -> list[str] | None:
+    with suppress(KeyError, TypeError, AttributeError):
+        addresses = [root["uri"] for root in answer["roots"]]
+        if all(each.startswith("file:") for each in addresses):
+            return addresses
+    return None
+
+
+def _folders(addresses: list[str]) -> list[Path]:
+    named = map(path_of, addresses)
     return list(dict.fromkeys(_project_of(each) for each in named if os.path.isdir(each)))
 
 

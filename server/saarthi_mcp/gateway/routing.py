@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from saarthi_mcp.connections.apps import PAGE_SCHEME
 from saarthi_mcp.connections.failure import CodedError
-from saarthi_mcp.connections.sdk.templates import may_match
+from saarthi_mcp.connections.loading import load_now
 from saarthi_mcp.errors import SaarthiError
 
 RESOURCE_NOT_FOUND = -32002
@@ -77,10 +77,15 @@ class Router:
         found = [
             (len(start), server)
             for server, template in self._templates
-            if uri.startswith(start := template.partition("{")[0]) and (not must_fit or may_match(template, uri))
+            if uri.startswith(start := template.partition("{")[0]) and (not must_fit or _may_match(template, uri))
         ]
         longest = max((length for length, _ in found), default=0)
         return {server for length, server in found if length == longest}
+
+
+def _may_match(template: str, uri: str) -> bool:
+    # Few URIs get this far, and only they need the SDK.
+    return load_now("saarthi_mcp.connections.sdk.templates").may_match(template, uri)
 
 
 def named_in(address: str) -> tuple[str, str] | None:

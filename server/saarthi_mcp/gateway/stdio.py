@@ -1,88 +1,65 @@
 """The gateway on this process's stdin and stdout."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
-from itertools import filterfalse
-from typing import Any, cast
+from typing import Any
 
-import anyio
-from mcp.server.stdio import stdio_server
-
-from saarthi_mcp.gateway.probes import serve_streams
+from saarthi_mcp import wire
+from saarthi_mcp.gateway.conversation import Conversation
+from saarthi_mcp.gateway.problems import reporting_problems
 from saarthi_mcp.gateway.roots import ClientRoots
-from saarthi_mcp.gateway.server import Gateway
+from saarthi_mcp.gateway.service import Service
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.inspection.status import list_servers
-from saarthi_mcp.pipes import Write, standard_streams
+from saarthi_mcp.messages.jsonrpc import RpcError, is_id, is_message
+from saarthi_mcp.messages.peer import Peer, Send
+from saarthi_mcp.messages.spec import INVALID_REQUEST, PARSE_ERROR
+from saarthi_mcp.pipes import standard_streams
 from saarthi_mcp.protocol.table import GatewayOptions
-
-
-class _Lines:
-    """Stands in for the SDK's stdin and stdout files, which use a thread for every line."""
-
-    def __init__(self, reader: asyncio.StreamReader, write: Write) -> None:
-        self._reader, self._write = reader, write
-
-    async def __aiter__(self) -> AsyncIterator[str]:
-        async for line in self._reader:
-            yield line.decode(errors="replace")
-
-    async def write(self, text: str) -> None:
-        self._write(text.encode())
-
-    async def flush(self) -> None:
-        """Writes go out by themselves."""
+from saarthi_mcp.wire import Json
 
 
 async def serve_stdio(host: Host, options: GatewayOptions) -> None:
     unread = asyncio.Event()
-    async with standard_streams(unread) as streams, host.running(serve=True), _reporting_problems(host, options):
-        gateway = Gateway(host, options)
-        if host.workspace.client and host.workspace.client.gives_folders:
-            gateway.middleware.insert(0, cast(Any, ClientRoots(host)))
-        lines = cast(Any, _Lines(*streams))
-        async with gateway.announcing_changes(), anyio.create_task_group() as tasks:
+    async with standard_streams(unread) as (reader, write), host.running(serve=True), reporting_problems(host, options):
 
-            async def stop_when_unread() -> None:
-                await unread.wait()
-                tasks.cancel_scope.cancel()
+        def send(message: Json) -> None:
+            write(wire.encode(message) + b"\n")
 
-            tasks.start_soon(stop_when_unread)
-            async with stdio_server(lines, lines) as messages:
-                await serve_streams(gateway, *messages)
-            tasks.cancel_scope.cancel()
+        async def converse() -> None:
+            async for line in reader:
+                _take(line, conversation.peer, send)
+            await conversation.finish()
+
+        service, client = Service(host, options), host.workspace.client
+        conversation = Conversation(service, send, ClientRoots(host) if client and client.gives_folders else None)
+        async with service.announcing_changes():
+            jobs = [asyncio.create_task(converse()), asyncio.create_task(unread.wait())]
+            try:
+                done, _ = await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED)
+                done.pop().result()
+            finally:
+                for job in jobs:
+                    job.cancel()
+                conversation.peer.close()
+                # Cancelled calls tell their servers, and are recorded.
+                await asyncio.wait([*jobs, *conversation.peer.tasks])
 
 
-@asynccontextmanager
-async def _reporting_problems(host: Host, options: GatewayOptions) -> AsyncIterator[None]:
-    """Each is told once. New ones come with the client's roots, and with changes to the files."""
-    told: set[str] = set()
-    resolution = None
-
-    def report(_changed: list[str]) -> None:
-        nonlocal resolution
-        if resolution is not host.resolution:
-            resolution = host.resolution
-            for problem in filterfalse(told.__contains__, _problems(host, options)):
-                told.add(problem)
-                host.user.tell(problem)
-
-    report([])
-    host.changes.listeners.append(report)
+def _take(line: bytes, peer: Peer, send: Send) -> None:
+    """What is not JSON, or cannot be a request, gets no reply."""
     try:
-        yield
-    finally:
-        host.changes.listeners.remove(report)
+        content = wire.decode(line)
+    except RecursionError:
+        send(RpcError(PARSE_ERROR, "The message nests too deeply.").reply_to(None))
+    except ValueError:
+        pass
+    else:
+        if is_message(content) and not _has_unusable_id(content):
+            peer.receive(content)
+        elif isinstance(content, dict) and {"id", "method"} <= content.keys():
+            request_id = content["id"] if is_id(content["id"]) else None
+            send(RpcError(INVALID_REQUEST, "This is not a JSON-RPC 2.0 request.").reply_to(request_id))
 
 
-def _problems(host: Host, options: GatewayOptions) -> Iterator[str]:
-    """Messages are quoted with `repr`, so that text from a config file cannot control the terminal."""
-    if options.profile is not None and options.profile not in host.resolution.profiles:
-        yield f"There is no profile {options.profile!r}, so nothing is offered."
-    listed = list_servers(host)
-    for fault in listed["faults"]:
-        yield repr(fault["message"])
-    for server in listed["servers"]:
-        if "error" in server and not host.permissions.leaves_out(host.definitions[server["name"]]):
-            yield f"{server['name']!r} is {server['state']}: {server['error']['message']!r}"
+def _has_unusable_id(message: Any) -> bool:
+    is_request = "id" in message and not message.get("method", "notifications/").startswith("notifications/")
+    return is_request and not is_id(message["id"])

@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import starmap
 
-import mcp_types as types
-
 from saarthi_mcp.connections import apps
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.gateway import instructions
@@ -26,6 +24,7 @@ from saarthi_mcp.host.serving.creation_tools import text_result
 from saarthi_mcp.host.serving.own_calls import OwnTool, call_own_tool
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.views import Tool
+from saarthi_mcp.messages import shapes
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json
 
@@ -56,7 +55,7 @@ class Tools:
             return [*SEARCH_TOOLS.values(), read_result]
         tools = agents.usable_tools(self._host, self._options.profile)
         if not draws_apps:
-            return listed(types.Tool, [*map(self._relayed, tools), read_result])
+            return listed(shapes.Tool, [*map(self._relayed, tools), read_result])
         app = AppTools(self._host, self._options.profile)
         qualified = [
             *((each["server"], self._relayed(each)) for each in tools + app.app_only),
@@ -64,7 +63,7 @@ class Tools:
         ]
         unqualified = ({**self._relayed(each), "name": name} for name, each in app.by_own_name.items())
         return listed(
-            types.Tool,
+            shapes.Tool,
             [
                 *starmap(app.kept_from_other_pages, qualified),
                 *(apps.visible_only_to("app", each) for each in unqualified),

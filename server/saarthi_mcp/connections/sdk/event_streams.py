@@ -6,7 +6,8 @@ import httpx2
 
 from saarthi_mcp.connections.failure import TOO_LARGE
 from saarthi_mcp.connections.lines import LineSplitter
-from saarthi_mcp.connections.sdk.link import own_error, reply_id
+from saarthi_mcp.connections.replies import reply_id
+from saarthi_mcp.connections.sdk.link import own_error
 from saarthi_mcp.limits import MESSAGE_BYTES
 
 

@@ -1,47 +1,21 @@
-"""A transport's two streams, as a session sees them."""
+"""The two streams of one of the SDK's transports."""
 
-import asyncio
-import json
-import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, Self
 
 from mcp.shared._per_request_error import PerRequestError
 from mcp.shared.message import SessionMessage
-from mcp_types import INTERNAL_ERROR, ErrorData, JSONRPCError
+from mcp_types import JSONRPCError
 
 from saarthi_mcp import wire
-from saarthi_mcp.config.format.models import Transport
-from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.failure import Failure, transport_fault
+from saarthi_mcp.connections.link import Link
 from saarthi_mcp.connections.log import ServerLog
+from saarthi_mcp.connections.replies import OWN_ERROR, UNREADABLE, error_text, refusal, reply_id
 from saarthi_mcp.errors import ErrorKind
+from saarthi_mcp.messages.jsonrpc import RpcError
 
-# Marks an error reply that Saarthi made in place of a message that it could not take.
-OWN_ERROR = "saarthi/kind"
-UNREADABLE = "The server's reply is not a valid JSON-RPC result. Its log may say more."
-_VERSION = rb'"jsonrpc"\s*:\s*"2\.0"'
-_ID_FIRST = re.compile(rb'\s*\{\s*(?:%b\s*,\s*)?"id"\s*:\s*(\d{1,15})\s*,(?!\s*"method")' % _VERSION)
-_ID_LAST = re.compile(rb'"id"\s*:\s*(\d{1,15})\s*(?:,\s*%b\s*)?\}\s*$' % _VERSION)
-
-
-@dataclass
-class Link:
-    transport: Transport
-    incoming: Any = None
-    outgoing: Any = None
-    pid: int | None = None
-    noisy: bool = False
-    # What the server last printed, to explain a silence.
-    last_words: Callable[[], str] = str
-    # Resolves with the cause once the link is of no further use.
-    ended: asyncio.Future[Failure] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
-    # Called when announcements from the server may have been missed.
-    on_gap: Callable[[], None] = lambda: None
-
-    def end(self, cause: Failure) -> None:
-        if not self.ended.done():
-            self.ended.set_result(cause)
+# The imported ones were released under this module's name.
+__all__ = ["OWN_ERROR", "UNREADABLE", "Link", "RequestFailed", "Stream", "own_error", "reply_id", "transport_fault"]
 
 
 class RequestFailed(PerRequestError):
@@ -52,39 +26,8 @@ class RequestFailed(PerRequestError):
         self.failure = failure
 
 
-def transport_fault(error: BaseException) -> Failure:
-    """Explains whatever ended a transport's tasks."""
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    if isinstance(error, Failure | RequestFailed):
-        return error if isinstance(error, Failure) else error.failure
-    return Failure("connection", f"The connection broke ({type(error).__name__}: {error}).", transient=True)
-
-
 def own_error(request_id: int | str, kind: ErrorKind, message: str) -> SessionMessage:
-    error = ErrorData(code=INTERNAL_ERROR, message=message, data={OWN_ERROR: kind})
-    return SessionMessage(JSONRPCError(jsonrpc="2.0", id=request_id, error=error))
-
-
-def unreadable(reply: Any) -> str:
-    """A malformed error still says what went wrong."""
-    said = reply.get("error") if isinstance(reply, dict) else None
-    return UNREADABLE if said is None else f"The server answered with a malformed error: {as_text(said)}"
-
-
-def error_text(error: ErrorData) -> str:
-    """The text is neither masked nor shortened yet."""
-    return error.message if error.data in (None, "", {}, []) else f"{error.message}\nDetails: {as_text(error.data)}"
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def reply_id(data: bytes | bytearray) -> int | None:
-    """The id of a reply that cannot be parsed, from either end of its text."""
-    found = _ID_FIRST.match(data) or _ID_LAST.search(data[-200:])
-    return int(found[1]) if found else None
+    return SessionMessage(JSONRPCError.model_validate(refusal(request_id, kind, message)))
 
 
 class Stream:
@@ -94,7 +37,7 @@ class Stream:
         self._inner, self._log = inner, log
         self.received = 0
         # The latest error that named no request, which the dispatcher drops.
-        self.stray_error: ErrorData | None = None
+        self.stray_error: RpcError | None = None
 
     async def send(self, item: SessionMessage) -> None:
         if self._log.tracing:
@@ -111,7 +54,7 @@ class Stream:
         item = self.screen(await anext(self._inner))
         self.received += 1
         if isinstance(item, SessionMessage) and isinstance(item.message, JSONRPCError) and item.message.id is None:
-            self.stray_error = item.message.error
+            self.stray_error = RpcError.of(item.message.error.model_dump())
             self._log.write("error", error_text(self.stray_error))
         if self._log.tracing and isinstance(item, SessionMessage):
             self._trace("received", item)

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from saarthi_mcp import wire
 from saarthi_mcp.connections.failure import Failure
-from saarthi_mcp.connections.sdk.session import CLIENT_INFO
+from saarthi_mcp.connections.sessions.session import CLIENT_INFO
 
 # The specification says 404. Servers use all of these, though the second group usually means something else.
 _USUAL, _UNUSUAL = (400, 404, 410, 422), (401, 403, 409, 500)

@@ -15,6 +15,8 @@ from mcp.shared._per_request_error import PerRequestError
 
 from saarthi_mcp.config.values.launch import RemoteLaunch
 from saarthi_mcp.connections.failure import LONGEST_WAIT_SECONDS, TOO_LARGE, Failure
+from saarthi_mcp.connections.link import Link
+from saarthi_mcp.connections.replies import error_text
 from saarthi_mcp.connections.sdk.event_streams import BoundedEvents, EndingQuietly
 from saarthi_mcp.connections.sdk.http_client import USER_AGENT, client_options
 from saarthi_mcp.connections.sdk.http_faults import (
@@ -25,7 +27,7 @@ from saarthi_mcp.connections.sdk.http_faults import (
     retry_after,
     status_fault,
 )
-from saarthi_mcp.connections.sdk.link import Link, RequestFailed, error_text
+from saarthi_mcp.connections.sdk.link import RequestFailed
 from saarthi_mcp.connections.sdk.lost_session import STATUSES, Answer, judge_session, session_lost
 from saarthi_mcp.limits import MESSAGE_BYTES
 

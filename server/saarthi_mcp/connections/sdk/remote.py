@@ -15,8 +15,11 @@ from saarthi_mcp.config.format.models import Transport
 from saarthi_mcp.config.values.launch import RemoteLaunch
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import TOO_DEEP, TOO_LARGE, Failure
+from saarthi_mcp.connections.link import Link
+from saarthi_mcp.connections.replies import reply_id, unreadable
+from saarthi_mcp.connections.sdk.channel import SdkChannel
 from saarthi_mcp.connections.sdk.http_faults import oauth_fault
-from saarthi_mcp.connections.sdk.link import Link, Stream, own_error, reply_id, unreadable
+from saarthi_mcp.connections.sdk.link import Stream, own_error
 from saarthi_mcp.connections.sdk.mcp_http import ExplainingClient
 from saarthi_mcp.connections.sdk.oauth import background_auth
 from saarthi_mcp.errors import SaarthiError
@@ -77,4 +80,5 @@ async def remote_link(launch: RemoteLaunch, transport: Transport, context: Conte
             opening = streamable_http_client(launch.url, http_client=client, max_sse_event_size=MESSAGE_BYTES)
         incoming, outgoing = await stack.enter_async_context(opening)
         link.incoming, link.outgoing = _ScreenedStream(incoming, context.log), Stream(outgoing, context.log)
+        link.channel = SdkChannel(link)
         yield link

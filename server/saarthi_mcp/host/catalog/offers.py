@@ -122,12 +122,12 @@ def _describe_tool(host: Host, definition: Definition, catalog: Catalog, name: s
 
 
 def list_resources(host: Host, server: str | None = None, profile: str | None = None) -> ResourceList:
-    open_catalogs = _not_refused(host, server, profile)
+    offered = open_catalogs(host, server, profile)
     return {
-        "resources": [{**each, "server": name} for name, catalog in open_catalogs for each in catalog.resources],
+        "resources": [{**each, "server": name} for name, catalog in offered for each in catalog.resources],
         "resourceTemplates": [
             {**each, "server": name, "variables": template_variables(each["uriTemplate"])}
-            for name, catalog in open_catalogs
+            for name, catalog in offered
             for each in catalog.templates
         ],
     }
@@ -152,11 +152,11 @@ async def expand_template(template: str, values: dict[str, str]) -> str:
 
 
 def list_prompts(host: Host, server: str | None = None, profile: str | None = None) -> PromptList:
-    open_catalogs = _not_refused(host, server, profile)
-    return {"prompts": [{**each, "server": name} for name, catalog in open_catalogs for each in catalog.prompts]}
+    offered = open_catalogs(host, server, profile)
+    return {"prompts": [{**each, "server": name} for name, catalog in offered for each in catalog.prompts]}
 
 
-def _not_refused(host: Host, server: str | None, profile: str | None) -> list[tuple[str, Catalog]]:
+def open_catalogs(host: Host, server: str | None, profile: str | None) -> list[tuple[str, Catalog]]:
     found = catalogs(host, server)
     return [
         (each.name, host.tool_catalog.shown(each.name, catalog))

@@ -1,7 +1,6 @@
 """One attempt at a connection, from spawning or dialling to its end."""
 
 import asyncio
-import logging
 import math
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, suppress
@@ -9,26 +8,24 @@ from dataclasses import dataclass, replace
 
 import anyio
 import jsonschema  # noqa: F401  # Loaded here, off the event loop, for the first call's argument check.
-from mcp.shared.inbound import mcp_param_headers, x_mcp_header_map
-from mcp_types import HEADER_MISMATCH
 
 from saarthi_mcp.config.format.models import ServerConfig, Transport
 from saarthi_mcp.config.values.launch import Launch, RemoteLaunch
 from saarthi_mcp.config.values.roots import fixed_roots
 from saarthi_mcp.connections.calls import Call
 from saarthi_mcp.connections.context import Context
-from saarthi_mcp.connections.failure import Failure, SignInNeeded, Step
+from saarthi_mcp.connections.failure import Failure, SignInNeeded, Step, transport_fault
+from saarthi_mcp.connections.link import Link
 from saarthi_mcp.connections.loading import load_sdk
-from saarthi_mcp.connections.sdk.handshake import Opening, shake_hands
-from saarthi_mcp.connections.sdk.link import Link, transport_fault, unreadable
-from saarthi_mcp.connections.sdk.listing import KINDS, Lister
-from saarthi_mcp.connections.sdk.liveness import check_when_doubted
-from saarthi_mcp.connections.sdk.session import Session
-from saarthi_mcp.connections.sdk.stdio import stdio_link
+from saarthi_mcp.connections.local.own import own_link
+from saarthi_mcp.connections.replies import unreadable
+from saarthi_mcp.connections.sessions.handshake import Opening, shake_hands
+from saarthi_mcp.connections.sessions.listing import KINDS, Lister
+from saarthi_mcp.connections.sessions.liveness import check_when_doubted
+from saarthi_mcp.connections.sessions.session import Session
+from saarthi_mcp.messages.spec import HEADER_MISMATCH
 from saarthi_mcp.wire import Json
 
-# The SDK logs failures with tracebacks and unmasked text; Saarthi reports them itself.
-logging.getLogger("mcp").setLevel(logging.CRITICAL)
 _DRAIN_SECONDS = 2.0
 _CLOSE_SECONDS = 2.0
 
@@ -60,7 +57,9 @@ class Live:
     def _headers(self, name: str, arguments: Json) -> dict[str, str] | None:
         tool = self.lister.catalog.tools.get(name)
         if tool and self.session.modern and self.session.link.transport != "stdio":
-            return mcp_param_headers(x_mcp_header_map(tool["inputSchema"]), arguments)
+            from saarthi_mcp.connections.sdk.channel import argument_headers
+
+            return argument_headers(tool["inputSchema"], arguments)
         return None
 
 
@@ -98,7 +97,7 @@ class Attempt:
 
     def _link(self, transport: Transport) -> AbstractAsyncContextManager[Link]:
         if not isinstance(self.launch, RemoteLaunch):
-            return stdio_link(self.launch, self.context)
+            return own_link(self.launch, self.context)
         from saarthi_mcp.connections.sdk.remote import remote_link
 
         return remote_link(self.launch, transport, self.context)

@@ -3,16 +3,20 @@
 import asyncio
 from dataclasses import dataclass
 
-from mcp.shared.dispatcher import CallOptions
-from mcp_types import METHOD_NOT_FOUND, UNSUPPORTED_PROTOCOL_VERSION
-from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
-
 from saarthi_mcp.connections.failure import Failure, SignInNeeded
-from saarthi_mcp.connections.sdk.session import CLIENT_INFO, ELICITATION, Session
+from saarthi_mcp.connections.link import SendOptions
+from saarthi_mcp.connections.sessions.session import CLIENT_INFO, ELICITATION, Session
+from saarthi_mcp.messages.spec import (
+    HANDSHAKE_PROTOCOL_VERSIONS,
+    LATEST_HANDSHAKE_VERSION,
+    LATEST_MODERN_VERSION,
+    METHOD_NOT_FOUND,
+    UNSUPPORTED_PROTOCOL_VERSION,
+)
 from saarthi_mcp.wire import Json
 
 _PROBE_SECONDS = 2.0
-_NOT_CANCELLABLE: CallOptions = {"cancel_on_abandon": False}
+_NOT_CANCELLABLE: SendOptions = {"cancel_on_abandon": False}
 
 
 @dataclass

@@ -1,8 +1,4 @@
-"""Requests to one connected server, in either protocol generation.
-
-This drives the SDK's dispatcher rather than its `Client`, whose typed results drop unknown fields, reject unknown
-content, and fail a whole list for one malformed tool.
-"""
+"""Requests to one connected server, in either protocol generation."""
 
 import asyncio
 import re
@@ -11,33 +7,24 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any
 
-from mcp.shared.dispatcher import CallOptions
-from mcp.shared.exceptions import MCPError
-from mcp.shared.inbound import (
-    MCP_METHOD_HEADER,
-    MCP_NAME_HEADER,
-    MCP_PROTOCOL_VERSION_HEADER,
-    NAME_BEARING_METHODS,
-    encode_header_value,
-)
-from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
-from mcp_types import (
-    CLIENT_CAPABILITIES_META_KEY,
-    CLIENT_INFO_META_KEY,
-    METHOD_NOT_FOUND,
-    PROTOCOL_VERSION_META_KEY,
-)
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-
 from saarthi_mcp import __version__
 from saarthi_mcp.connections import apps
 from saarthi_mcp.connections.calls import Call, Clock
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Failure
-from saarthi_mcp.connections.sdk import errors
-from saarthi_mcp.connections.sdk.link import Link, RequestFailed, as_text
-from saarthi_mcp.connections.sdk.roots import RootsUptake
-from saarthi_mcp.connections.sdk.visits import OpenLinks, required_links
+from saarthi_mcp.connections.link import Channel, Link, SendOptions
+from saarthi_mcp.connections.replies import as_text
+from saarthi_mcp.connections.sessions import errors
+from saarthi_mcp.connections.sessions.roots import RootsUptake
+from saarthi_mcp.connections.sessions.visits import OpenLinks, required_links
+from saarthi_mcp.messages.jsonrpc import RpcError
+from saarthi_mcp.messages.spec import (
+    CLIENT_CAPABILITIES_META_KEY,
+    CLIENT_INFO_META_KEY,
+    METHOD_NOT_FOUND,
+    MODERN_PROTOCOL_VERSIONS,
+    PROTOCOL_VERSION_META_KEY,
+)
 from saarthi_mcp.wire import Json
 
 CLIENT_INFO = {"name": "saarthi-mcp", "title": "Saarthi MCP", "version": __version__}
@@ -57,7 +44,7 @@ class Session:
         # Set when there is a reason to check that the server can still take calls.
         self.doubted = asyncio.Event()
         self.on_notification: Callable[[str], None] = lambda _: None
-        self._dispatcher = JSONRPCDispatcher[Any](link.incoming, link.outgoing)
+        self.channel = link.channel or _over_streams(link)
         self._in_flight: dict[Call, tuple[Clock, asyncio.Event]] = {}
         self._open_links = OpenLinks()
         capabilities = {"elicitation": ELICITATION, **({"roots": {}} if context.offers_roots else {})}
@@ -72,14 +59,14 @@ class Session:
         return any(clock.waits_for_a_person for clock, _ in self._in_flight.values())
 
     async def run(self, *, task_status: Any) -> None:
-        await self._dispatcher.run(self._on_request, self._on_notification, task_status=task_status)
+        await self.channel.run(self._on_request, self._on_notification, task_status=task_status)
         self.link.end(Failure("connection", "The server closed the connection.", transient=True))
 
     async def request(self, method: str, params: Json, call: Call, headers: Mapping[str, str] | None = None) -> Json:
         """Bounded by the call's clock. Cancelling it, or running out of time, is passed on to the server."""
         if self.link.ended.done():
             raise Failure("connection", self.link.ended.result().message, never_ran=True)
-        timeout, earlier_stray = asyncio.timeout(None), self.link.incoming.stray_error
+        timeout, earlier_stray = asyncio.timeout(None), self.channel.stray_error
         started = time.monotonic()
         clock, finished = self._in_flight[call] = Clock(timeout, call.seconds), asyncio.Event()
 
@@ -91,7 +78,7 @@ class Session:
         try:
             async with timeout:
                 clock.restart()
-                options: CallOptions = {"on_progress": on_progress, "headers": dict(headers or {})}
+                options: SendOptions = {"on_progress": on_progress, "headers": dict(headers or {})}
                 return await self._until_complete(method, self._with_meta(params, call), options, call, clock)
         except Failure as failure:
             self._open_links.note(required_links(failure.data), call)
@@ -99,8 +86,9 @@ class Session:
         except TimeoutError:
             if call.is_callers:
                 self.doubted.set()
-            stray, log = self.link.incoming.stray_error, self.context.log
-            raise errors.timed_out(call, clock, None if stray is earlier_stray else errors.said(stray, log)) from None
+            stray = self.channel.stray_error
+            said = errors.said(stray, self.context.log) if stray and stray is not earlier_stray else None
+            raise errors.timed_out(call, clock, said) from None
         except asyncio.CancelledError:
             # An agent may give up on a hung server before Saarthi does. A quick cancel says nothing about the server.
             if call.is_callers and time.monotonic() - started > _SHORTEST_AGENT_TIMEOUT:
@@ -111,30 +99,22 @@ class Session:
             finished.set()
             del self._in_flight[call]
 
-    async def send(self, method: str, params: Json, options: CallOptions | None = None, version: str = "") -> Json:
+    async def send(self, method: str, params: Json, options: SendOptions | None = None, version: str = "") -> Json:
         """One round trip, unbounded."""
-        version, options = version or self.version, {**(options or {})}
-        headers = options["headers"] = {**options.get("headers", {})}
-        if version:
-            headers[MCP_PROTOCOL_VERSION_HEADER] = version
+        version = version or self.version
         if version in MODERN_PROTOCOL_VERSIONS:
             meta = {PROTOCOL_VERSION_META_KEY: version, **self._modern_meta, **params.get("_meta", {})}
             params = {**params, "_meta": meta}
-            headers[MCP_METHOD_HEADER] = method
-            if method in NAME_BEARING_METHODS:
-                headers[MCP_NAME_HEADER] = encode_header_value(params[NAME_BEARING_METHODS[method]])
         try:
-            return await self._dispatcher.send_raw_request(method, params, options)
-        except RequestFailed as error:
-            raise error.failure from None
-        except MCPError as error:
+            return await self.channel.request(method, params, options or {}, version)
+        except RpcError as error:
             failure = errors.explain(error, self.link, self.context.log)
             if failure.code is not None and FORGOTTEN.search(error.message):
                 self.doubted.set()
             raise failure from error
 
     async def notify(self, method: str) -> None:
-        await self._dispatcher.notify(method, None, {"headers": {MCP_PROTOCOL_VERSION_HEADER: self.version}})
+        await self.channel.notify(method, self.version)
 
     async def announce_roots(self) -> None:
         while self.context.offers_roots and not self.modern and await self.roots_changed.wait():
@@ -151,7 +131,7 @@ class Session:
             meta = meta | {CLIENT_CAPABILITIES_META_KEY: capabilities}
         return {**params, "_meta": meta}
 
-    async def _until_complete(self, method: str, params: Json, options: CallOptions, call: Call, clock: Clock) -> Json:
+    async def _until_complete(self, method: str, params: Json, options: SendOptions, call: Call, clock: Clock) -> Json:
         """Since 2026-07-28 a server asks for input by answering early, and expects the request again."""
         supplied: Json = {}
         for round_number in range(_MOST_INPUT_ROUNDS):
@@ -190,17 +170,17 @@ class Session:
         message = "The server asks for something other than a form, a link or the roots, which Saarthi does not offer."
         raise Failure("request", message, kind="serverError")
 
-    async def _on_request(self, _: Any, method: str, params: Mapping[str, Any] | None) -> Json:
+    async def _on_request(self, method: str, params: Json) -> Json:
         if method == "ping":
             return {}
         if method == "roots/list":
             self.roots_uptake.note_asked()
             return await self._supply({"method": method}, None)
         if method != "elicitation/create":
-            raise MCPError(METHOD_NOT_FOUND, "Method not found")
+            raise RpcError(METHOD_NOT_FOUND, "Method not found")
         # Before 2026-07-28 a question does not say which call it belongs to, so it stops all their clocks.
         calls = {call: state for call, state in self._in_flight.items() if call.elicit}
-        request = {"method": method, "params": dict(params or {})}
+        request = {"method": method, "params": params}
         with ExitStack() as paused:
             for clock, _finished in calls.values():
                 paused.enter_context(clock.paused())
@@ -213,12 +193,18 @@ class Session:
                 answer.cancel()
                 moot.cancel()
 
-    async def _on_notification(self, _: Any, method: str, params: Mapping[str, Any] | None) -> None:
+    async def _on_notification(self, method: str, params: Json) -> None:
         if method == "notifications/message" and params:
             self.context.log.write(str(params.get("level"))[:20], str(params.get("data")))
         self.on_notification(method)
         if method == "notifications/elicitation/complete" and params:
             await self._open_links.report_done(str(params.get("elicitationId")))
+
+
+def _over_streams(link: Link) -> Channel:
+    from saarthi_mcp.connections.sdk.channel import SdkChannel
+
+    return SdkChannel(link)
 
 
 async def _all_set(events: list[asyncio.Event]) -> None:

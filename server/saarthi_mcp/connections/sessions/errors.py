@@ -1,33 +1,33 @@
 """Says why a request got an error, or no answer."""
 
-from mcp.shared.exceptions import ConnectionClosedError, MCPError
-from mcp_types import CONNECTION_CLOSED, URL_ELICITATION_REQUIRED, ErrorData
-
 from saarthi_mcp.connections.calls import CAP_IN_TIMEOUTS, Call, Clock
 from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.link import Link
 from saarthi_mcp.connections.log import ServerLog
-from saarthi_mcp.connections.sdk.link import OWN_ERROR, Link, error_text
-from saarthi_mcp.connections.sdk.visits import required_links
+from saarthi_mcp.connections.replies import OWN_ERROR, error_text
+from saarthi_mcp.connections.sessions.visits import required_links
+from saarthi_mcp.messages.jsonrpc import PeerGone, RpcError
+from saarthi_mcp.messages.spec import URL_ELICITATION_REQUIRED
 
 LONGEST = 4000
 
 
-def explain(error: MCPError, link: Link, log: ServerLog) -> Failure:
+def explain(error: RpcError, link: Link, log: ServerLog) -> Failure:
     data = error.data if isinstance(error.data, dict) else {}
     if OWN_ERROR in data:
         message = log.clean(error.message, LONGEST)
         return Failure("request", message, kind="tooLarge" if data[OWN_ERROR] == "tooLarge" else "serverError")
-    if isinstance(error, ConnectionClosedError) or (error.code == CONNECTION_CLOSED and "SSE" in error.message):
+    if isinstance(error, PeerGone):
         cut = Failure("connection", "The connection was cut before the answer came. The request may have run.")
         cause = link.ended.result() if link.ended.done() else cut
         return Failure(cause.step, cause.message, kind=cause.kind, transient=True)
-    message = f"The server answered with error {error.code}: {said(error.error, log)}"
+    message = f"The server answered with error {error.code}: {said(error, log)}"
     if error.code == URL_ELICITATION_REQUIRED and (links := required_links(data)):
         message += f" Visit {' '.join(each['url'] for each in links)} and try again."
     return Failure("request", message, kind="serverError", code=error.code, data=error.data)
 
 
-def said(error: ErrorData, log: ServerLog) -> str:
+def said(error: RpcError, log: ServerLog) -> str:
     return log.clean(error_text(error), LONGEST)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from saarthi_mcp.connections.calls import Call
 from saarthi_mcp.connections.failure import Failure, SignInNeeded
-from saarthi_mcp.connections.sdk.session import FORGOTTEN, Session
+from saarthi_mcp.connections.sessions.session import FORGOTTEN, Session
 
 _LEAST_PATIENCE_SECONDS = 3
 
@@ -26,12 +26,12 @@ async def why_silent(session: Session, seconds: float) -> Failure | None:
 async def check_when_doubted(session: Session, timeout: Callable[[], float]) -> None:
     """A busy server gets the entry's whole timeout, and any message from it counts as a sign of life."""
     while await session.doubted.wait():
-        seconds, heard = max(timeout(), _LEAST_PATIENCE_SECONDS), session.link.incoming.received
+        seconds, heard = max(timeout(), _LEAST_PATIENCE_SECONDS), session.channel.received
         try:
             # Some servers ignore a ping, but each has answered this before, if only with an error.
             await session.request("tools/list", {}, Call(seconds))
         except Failure as failure:
-            silent = failure.kind == "timeout" and session.link.incoming.received == heard
+            silent = failure.kind == "timeout" and session.channel.received == heard
             if silent and not session.waits_for_a_person:
                 message = f"The server stopped answering, and was silent for another {seconds:g} s."
                 session.link.end(Failure("connection", message + session.link.last_words(), transient=True))

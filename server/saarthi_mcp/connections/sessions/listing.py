@@ -6,13 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from mcp_types import INVALID_PARAMS, METHOD_NOT_FOUND
-
 from saarthi_mcp.connections.catalog import Catalog, Kind
 from saarthi_mcp.connections.failure import Failure
-from saarthi_mcp.connections.sdk.pages import Listed, read_pages
-from saarthi_mcp.connections.sdk.session import Session
-from saarthi_mcp.connections.sdk.sorting import catalog_fields
+from saarthi_mcp.connections.sessions.pages import Listed, read_pages
+from saarthi_mcp.connections.sessions.session import Session
+from saarthi_mcp.connections.sessions.sorting import catalog_fields
+from saarthi_mcp.messages.spec import INVALID_PARAMS, METHOD_NOT_FOUND
 from saarthi_mcp.wire import Json
 
 KINDS: tuple[Kind, ...] = ("tools", "resources", "prompts")

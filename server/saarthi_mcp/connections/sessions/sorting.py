@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from mcp.shared.inbound import find_invalid_x_mcp_header
-from mcp_types import Tool
 from pydantic import ValidationError
 
 from saarthi_mcp.connections.catalog import Kind
+from saarthi_mcp.messages.shapes import Tool
 from saarthi_mcp.wire import Json
 
 
@@ -36,7 +35,11 @@ def _tool_fault(tool: Any, check_headers: bool) -> str | None:
         return f"{'.'.join(map(str, error['loc'])) or 'its definition'}: {error['msg'].lower()}"
     if schema.get("type", "object") != "object" or not isinstance(schema.get("properties", {}), dict):
         return "its inputSchema does not describe an object"
-    return find_invalid_x_mcp_header(schema) if check_headers else None
+    if not check_headers:
+        return None
+    from saarthi_mcp.connections.sdk.channel import argument_header_fault
+
+    return argument_header_fault(schema)
 
 
 def _having(key: str, items: list[Any]) -> list[Json]:

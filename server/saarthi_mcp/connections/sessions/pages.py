@@ -2,12 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from mcp_types import METHOD_NOT_FOUND
-
 from saarthi_mcp.connections.calls import Call
 from saarthi_mcp.connections.failure import Failure, SignInNeeded
-from saarthi_mcp.connections.sdk.session import Session
+from saarthi_mcp.connections.sessions.session import Session
 from saarthi_mcp.limits import ITEMS_PER_LIST
+from saarthi_mcp.messages.spec import METHOD_NOT_FOUND
 
 _MOST_EMPTY_PAGES = 200
 _LONGEST_TTL_SECONDS = 24 * 3600

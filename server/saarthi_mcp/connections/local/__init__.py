@@ -1,0 +1,1 @@
+"""Servers that are processes on this machine: Saarthi's own children, or the broker's."""
