@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from saarthi_mcp.cli import access, agents, approving, check, editing, using
+from saarthi_mcp.cli import access, agents, approving, check, editing, processes, using
 from saarthi_mcp.cli.gateway import ServeGateway, run_gateway
 from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import elicit, print_json, warn
@@ -27,6 +27,8 @@ _COMMANDS: dict[str, Callable[[Invocation], Awaitable[bool]]] = {
     "call": using.call,
     "test": using.test,
     "history": using.history,
+    "ps": processes.ps,
+    "stop": processes.stop,
     "check": check.check,
     "add": editing.add,
     "remove": editing.remove,

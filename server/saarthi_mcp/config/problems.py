@@ -52,6 +52,7 @@ SEVERITIES: dict[str, Severity] = {
     "invalid-tool": "warning",
     "list-failed": "warning",
     "stdout-noise": "warning",
+    "runs-twice": "warning",
     "needs-sign-in": "warning",
     "self-reference": "warning",
     "untrusted": "information",

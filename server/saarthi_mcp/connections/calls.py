@@ -1,9 +1,10 @@
 """A request in flight: its clock, and the way back to whoever made it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import count
 
 from saarthi_mcp.messages.peer import OnProgress
 from saarthi_mcp.wire import Json
@@ -13,6 +14,7 @@ OnLinkDone = Callable[[str], Awaitable[None]]
 CAP_IN_TIMEOUTS = 10
 # An alarm that rings this late means that the process was not running, so the server had no chance to be heard.
 _OVERSLEPT_SECONDS = 2
+new_ticket = count(1).__next__
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Relayed:
     draws_apps: bool = False
     # Gets the id of a link, once the server says that the visit to it is done.
     on_link_done: OnLinkDone | None = None
+    # Tells the clients of one gateway apart, where there may be several.
+    client: Hashable = None
 
 
 @dataclass(eq=False)
@@ -31,6 +35,8 @@ class Call:
     on_progress: OnProgress | None = None
     elicit: Elicit | None = None
     relayed: Relayed = field(default_factory=Relayed)
+    # Its place in line, where calls take turns. What Saarthi asks by itself has none, and does not wait.
+    ticket: int | None = None
 
     @property
     def is_callers(self) -> bool:

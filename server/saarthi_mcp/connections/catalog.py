@@ -19,3 +19,5 @@ class Catalog:
     set_aside: dict[str, str] = field(default_factory=dict)
     # The server reacts badly to the 2026-07-28 opening, so open with `initialize`.
     old_opening: bool = False
+    # False only if the server said so. A server may serve resources that it does not list.
+    serves_resources: bool = True

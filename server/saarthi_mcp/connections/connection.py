@@ -13,9 +13,10 @@ from saarthi_mcp.config.format.models import ServerConfig, Transport
 from saarthi_mcp.config.values.launch import Launch, StdioLaunch
 from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.context import Context
-from saarthi_mcp.connections.failure import LONGEST_WAIT_SECONDS, Failure, SignInNeeded
+from saarthi_mcp.connections.failure import LONGEST_WAIT_SECONDS, Dismissed, Failure, SignInNeeded
 from saarthi_mcp.connections.live_server import LiveServer
 from saarthi_mcp.connections.loading import load_sdk
+from saarthi_mcp.connections.usage import Usage
 
 if TYPE_CHECKING:
     from saarthi_mcp.connections.sessions.opening import Live
@@ -29,6 +30,11 @@ _OUTAGE_PAUSES, _FAULT_PAUSES = (2, 30), (30, 600)
 _LEAST_SECONDS_BETWEEN_TRIES = 1
 # Uptime after which earlier failures are forgotten. Proxies cut idle streams, so remote servers earn it sooner.
 _STABLE_SECONDS = {"stdio": 10.0, "streamable-http": 1.0, "sse": 1.0}
+_LINGER_SECONDS = 600
+# Some servers add tools just after their start, and an agent's first call often follows its first list.
+_AFTER_LISTING_SECONDS = 3
+# A call needs a moment between the server's start and being sent.
+_LEAST_IDLE_SECONDS = 1
 
 
 class Connection(LiveServer):
@@ -51,6 +57,12 @@ class Connection(LiveServer):
         self.tried = False
         # Agents have already been kept waiting for its first list.
         self.waited_for = False
+        # It runs only when it is needed.
+        self.lazy = config.lazy
+        # It has run and was let go, so only a new need starts it again.
+        self.rested = False
+        self._only_listing = False
+        self._usage = Usage(self._rest_unless_listing)
         self._on_change = on_change
         self._task = predecessor
         self._scope: anyio.CancelScope | None = None
@@ -70,15 +82,69 @@ class Connection(LiveServer):
         return self.expected_back or self.state not in ("failed", "needsSignIn")
 
     def start(self) -> None:
+        self._only_listing = False
+        self._begin()
+        self.follow_config()
+        self._usage.touch()
+
+    def start_to_list(self) -> None:
+        """A lazy server stops again once it is listed, unless it is wanted meanwhile."""
+        if self.state == "idle":
+            self._only_listing = self.lazy
+            self._begin()
+
+    @property
+    def is_in_use(self) -> bool:
+        return self.state != "idle" and not self._only_listing
+
+    def follow_config(self) -> None:
+        if self.live is None:
+            return
+        config, lease, turns = self.config, self.live.session.link.lease, self._usage.turns
+        # The broker counts a shared server's calls and users.
+        turns.limit, turns.one_owner = None if lease else config.concurrency, not self.live.session.modern
+        turns.let_in()
+        if lease:
+            linger = _LINGER_SECONDS if config.idle_timeout is None else config.idle_timeout
+            lease.set_terms(config.concurrency, None if self._only_listing else linger)
+        if self._only_listing:
+            self._usage.set_idle_time(_AFTER_LISTING_SECONDS)
+        elif lease or config.idle_timeout is None:
+            self._usage.set_idle_time(None)
+        else:
+            self._usage.set_idle_time(max(config.idle_timeout, _LEAST_IDLE_SECONDS))
+
+    def adopt_catalog(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._set(self.state, self.failure)
+
+    def _begin(self) -> None:
         if self.state == "idle" and not self.stopped:
             self._task = asyncio.create_task(self._run(self._task))
             self._set("starting")
 
-    def stop(self) -> asyncio.Future[None] | None:
-        """Returns what to wait for before the server's processes are gone."""
-        self.stopped, self.live = True, None
+    def _rest_unless_listing(self) -> None:
+        if self.live and self.live.lister.is_busy:
+            self._usage.touch()
+        elif self.live:
+            self._rest()
+
+    def _rest(self) -> None:
+        self._let_go()
+        self.rested, self.tried, self._ready_since, self._failures = True, False, None, 0
+        self._set("idle")
+
+    def _let_go(self) -> None:
+        self.live = None
+        self._usage.set_idle_time(None)
+        self._usage.end_waits()
         if self._scope:
             self._scope.cancel()
+
+    def stop(self) -> asyncio.Future[None] | None:
+        """Returns what to wait for before the server's processes are gone."""
+        self.stopped = True
+        self._let_go()
         self._wake()
         return self._task
 
@@ -121,12 +187,12 @@ class Connection(LiveServer):
         try:
             await load_sdk("saarthi_mcp.connections.sessions.opening")
             with anyio.CancelScope() as self._scope:
-                await self._keep_connected()
+                await self._keep_connected(self._scope)
         except Exception as error:
             self.tried = True
             self._set("failed", Failure("connection", f"Saarthi failed to run this server: {error!r}. Restart it."))
 
-    async def _keep_connected(self) -> None:
+    async def _keep_connected(self, scope: anyio.CancelScope) -> None:
         from saarthi_mcp.connections.sessions.handshake import Opening
         from saarthi_mcp.connections.sessions.opening import Attempt
 
@@ -134,6 +200,10 @@ class Connection(LiveServer):
         opened_old = False
 
         def on_end(failure: Failure) -> None:
+            if scope.cancel_called:
+                return None
+            if isinstance(failure, Dismissed):
+                return self._follow_dismissal(failure)
             if self._was_stable():
                 self._failures = 0
             self.live = self._ready_since = None
@@ -141,7 +211,10 @@ class Connection(LiveServer):
             if not other_handshake_is_next:
                 self.tried = True
             self._asked_to_wait = failure.retry_after > LONGEST_WAIT_SECONDS
-            self._set(self._state_after(failure), failure)
+            state = self._state_after(failure)
+            # The cached lists stand, and a call will say what is wrong.
+            gives_up = self._only_listing and self.catalog and state != "retrying"
+            return self._rest() if gives_up else self._set(state, failure)
 
         def on_ready(live: "Live") -> None:
             self._on_ready(live, opening.old_first)
@@ -151,13 +224,21 @@ class Connection(LiveServer):
             opened_old, earlier = opening.old_first, self.failure
             self._wanted.clear()
             failure = await attempt.run()
-            if self.stopped:
-                return
             on_end(failure)
+            if scope.cancel_called:
+                return
+            if isinstance(failure, Dismissed):
+                continue
             if self.state == "retrying" or not earlier or earlier.message != failure.message:
                 self.context.log.write("saarthi", failure.message)
             await self._pause(failure)
             self._failures += 1
+
+    def _follow_dismissal(self, dismissal: Dismissed) -> None:
+        if self.live:
+            self.context.log.write("saarthi", dismissal.message)
+        self.live = None
+        return self._set("starting") if dismissal.restarts else self._rest()
 
     def _state_after(self, failure: Failure) -> ConnectionState:
         if isinstance(failure, SignInNeeded):
@@ -202,6 +283,10 @@ class Connection(LiveServer):
         if self.catalog:
             live.lister.keep_until_listed(self.catalog)
         live.lister.on_change = publish_catalog
+        if lease := live.session.link.lease:
+            lease.on_change = lambda: self._set(self.state, self.failure)
+        self.follow_config()
+        self._usage.touch()
         publish_catalog()
         tools = len(live.lister.catalog.tools)
         self.context.log.write(

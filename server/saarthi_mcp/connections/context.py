@@ -1,12 +1,13 @@
 """What a connection needs from its surroundings, and how it reports back."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from saarthi_mcp.connections.calls import Elicit
 from saarthi_mcp.connections.log import ServerLog
 from saarthi_mcp.masking import Masker
+from saarthi_mcp.wire import Json
 
 PARENT_CONFIG_VARIABLE = "SAARTHI_PARENT_CONFIG"
 
@@ -22,6 +23,17 @@ class TokenFolder:
     issuer: str | None = None
 
 
+@dataclass(frozen=True)
+class Sharer:
+    """This front end, as a user of a shared server."""
+
+    state_folder: Path
+    # What the broker shows others of this front end and its entry.
+    describe: Callable[[], Json]
+    # Returns once the outdated shared servers have gone.
+    tidied: Callable[[], Awaitable[None]]
+
+
 @dataclass
 class Context:
     log: ServerLog
@@ -34,6 +46,7 @@ class Context:
     tokens: TokenFolder | None = None
     # If false, the server is not told that Saarthi has roots.
     offers_roots: bool = True
+    sharer: Sharer | None = None
 
 
 # The released name.

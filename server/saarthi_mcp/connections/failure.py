@@ -1,6 +1,7 @@
 """Why a connection or a request failed."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from saarthi_mcp.errors import ErrorKind, SaarthiError
@@ -58,6 +59,33 @@ class CodedError(SaarthiError):
     def __init__(self, kind: ErrorKind, message: str, code: int, data: Any, server: str = "") -> None:
         super().__init__(kind, message)
         self.code, self.data, self.server = code, data, server
+
+
+class Busy(Failure):
+    """The call was not sent, and is in line. Once its turn has come it is checked and sent again."""
+
+    def __init__(self, leave_line: Callable[[], None]) -> None:
+        super().__init__("request", "The server is busy with other calls. Try again.", never_ran=True)
+        self.turn = asyncio.Event()
+        self.leave_line = leave_line
+
+    async def wait(self, seconds: float) -> None:
+        try:
+            await asyncio.wait_for(self.turn.wait(), seconds)
+        except TimeoutError:
+            message = (
+                f"The call waited {seconds:g} s for its turn, and did not run. "
+                "Other calls keep the server busy. See who uses it with: saarthi-mcp ps"
+            )
+            raise Failure("request", message, kind="timeout") from None
+
+
+class Dismissed(Failure):
+    """Someone ended a shared server on purpose."""
+
+    def __init__(self, message: str, *, restarts: bool) -> None:
+        super().__init__("connection", message, transient=True)
+        self.restarts = restarts
 
 
 class SignInNeeded(Failure):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.lease import Lease
 from saarthi_mcp.messages.jsonrpc import RpcError
 from saarthi_mcp.messages.peer import OnNotification, OnProgress
 from saarthi_mcp.wire import Json
@@ -20,6 +21,7 @@ class SendOptions(TypedDict, total=False):
     on_progress: OnProgress
     cancel_on_abandon: bool
     headers: dict[str, str]
+    ticket: int
 
 
 class Channel(Protocol):
@@ -60,7 +62,15 @@ class Link:
     on_gap: Callable[[], None] = lambda: None
     # In place of the streams.
     channel: Channel | None = None
+    # Set if the server is shared.
+    lease: Lease | None = None
 
     def end(self, cause: Failure) -> None:
         if not self.ended.done():
             self.ended.set_result(cause)
+
+    def end_as_broken(self, message: str) -> None:
+        """The server runs but is of no use, so a new link must not lead to the same process."""
+        if self.lease:
+            self.lease.note_broken()
+        self.end(Failure("connection", message, transient=True))

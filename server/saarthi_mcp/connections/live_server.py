@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from saarthi_mcp.connections.calls import Call
-from saarthi_mcp.connections.catalog import Kind
+from saarthi_mcp.connections.catalog import Catalog, Kind
 from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.usage import Usage
 from saarthi_mcp.wire import Json
 
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 class LiveServer:
     # Set from the end of the handshake until the server goes away.
     live: "Live | None"
+    catalog: Catalog | None
+    _usage: Usage
 
     @property
     def is_connected(self) -> bool:
@@ -40,7 +43,12 @@ class LiveServer:
 
     @property
     def may_serve_resources(self) -> bool:
-        return self.live is None or self.live.lister.offers("resources")
+        return self.catalog is None or self.catalog.serves_resources
+
+    @property
+    def other_users(self) -> list[str]:
+        """Of a shared server."""
+        return lease.others if self.live and (lease := self.live.session.link.lease) else []
 
     @property
     def list_faults(self) -> Mapping[Kind, Failure]:
@@ -52,7 +60,7 @@ class LiveServer:
         return self.live.lister.unconfirmed_tools if self.live else None
 
     def announce_roots(self) -> None:
-        if self.live:
+        if self.live and not self.live.session.link.lease:
             self.live.session.roots_uptake.note_change()
             self.live.session.roots_changed.set()
 
@@ -95,7 +103,9 @@ class LiveServer:
         return self.live is live
 
     async def call_tool(self, tool: str, arguments: Json, call: Call) -> Json:
-        return await self._connected().call_tool(tool, arguments, call)
+        live = self._connected()
+        with self._usage.running(call):
+            return await live.call_tool(tool, arguments, call)
 
     async def request(self, method: str, params: Json, call: Call) -> Json:
         live = self._connected()
@@ -103,7 +113,8 @@ class LiveServer:
         may_complete = live.lister.offers("completions") or live.session.version < "2025"
         if method == "completion/complete" and not may_complete:
             return {"completion": {"values": []}}
-        return await live.session.request(method, params, call)
+        with self._usage.running(call):
+            return await live.session.request(method, params, call)
 
     def _connected(self) -> "Live":
         if self.live is None:

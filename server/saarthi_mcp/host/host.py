@@ -18,6 +18,7 @@ from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.log import ServerLog
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.state.caller import Caller
+from saarthi_mcp.host.state.census import Census, Twin
 from saarthi_mcp.host.state.changes import Changes
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.inbox import Inbox
@@ -26,6 +27,7 @@ from saarthi_mcp.host.state.recorder import Recorder
 from saarthi_mcp.host.state.recovery import keep_recovering
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.host.state.scrubbing import Scrubber
+from saarthi_mcp.host.state.sharing import SharedServers
 from saarthi_mcp.host.state.sign_in_service import SignInService
 from saarthi_mcp.host.state.supervisor import Supervisor
 from saarthi_mcp.host.state.tool_catalog import ToolCatalog
@@ -59,6 +61,8 @@ class Host(ReleasedHostAttributes):
         self.inbox, self.turns = Inbox(self.paths), Turns()
         self.catalog_cache = CatalogCache(self.paths, self.masker)
         self._supervisor = Supervisor(self.catalog_cache, self._context_for, self._on_server_change)
+        self.census = Census(self.paths, workspace, lambda: self.connections)
+        self._shared = SharedServers(self.paths, self.census)
         self._watcher = Watcher(self._on_files_changed)
         self._logs: dict[str, ServerLog] = {}
         self._sources: dict[Path, Source] = {}
@@ -71,6 +75,8 @@ class Host(ReleasedHostAttributes):
     async def running(self, *, serve: bool) -> AsyncIterator[Self]:
         """With `serve`, starts the servers and follows the files. Without, a server starts only when it is used."""
         self._serving = serve
+        if serve:
+            self.census.role = "gateway" if self.workspace.client else "editor"
         jobs = [self._watcher.run(), keep_recovering(self._after_sleep, self._retry_blocked)] if serve else []
         tasks = list(map(asyncio.create_task, jobs))
         try:
@@ -81,6 +87,8 @@ class Host(ReleasedHostAttributes):
             for task in tasks:
                 task.cancel()
             await self._supervisor.close()
+            await self._shared.tidied()
+            self.census.close()
             self.recorder.close()
             if tasks:
                 await asyncio.wait(tasks)
@@ -127,7 +135,15 @@ class Host(ReleasedHostAttributes):
         to_reconnect = self.sign_in_service.follow_changes(self.definitions, self.connections)
         autostart = self._serving and not (self.workspace.client and self.workspace.client.roots_are_due)
         left_out = {name for name, each in self.definitions.items() if self.permissions.leaves_out(each)}
-        self._supervisor.apply(self.definitions, {*restart, *to_reconnect}, autostart=autostart, left_out=left_out)
+        self._shared.follow(self.resolution, restart)
+        self._supervisor.apply(
+            self.definitions,
+            {*restart, *to_reconnect},
+            autostart=autostart,
+            left_out=left_out,
+            on_demand=self.workspace.client is not None,
+        )
+        self.census.note_change()
         self._logs = {name: log for name, log in self._logs.items() if name in self.definitions}
         for name in self.connections:
             self.note_tools(name)
@@ -172,21 +188,31 @@ class Host(ReleasedHostAttributes):
             raise SaarthiError("unavailable", "Saarthi is shutting down. Start it again.")
         return self.connections[name]
 
-    async def connected(self, name: str) -> Connection:
+    async def connected(self, name: str, *, only_to_list: bool = False) -> Connection:
         """Starts the server if need be, and waits for it through any restart."""
         started = time.monotonic()
         while True:
             connection = self.connection(name)
-            connection.start()
+            (connection.start_to_list if only_to_list else connection.start)()
             if connection.takes_requests:
                 return connection
             out_of_time = time.monotonic() - started > max(connection.config.timeout, _LEAST_WAIT_SECONDS)
             gave_up = connection.state in ("failed", "needsSignIn") or (out_of_time and connection.tried)
             if connection.failure and gave_up:
                 outlook = "\nSaarthi keeps trying to reach it." if self._serving and connection.expected_back else ""
-                error = self._unavailable(name, connection.state, connection.failure.message + outlook)
+                error = self._unavailable(name, connection.state, self.explain(connection) + outlook)
                 raise SaarthiError("tooLarge", error.message) if connection.failure.kind == "tooLarge" else error
             await connection.changed()
+
+    def explain(self, connection: Connection) -> str:
+        """Its failure's message, and that another process runs the same server, if that may be the cause."""
+        assert connection.failure
+        twin = self.twin_behind_failure(connection)
+        return f"{connection.failure.message}\n{twin.explanation}" if twin else connection.failure.message
+
+    def twin_behind_failure(self, connection: Connection) -> Twin | None:
+        has_started = connection.failure and connection.failure.step != "command"
+        return self.census.twin_of(connection.launch) if has_started else None
 
     async def revive(self, name: str) -> None:
         """Someone wants the server now, so whatever kept it from running is given another try."""
@@ -202,6 +228,8 @@ class Host(ReleasedHostAttributes):
         if self._serving:
             unlock_is_due = time.monotonic() - self._reloaded_at > _SECONDS_BETWEEN_UNLOCKS
             self._retry_blocked(open_vault=unlock_is_due and bool(self.resolution.vault_fault))
+            if self.workspace.client and not self.workspace.client.roots_are_due:
+                self._supervisor.refresh_stale_lists()
 
     def note_tools(self, name: str) -> None:
         """Lets the rules know what a server's tools are called, and pins those that are allowed."""
@@ -214,13 +242,13 @@ class Host(ReleasedHostAttributes):
             except SaarthiError as error:
                 logging.getLogger(__name__).warning(error.message)
 
-    async def settle(self, names: Collection[str], seconds: float | None = None) -> None:
+    async def settle(self, names: Collection[str], seconds: float | None = None, *, only_to_list: bool = False) -> None:
         """Waits until these servers are connected or have failed."""
 
         async def attempt(name: str) -> None:
             with suppress(SaarthiError):
                 if not self.permissions.leaves_out(self.definition(name)):
-                    await self.connected(name)
+                    await self.connected(name, only_to_list=only_to_list)
 
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
@@ -254,10 +282,11 @@ class Host(ReleasedHostAttributes):
         record = self.sign_in_service.record(definition.launch)
         return Context(
             self.log(definition.name),
-            lambda: [*filter(None, [self.workspace.task_dir]), *self.workspace.folders],
+            lambda: self.workspace.roots,
             partial(self.user.masked(self.masker).ask_for_input, definition.name),
             self.paths.global_file,
             self.sign_in_service.token_folder(record) if record and record.signed_in_at else None,
+            sharer=self._shared.sharer_for(definition),
         )
 
     def _note_watched_paths(self, name: str, definition: Definition) -> None:
@@ -277,6 +306,7 @@ class Host(ReleasedHostAttributes):
         self.reload({name for path in paths for name in self._restarted_by.get(path, ())})
 
     def _on_server_change(self, name: str) -> None:
+        self.census.note_change()
         self.note_tools(name)
         self.tool_catalog.invalidate()
         self.changes.add([name])

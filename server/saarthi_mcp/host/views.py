@@ -54,7 +54,8 @@ class SignInStatus(TypedDict):
 
 class Server(TypedDict):
     """`disabled`, `timeout` and `permission` are the entry's own fields. `tokens` estimates its tools' cost.
-    `hides` is the entry of the same name that would be used without this one.
+    `hides` is the entry of the same name that would be used without this one. A shared server has `sharedWith`:
+    its other users, while this front end is one too.
     """
 
     name: str
@@ -79,6 +80,7 @@ class Server(TypedDict):
     pid: NotRequired[int]
     protocolVersion: NotRequired[str]
     hides: NotRequired[EntryPlace]
+    sharedWith: NotRequired[list[str]]
 
 
 class SettingsView(TypedDict):

@@ -18,6 +18,7 @@ from saarthi_mcp.protocol.table import Request
 
 _LOG_LINES_SHOWN = 30
 _NOT_NOW = {"title": "Not now"}
+_RESTART = {"title": "Restart"}
 _TRUST_SERVER = {"title": "Trust this server"}
 _TRUST_FOLDER = {"title": "Trust the whole folder"}
 
@@ -28,16 +29,14 @@ def register_commands(server: LanguageServer, editor: LspFrontEnd, documents: Do
     # These commands also serve editors that know nothing of saarthi/didStartLogin.
     request = partial(invoke, Request(host, replace(host.user, open_url=editor.open_url), editor))
 
+    async def choose(message: str, *actions: object) -> object:
+        question = {"type": types.MessageType.Warning.value, "message": message, "actions": list(actions)}
+        return (await editor.rpc.ask(types.WINDOW_SHOW_MESSAGE_REQUEST, question)).get("result")
+
     @server.command("saarthi.action.trust")
     async def trust(name: str) -> None:
         prompt = await request("describeTrust", server=name)
-        actions = [_NOT_NOW, _TRUST_SERVER, _TRUST_FOLDER]
-        question = {
-            "type": types.MessageType.Warning.value,
-            "message": f'Trust "{name}"?\n{prompt["text"]}',
-            "actions": actions,
-        }
-        chosen = (await editor.rpc.ask(types.WINDOW_SHOW_MESSAGE_REQUEST, question)).get("result")
+        chosen = await choose(f'Trust "{name}"?\n{prompt["text"]}', _NOT_NOW, _TRUST_SERVER, _TRUST_FOLDER)
         if chosen == _TRUST_SERVER:
             await request("trust", server=name, digest=prompt["digest"])
         elif chosen == _TRUST_FOLDER:
@@ -45,7 +44,13 @@ def register_commands(server: LanguageServer, editor: LspFrontEnd, documents: Do
 
     @server.command("saarthi.action.restart")
     async def restart(name: str) -> None:
-        await request("restartServer", server=name)
+        warning = (await request("describeRestart", server=name)).get("warning")
+        if warning is None or await choose(warning, _NOT_NOW, _RESTART) == _RESTART:
+            await request("restartServer", server=name)
+
+    @server.command("saarthi.action.start")
+    async def start(name: str) -> None:
+        await request("listTools", server=name, wait=True)
 
     @server.command("saarthi.action.enable")
     async def enable(name: str) -> None:

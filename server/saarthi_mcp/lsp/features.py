@@ -125,7 +125,9 @@ def _lenses(server: Server) -> Iterable[Json]:
     if server.get("signIn", {}).get("needed"):
         yield _command("Sign in", "signIn", name)
     if not is_incomplete and state != "untrusted":
-        yield _command("Start" if state == "idle" else "Restart", "restart", name)
+        # Starting a shared server only joins it, where others may be using it.
+        joins = state == "idle" and "sharedWith" in server
+        yield _command("Start" if state == "idle" else "Restart", "start" if joins else "restart", name)
     yield _command("Enable", "enable", name) if server["disabled"] else _command("Disable", "disable", name)
 
 

@@ -1,14 +1,14 @@
 """Methods about servers and their state."""
 
 import asyncio
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
 from saarthi_mcp.config.agents.table import AgentId
 from saarthi_mcp.config.format.models import Scope
-from saarthi_mcp.host.inspection import examining, status
-from saarthi_mcp.host.manage import trusting
+from saarthi_mcp.host.inspection import examining, processes, status
+from saarthi_mcp.host.manage import stopping, trusting
 from saarthi_mcp.host.serving import snippets
 from saarthi_mcp.host.views import ServerList, TestReport
 from saarthi_mcp.protocol.table import Done, Endpoint, Params, Request, method, path_of
@@ -43,6 +43,29 @@ async def restart_server(request: Request, params: RestartParams) -> Done:
     """Reads the files again and restarts one server, or all. Answers at once."""
     request.host.restart(params.server)
     return {}
+
+
+class RestartWarning(TypedDict):
+    warning: NotRequired[str]
+
+
+@method
+async def describe_restart(request: Request, params: RestartParams) -> RestartWarning:
+    """What to tell the user before `restartServer`, if others use a shared server that it would restart."""
+    warning = processes.restart_warning(request.host, params.server)
+    return {"warning": warning} if warning else {}
+
+
+@method
+async def list_processes(request: Request, params: NoParams) -> processes.ProcessList:
+    """Every Saarthi process and its local servers, with their users and memory."""
+    return processes.list_processes(request.host)
+
+
+@method
+async def stop_servers(request: Request, params: RestartParams) -> stopping.StoppedServers:
+    """Ends the shared servers of this name, or all, in every project. Answers once they have gone."""
+    return await stopping.stop_shared(request.host, params.server)
 
 
 class TestParams(ServerParams):

@@ -41,6 +41,16 @@ class CatalogCache:
                 _remove_old_files(folder)
                 self._pruned = True
 
+    def listed_at(self, fingerprint: str) -> float:
+        """When a server last gave these lists, or 0."""
+        with suppress(OSError):
+            return (self._paths.state / _FOLDER / fingerprint).stat().st_mtime
+        return 0
+
+    def confirm(self, fingerprint: str) -> None:
+        with suppress(OSError):
+            os.utime(self._paths.state / _FOLDER / fingerprint)
+
     def was_mute(self, fingerprint: str) -> bool:
         return os.path.exists(self._mute_mark(fingerprint))
 

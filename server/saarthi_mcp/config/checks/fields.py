@@ -94,6 +94,9 @@ def _transport_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]
                 message = f'"{key}" has no effect on a {"local" if stdio else "remote"} server. {place}'
                 fix = None if states_any(entry.fields[key]) else entry.removing(f'Remove "{key}"', key)
                 yield problem("ignored-field", entry.at(key).label, message, fix)
+    if not stdio and config.shared:
+        message = '"shared" has no effect on a remote server, which has no process here.'
+        yield problem("ignored-field", entry.at("shared").label, message, entry.removing('Remove "shared"', "shared"))
     if not stdio and config.url:
         yield from _url_problems(entry, config, config.url)
 

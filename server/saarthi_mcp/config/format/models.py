@@ -35,6 +35,7 @@ Roots = Annotated[
     WithJsonSchema({"anyOf": [{"type": "array", "items": {"type": "string"}}, {"const": False}]}),
 ]
 Seconds = Annotated[float, Field(ge=1, le=3600)]
+_YEAR_SECONDS = 365 * 24 * 3600
 
 
 def _field(description: str, default: Any = None) -> Any:
@@ -90,7 +91,15 @@ class ServerConfig(Model):
         "If absent: the workspace folders, or none if `args` name a folder."
     )
     disabled: bool = _field("Keeps the entry without running it.", False)
-    lazy: bool = _field("Starts on first use. Its tools are listed from the cache meanwhile.", False)
+    lazy: bool = _field(
+        "Starts on first use. Its tools are listed from the cache meanwhile. A gateway does that unless this is false.",
+        False,
+    )
+    shared: bool = _field("Windows, gateways and CLI calls that would run it alike use one process.", False)
+    idle_timeout: Annotated[float, Field(ge=0, le=_YEAR_SECONDS)] | None = _field(
+        "Seconds without a call after which it stops. A shared server outlives its last user by this: 600 if absent."
+    )
+    concurrency: Annotated[int, Field(ge=1)] | None = _field("The most calls that run at once. The others wait.")
     timeout: Seconds = _field("Seconds without an answer or progress. A call ends at ten times this.", 60)
     connect_timeout: Seconds | None = _field("Seconds per attempt to connect: 10 for remote, 60 for stdio.")
     permission: Permission | None = _field("The rule for all tools that have none of their own.")

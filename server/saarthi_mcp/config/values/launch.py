@@ -21,6 +21,8 @@ class StdioLaunch:
     cwd: Path
     # None if the entry does not say.
     roots: tuple[Path, ...] | None = None
+    # Set if the server is shared. Its roots cannot change while it runs, as its other users rely on them.
+    shared_roots: tuple[Path, ...] | None = None
 
     @cached_property
     def fingerprint(self) -> str:

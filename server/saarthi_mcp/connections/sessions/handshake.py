@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from saarthi_mcp.connections.failure import Failure, SignInNeeded
+from saarthi_mcp.connections.lease import Handshake
 from saarthi_mcp.connections.link import SendOptions
 from saarthi_mcp.connections.sessions.session import CLIENT_INFO, ELICITATION, Session
 from saarthi_mcp.messages.spec import (
@@ -27,7 +28,19 @@ class Opening:
 
 
 async def shake_hands(session: Session, opening: Opening) -> Json:
-    """Returns the server's introduction: its capabilities and instructions."""
+    """Returns the server's introduction: its capabilities and instructions. A shared server is asked only once."""
+    lease = session.link.lease
+    if lease and lease.handshake:
+        session.version, introduction, opening.old_first = lease.handshake
+        return introduction
+    introduction = await _find_version(session, opening)
+    if lease:
+        made = Handshake(session.version, introduction, opening.old_first)
+        lease.note_handshake(made, questions_name_their_call=session.modern)
+    return introduction
+
+
+async def _find_version(session: Session, opening: Opening) -> Json:
     if opening.old_first or session.link.transport == "sse":
         try:
             return await _initialize(session)

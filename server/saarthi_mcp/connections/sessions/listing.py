@@ -33,7 +33,8 @@ class Lister:
     def __init__(self, session: Session, introduction: Json, seconds: Callable[[], float]) -> None:
         capabilities, instructions = introduction.get("capabilities"), introduction.get("instructions")
         self._capabilities = capabilities if isinstance(capabilities, dict) else {}
-        self.catalog = Catalog(instructions=instructions if isinstance(instructions, str) else None)
+        instructions = instructions if isinstance(instructions, str) else None
+        self.catalog = Catalog(instructions=instructions, serves_resources=self.offers("resources"))
         self.on_change: Callable[[], None] = lambda: None
         self._session, self._seconds = session, seconds
         self._stale = {kind: asyncio.Event() for kind in KINDS}
@@ -98,6 +99,10 @@ class Lister:
         self._listed[kind].clear()
         self._routine.add(kind)
         return True
+
+    @property
+    def is_busy(self) -> bool:
+        return any(self._is_listing(kind) and kind not in self._routine for kind in KINDS)
 
     def _is_listing(self, kind: Kind) -> bool:
         return self._stale[kind].is_set() or self._locks[kind].locked()

@@ -34,8 +34,7 @@ async def check_when_doubted(session: Session, timeout: Callable[[], float]) -> 
             silent = failure.kind == "timeout" and session.channel.received == heard
             if silent and not session.waits_for_a_person:
                 message = f"The server stopped answering, and was silent for another {seconds:g} s."
-                session.link.end(Failure("connection", message + session.link.last_words(), transient=True))
+                session.link.end_as_broken(message + session.link.last_words())
             elif failure.code is not None and FORGOTTEN.search(failure.message):
-                message = f"The server no longer knows this session. {failure.message}"
-                session.link.end(Failure("connection", message, transient=True))
+                session.link.end_as_broken(f"The server no longer knows this session. {failure.message}")
         session.doubted.clear()

@@ -18,6 +18,7 @@ from saarthi_mcp.connections.failure import Failure, SignInNeeded, Step, transpo
 from saarthi_mcp.connections.link import Link
 from saarthi_mcp.connections.loading import load_sdk
 from saarthi_mcp.connections.local.own import own_link
+from saarthi_mcp.connections.local.shared import shared_link
 from saarthi_mcp.connections.replies import unreadable
 from saarthi_mcp.connections.sessions.handshake import Opening, shake_hands
 from saarthi_mcp.connections.sessions.listing import KINDS, Lister
@@ -89,7 +90,7 @@ class Attempt:
         roots = fixed_roots(self.launch)
         if roots is None:
             return self.context
-        if self.launch.roots is None:
+        if self.launch.roots is None and not roots and self.context.roots():
             self.context.log.write(
                 "saarthi", 'It gets no roots, as its entry names a folder. Set "roots" to offer some.'
             )
@@ -97,7 +98,7 @@ class Attempt:
 
     def _link(self, transport: Transport) -> AbstractAsyncContextManager[Link]:
         if not isinstance(self.launch, RemoteLaunch):
-            return own_link(self.launch, self.context)
+            return (own_link if self.launch.shared_roots is None else shared_link)(self.launch, self.context)
         from saarthi_mcp.connections.sdk.remote import remote_link
 
         return remote_link(self.launch, transport, self.context)

@@ -3,19 +3,20 @@
 import asyncio
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from saarthi_mcp import __version__
 from saarthi_mcp.connections import apps
-from saarthi_mcp.connections.calls import Call, Clock
+from saarthi_mcp.connections.calls import CAP_IN_TIMEOUTS, Call, Clock
 from saarthi_mcp.connections.context import Context
-from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.failure import Busy, Failure
 from saarthi_mcp.connections.link import Channel, Link, SendOptions
 from saarthi_mcp.connections.replies import as_text
 from saarthi_mcp.connections.sessions import errors
-from saarthi_mcp.connections.sessions.roots import RootsUptake
+from saarthi_mcp.connections.sessions.roots import RootsUptake, roots_result
 from saarthi_mcp.connections.sessions.visits import OpenLinks, required_links
 from saarthi_mcp.messages.jsonrpc import RpcError
 from saarthi_mcp.messages.spec import (
@@ -79,6 +80,8 @@ class Session:
             async with timeout:
                 clock.restart()
                 options: SendOptions = {"on_progress": on_progress, "headers": dict(headers or {})}
+                if call.ticket is not None:
+                    options["ticket"] = call.ticket
                 return await self._until_complete(method, self._with_meta(params, call), options, call, clock)
         except Failure as failure:
             self._open_links.note(required_links(failure.data), call)
@@ -135,7 +138,8 @@ class Session:
         """Since 2026-07-28 a server asks for input by answering early, and expects the request again."""
         supplied: Json = {}
         for round_number in range(_MOST_INPUT_ROUNDS):
-            result = await self.send(method, params | supplied, options)
+            send = partial(self.send, method, params | supplied, options)
+            result = await (_in_turn(send, call, clock) if round_number else send())
             if result.get("resultType") != "input_required":
                 return self._complete(result)
             supplied = {"requestState": result["requestState"]} if "requestState" in result else {}
@@ -162,7 +166,7 @@ class Session:
     async def _supply(self, request: Any, call: Call | None) -> Json:
         match request:
             case {"method": "roots/list"}:
-                return {"roots": [{"uri": folder.as_uri(), "name": folder.name} for folder in self.context.roots()]}
+                return roots_result(self.context.roots())
             case {"method": "elicitation/create", "params": dict() as params}:
                 self._open_links.note([params], call)
                 answer = await (call.elicit if call and call.elicit else self.context.elicit)(params)
@@ -205,6 +209,20 @@ def _over_streams(link: Link) -> Channel:
     from saarthi_mcp.connections.sdk.channel import SdkChannel
 
     return SdkChannel(link)
+
+
+async def _in_turn(send: Callable[[], Awaitable[Json]], call: Call, clock: Clock) -> Json:
+    """A call that has begun waits here, as its caller would send it again from the start."""
+    while True:
+        try:
+            return await send()
+        except Busy as busy:
+            try:
+                with clock.paused():
+                    await busy.wait(CAP_IN_TIMEOUTS * call.seconds)
+            except BaseException:
+                busy.leave_line()
+                raise
 
 
 async def _all_set(events: list[asyncio.Event]) -> None:

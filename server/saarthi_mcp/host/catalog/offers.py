@@ -48,13 +48,13 @@ async def wait_for_lists(host: Host, kind: Kind, server: str | None) -> None:
         names = [name for name, each in host.connections.items() if not _sleeps_with_cache(each)]
     else:
         names = [host.definition(server).name]
-    await host.settle(names)
+    await host.settle(names, only_to_list=server is None)
     await refresh_lists(host, kind, names)
     await settle_lists(host, kind, names)
 
 
 def _sleeps_with_cache(connection: Connection) -> bool:
-    return connection.config.lazy and connection.state == "idle" and connection.catalog is not None
+    return connection.lazy and connection.state == "idle" and connection.catalog is not None
 
 
 async def settle_lists(host: Host, kind: Kind, names: Collection[str]) -> None:

@@ -12,6 +12,7 @@ from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, Related, problem
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection.live_checks import live_problems, unknown_tools
+from saarthi_mcp.host.inspection.twins import twin_problems
 from saarthi_mcp.host.state.definitions import UNTRUSTED, Definition
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.jsonc.edits import Editor
@@ -38,7 +39,8 @@ def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
             problems += _hints(resolution, definition)
         connection = host.connections.get(name)
         if connection and connection.launch == definition.launch:
-            problems += live_problems(definition, connection)
+            problems += live_problems(definition, connection, host.twin_behind_failure(connection))
+            problems += twin_problems(host, definition, connection)
     masked = (
         each if (text := host.masker.text(each.message)) == each.message else replace(each, message=text)
         for each in problems

@@ -11,6 +11,8 @@ from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.host.catalog.arguments import mismatches
+from saarthi_mcp.host.inspection.twins import sharing_fix
+from saarthi_mcp.host.state.census import Twin
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import Node
@@ -18,14 +20,16 @@ from saarthi_mcp.jsonc.tree import Node
 _MOST_SUGGESTIONS = 20
 
 
-def live_problems(definition: Definition, connection: Connection) -> Iterator[Problem]:
+def live_problems(definition: Definition, connection: Connection, twin: Twin | None = None) -> Iterator[Problem]:
     name, label, failure = definition.name, definition.entry.node.label, connection.failure
     show_log = Fix("Show the log", action="showLog", subject=name)
     if isinstance(failure, SignInNeeded):
         yield problem("needs-sign-in", label, failure.message, Fix("Sign in", action="signIn", subject=name))
     elif failure:
         at = definition.entry.at("command" if definition.config.transport == "stdio" else "url")
-        yield problem("start-failed", at, failure.message, Fix("Restart", action="restart", subject=name), show_log)
+        message = f"{failure.message}\n{twin.explanation}" if twin else failure.message
+        restart = Fix("Restart", action="restart", subject=name)
+        yield problem("start-failed", at, message, twin and sharing_fix(definition, twin), restart, show_log)
     if connection.prints_noise:
         message = "The server prints other text on stdout. Saarthi skips it, but it should go to stderr."
         yield problem("stdout-noise", label, message, show_log)

@@ -6,6 +6,7 @@ from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import Transport
 from saarthi_mcp.config.values.launch import RemoteLaunch
+from saarthi_mcp.config.values.sharing import is_shared
 from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.host.catalog.offers import catalogs, tool_tokens
 from saarthi_mcp.host.host import Host
@@ -76,7 +77,7 @@ def state_of(host: Host, definition: Definition) -> tuple[State, Cause | None]:
             return connection.state, {"code": "list-failed", "message": host.masker.text(failures[0])}
         return connection.state, None
     code = "needs-sign-in" if isinstance(connection.failure, SignInNeeded) else "start-failed"
-    return connection.state, {"code": code, "message": host.masker.text(connection.failure.message)}
+    return connection.state, {"code": code, "message": host.masker.text(host.explain(connection))}
 
 
 def missing_secrets(definition: Definition) -> list[str]:
@@ -116,6 +117,8 @@ def describe_server(host: Host, definition: Definition) -> Server:
         pid=connection and connection.pid,
         protocolVersion=connection and connection.protocol_version,
     )
+    if is_shared(definition.launch):
+        view["sharedWith"] = connection.other_users if connection else []
     launch = definition.launch
     if isinstance(launch, RemoteLaunch) and not launch.authorizes_itself:
         record = host.sign_in_service.record(definition.launch)

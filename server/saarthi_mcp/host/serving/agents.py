@@ -34,7 +34,7 @@ async def warm_up(host: Host) -> None:
     )
     cold = [each for each in wanted if each.catalog is None]
     for connection in cold:
-        connection.start()
+        connection.start_to_list()
     awaited = [each for each in cold if not each.waited_for]
     await asyncio.gather(*(_wait_for_first_list(host, each) for each in awaited))
     # One that was replaced meanwhile, as when the client's roots came, has a successor to wait for.

@@ -5,7 +5,7 @@ from typing import get_args
 
 from saarthi_mcp.config.nearest import did_you_mean
 from saarthi_mcp.connections import apps
-from saarthi_mcp.connections.calls import Call
+from saarthi_mcp.connections.calls import Call, new_ticket
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.asking import approving
@@ -14,6 +14,7 @@ from saarthi_mcp.host.asking.prompts import auto_notice
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.catalog.arguments import mismatches, require_fit, require_sendable
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.inspection import twins
 from saarthi_mcp.host.serving.steps import Checked, ToolCall, sending
 from saarthi_mcp.host.signin import sign_in
 from saarthi_mcp.host.state.caller import Caller
@@ -83,8 +84,9 @@ class _ServerCall(ToolCall):
 
     async def send(self, checked: Checked) -> Json:
         connection = self.host.connection(self.server)
-        call = _call_for(self.host, self.server, self.caller)
-        return await connection.call_tool(self.tool, checked.arguments, call)
+        call = _call_for(self.host, self.server, self.caller, self.ticket)
+        result = await connection.call_tool(self.tool, checked.arguments, call)
+        return twins.with_clash_explained(self.host, self.server, result)
 
     def _rules(self) -> ServerRules:
         return _rules(self.host, self.server, self.caller.profile)
@@ -179,8 +181,9 @@ async def request(host: Host, server: str, method: str, params: Json, caller: Ca
         connection = await host.connected(server)
         # The rules may have changed during the wait.
         refuse_denied_server()
-        return await connection.request(method, params, _call_for(host, server, caller))
+        return await connection.request(method, params, _call_for(host, server, caller, ticket))
 
+    ticket = new_ticket()
     require_sendable(params)
     await host.revive(server)
     return await sending(host, server, attempt)
@@ -190,10 +193,10 @@ def _rules(host: Host, server: str, profile: str | None) -> ServerRules:
     return host.permissions.rules(host.definition(server), profile)
 
 
-def _call_for(host: Host, server: str, caller: Caller) -> Call:
+def _call_for(host: Host, server: str, caller: Caller, ticket: int) -> Call:
     caller = caller.masked(host.masker)
     seconds = host.connection(server).config.timeout
-    return Call(seconds, caller.on_progress, partial(caller.ask_for_input, server), caller.relayed)
+    return Call(seconds, caller.on_progress, partial(caller.ask_for_input, server), caller.relayed, ticket)
 
 
 # The released name.

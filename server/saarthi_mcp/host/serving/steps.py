@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from saarthi_mcp.connections.failure import CodedError, Failure, SignInNeeded
+from saarthi_mcp.connections.calls import CAP_IN_TIMEOUTS, new_ticket
+from saarthi_mcp.connections.failure import Busy, CodedError, Failure, SignInNeeded
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.asking.approving import Inquiry, Unanswered, approve, settle_earlier_attempt
 from saarthi_mcp.host.asking.posting import is_left_over
@@ -51,6 +52,7 @@ class ToolCall(ABC):
         }
         if caller.agent:
             self.record["agent"] = caller.agent
+        self.ticket = new_ticket()
         self._approved: Checked | None = None
 
     @abstractmethod
@@ -130,7 +132,7 @@ async def _resending(host: Host, server: str, attempt: Callable[[], Awaitable[Js
     resends = 0
     while True:
         try:
-            return await attempt()
+            return await _in_turn(host, server, attempt)
         except SignInNeeded as need:
             raise sign_in.report_need(host, server, need) from None
         except Failure as failure:
@@ -138,3 +140,18 @@ async def _resending(host: Host, server: str, attempt: Callable[[], Awaitable[Js
                 raise
             resends += 1
             await asyncio.sleep(0)
+
+
+async def _in_turn(host: Host, server: str, attempt: Callable[[], Awaitable[Json]]) -> Json:
+    """A call that had to wait begins again, so the rules of the moment when it is sent apply."""
+    place: Busy | None = None
+    try:
+        while True:
+            try:
+                return await attempt()
+            except Busy as busy:
+                place = busy
+            await place.wait(CAP_IN_TIMEOUTS * host.definition(server).config.timeout)
+    finally:
+        if place:
+            place.leave_line()

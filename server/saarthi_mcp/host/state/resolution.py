@@ -15,6 +15,7 @@ from saarthi_mcp.config.format.models import Settings, WrittenProfile
 from saarthi_mcp.config.problems import Problem, first_error
 from saarthi_mcp.config.values.commands import program_name
 from saarthi_mcp.config.values.launch import StdioLaunch
+from saarthi_mcp.config.values.sharing import as_shared
 from saarthi_mcp.config.values.variables import Variables
 from saarthi_mcp.host.state.definitions import Block, Definition, Replaced, folder_key
 from saarthi_mcp.host.state.workspace import Source, Workspace
@@ -78,6 +79,8 @@ class Resolution:
         usable = complete and not any(each.code in _STOPS_CHECKS for each in entry.problems)
         if config and usable and not config.disabled:
             definition.launch, definition.machine_problems = machine.check(entry, config)
+        if config and config.shared and isinstance(definition.launch, StdioLaunch):
+            definition.launch = as_shared(definition.launch, self.workspace.roots)
         if config and folder and not self.workspace.trust_project:
             trusted = self.grants.folders.get(key)
             replaced = definition.replaces and definition.replaces.entry.config

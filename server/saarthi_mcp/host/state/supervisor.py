@@ -1,13 +1,13 @@
 """Makes the running servers match the wanted ones. The only place that starts or stops one."""
 
 import asyncio
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from saarthi_mcp.config.values.launch import Launch, in_any_folder
-from saarthi_mcp.connections.catalog import Catalog
+from saarthi_mcp.config.values.launch import Launch
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.connections.context import Context
+from saarthi_mcp.host.state.cached_lists import CachedLists
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.storage.cache import CatalogCache
 
@@ -29,7 +29,8 @@ class Supervisor:
         self, cache: CatalogCache, context_for: Callable[[Definition], Context], on_change: Callable[[str], None]
     ) -> None:
         self.connections: dict[str, Connection] = {}
-        self._cache, self._context_for, self._on_change = cache, context_for, on_change
+        self._lists, self._context_for, self._on_change = CachedLists(cache), context_for, on_change
+        self._left_out: Collection[str] = ()
         self._leaving: dict[str, asyncio.Future[None]] = {}
 
     def apply(
@@ -39,10 +40,15 @@ class Supervisor:
         *,
         autostart: bool,
         left_out: Collection[str] = (),
+        on_demand: bool = False,
     ) -> None:
-        """A server that is `left_out` keeps an idle connection, so that a call to a cached tool is told why not."""
-        in_use = {name for name, each in self.connections.items() if each.state != "idle"}
-        restart = {*restart, *in_use.intersection(left_out)}
+        """A server that is `left_out` keeps an idle connection, so that a call to a cached tool is told why not.
+
+        With `on_demand`, a server is lazy unless its entry says otherwise, and its lists are kept fresh unasked.
+        """
+        in_use = {name for name, each in self.connections.items() if each.is_in_use}
+        awake = {name for name, each in self.connections.items() if each.state != "idle"}
+        restart, self._left_out = {*restart, *awake.intersection(left_out)}, left_out
         wanted = {
             name: each.launch for name, each in definitions.items() if each.launch and self._may_run(each, restart)
         }
@@ -54,12 +60,28 @@ class Supervisor:
         for name in steps.create:
             self.connections[name] = self._create(definitions[name], wanted[name])
         for name, connection in self.connections.items():
-            connection.config = definitions[name].config
-            is_due = (autostart and not connection.config.lazy) or (name in in_use and name in restart)
-            if is_due and name not in left_out:
+            config = connection.config = definitions[name].config
+            connection.lazy = config.lazy if "lazy" in config.model_fields_set else on_demand
+            connection.follow_config()
+            if name in left_out:
+                continue
+            is_eager = autostart and not connection.lazy and not connection.rested
+            if (is_eager and not connection.is_in_use) or (name in in_use and name in restart):
                 connection.start()
+            elif autostart and on_demand and (connection.catalog is None or name in restart):
+                connection.start_to_list()
+        if autostart and on_demand:
+            self.refresh_stale_lists()
+
+    def refresh_stale_lists(self) -> None:
+        def sleepers() -> Iterator[Connection]:
+            wanted = (each for name, each in self.connections.items() if name not in self._left_out)
+            return (each for each in wanted if each.state == "idle" and each.lazy)
+
+        self._lists.refresh_soon(sleepers)
 
     async def close(self) -> None:
+        self._lists.close()
         self.apply({}, (), autostart=False)
         if self._leaving:
             await asyncio.wait(self._leaving.values())
@@ -74,24 +96,11 @@ class Supervisor:
         return definition.block.state == "failed" and running.launch == definition.launch
 
     def _create(self, definition: Definition, launch: Launch) -> Connection:
-        name, saved = definition.name, self._cached(launch)
-
         def on_change(connection: Connection) -> None:
-            nonlocal saved
-            if connection.catalog and connection.catalog is not saved:
-                if saved is None:
-                    self._cache.note_answered(in_any_folder(launch))
-                if connection.catalog != saved:
-                    self._cache.put(launch.fingerprint, vars(connection.catalog))
-                saved = connection.catalog
-            self._on_change(name)
+            self._lists.save(connection)
+            self._on_change(definition.name)
 
-        context = self._context_for(definition)
-        return Connection(launch, definition.config, context, saved, on_change, self._leaving.get(name))
-
-    def _cached(self, launch: Launch) -> Catalog | None:
-        stored = self._cache.get(launch.fingerprint)
-        try:
-            return Catalog(**stored) if stored else None
-        except TypeError:
-            return None
+        context, predecessor = self._context_for(definition), self._leaving.get(definition.name)
+        connection = Connection(launch, definition.config, context, None, on_change, predecessor)
+        self._lists.load(connection)
+        return connection

@@ -33,6 +33,10 @@ class Workspace:
     def first_folder(self) -> Path:
         return self.folders[0] if self.folders else Path.cwd()
 
+    @property
+    def roots(self) -> list[Path]:
+        return [*filter(None, [self.task_dir]), *self.folders]
+
     def locations(self, global_file: Path) -> list[Location]:
         """In order of precedence."""
         return [

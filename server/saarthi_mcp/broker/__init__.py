@@ -1,0 +1,1 @@
+"""Runs the shared servers for all front ends. It reads no config and decides nothing."""

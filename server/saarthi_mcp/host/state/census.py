@@ -1,0 +1,99 @@
+"""Shows this process and its servers to the other Saarthi processes, and finds theirs."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from saarthi_mcp.config.agents.table import agent_with_id
+from saarthi_mcp.config.values.launch import Launch, StdioLaunch, in_any_folder
+from saarthi_mcp.config.values.sharing import is_shared, sharing_key
+from saarthi_mcp.connections.connection import Connection
+from saarthi_mcp.host.state.definitions import folder_key
+from saarthi_mcp.host.state.workspace import Workspace
+from saarthi_mcp.storage.paths import Paths
+from saarthi_mcp.storage.running import OwnRecord, Record, Role, RunningServer, other_records
+
+# Most commands are over before they would be listed.
+_SECONDS_UNTIL_LISTED: dict[Role, float] = {"editor": 0.1, "gateway": 0.1, "command": 0.5}
+_READ_EVERY_SECONDS = 1
+
+
+class Twin(NamedTuple):
+    """Another process's copy of a server."""
+
+    runner: Record
+    server: RunningServer
+    in_same_folder: bool
+
+    @property
+    def explanation(self) -> str:
+        runs = f"{self.runner['label']} (process {self.runner['pid']}) runs the same server"
+        if "shared" in self.server:
+            runs = f"a shared copy of the same server runs in {self.server['folder']}"
+        fields = '"shared": true' if self.in_same_folder else '"shared": true, "cwd": "~" and "roots": false'
+        return f"Some servers cannot run twice, and {runs}. To give both one process, set {fields} in the entry."
+
+
+class Census:
+    def __init__(self, paths: Paths, workspace: Workspace, connections: Callable[[], Mapping[str, Connection]]) -> None:
+        self.role: Role = "command"
+        # Servers whose last call failed in a way that a twin would explain.
+        self.clashing: set[str] = set()
+        self._paths, self._workspace, self._connections = paths, workspace, connections
+        self._own = OwnRecord(paths)
+        self._timer: asyncio.TimerHandle | None = None
+        self._read: tuple[float, list[Record]] = (-_READ_EVERY_SECONDS, [])
+
+    @property
+    def label(self) -> str:
+        client, folders = self._workspace.client, self._workspace.folders
+        agent = client and agent_with_id(client.agent)
+        who = agent.name if agent else "an editor" if self.role == "editor" else f"a {self.role}"
+        return f"{who} in {folders[0].name or folders[0]}" if folders else who
+
+    def note_change(self) -> None:
+        if self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(_SECONDS_UNTIL_LISTED[self.role], self._publish)
+
+    def close(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._own.withdraw()
+
+    def own_record(self) -> Record:
+        servers: list[RunningServer] = [
+            {"name": name, "pid": each.pid, "kind": kind_of(each.launch), "folder": str(each.launch.cwd)}
+            for name, each in self._connections().items()
+            if each.pid and isinstance(each.launch, StdioLaunch) and not is_shared(each.launch)
+        ]
+        return {"pid": os.getpid(), "role": self.role, "label": self.label, "servers": servers}
+
+    def twin_of(self, launch: Launch) -> Twin | None:
+        if not isinstance(launch, StdioLaunch):
+            return None
+        if time.monotonic() - self._read[0] > _READ_EVERY_SECONDS:
+            self._read = time.monotonic(), other_records(self._paths)
+        kind = kind_of(launch)
+        twins = [
+            Twin(record, server, folder_key(Path(server["folder"])) == folder_key(launch.cwd))
+            for record in self._read[1]
+            for server in record["servers"]
+            if server["kind"] == kind and not _is_one_process(launch, server)
+        ]
+        return max(twins, key=lambda each: each.in_same_folder, default=None)
+
+    def _publish(self) -> None:
+        self._timer = None
+        self._own.publish(self.own_record())
+
+
+def kind_of(launch: StdioLaunch) -> str:
+    return in_any_folder(replace(launch, roots=None))
+
+
+def _is_one_process(launch: StdioLaunch, server: RunningServer) -> bool:
+    return "shared" in server and is_shared(launch) and server["shared"]["key"] == sharing_key(launch)
