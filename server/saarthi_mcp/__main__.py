@@ -4,6 +4,7 @@ import asyncio
 import gc
 import sys
 from contextlib import AbstractAsyncContextManager
+from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def main() -> int:
     else:
         from saarthi_mcp.cli.run import run
 
-        work = run(options, _stdio_gateway)
+        work = run(options, _stdio_gateway if options.port is None else partial(_port_gateway, options.port))
     try:
         return asyncio.run(work)
     except (KeyboardInterrupt, asyncio.CancelledError):
@@ -42,6 +43,15 @@ async def _http_gateway(host: "Host", options: "GatewayOptions") -> "AbstractAsy
     from saarthi_mcp.gateway.http import serving_http
 
     return serving_http(host, options)
+
+
+async def _port_gateway(port: int, host: "Host", options: "GatewayOptions") -> None:
+    from saarthi_mcp.connections.loading import load_sdk
+
+    await load_sdk("saarthi_mcp.gateway.http_port")
+    from saarthi_mcp.gateway.http_port import serve_port
+
+    await serve_port(host, options, port)
 
 
 async def _stdio_gateway(host: "Host", options: "GatewayOptions") -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from saarthi_mcp import __version__
 
 _SCOPES = ("global", "project")
+_PORTS = range(1024, 65536)
 
 
 def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
@@ -32,7 +33,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="saarthi-mcp", description="Runs MCP servers for editors and agents.")
     parser.add_argument("--version", action="version", version=f"saarthi-mcp {__version__}")
-    parser.set_defaults(json=False, trust=False)
+    parser.set_defaults(json=False, trust=False, port=None)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     _add_using(commands)
     _add_editing(commands)
@@ -51,6 +52,12 @@ def _command(
     if connects:
         command.add_argument("--trust", action="store_true", help="trust the project's entries for this run only")
     return command
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and (int(text) == 0 or int(text) in _PORTS)):
+        raise argparse.ArgumentTypeError(f"give a number from {_PORTS[0]} to {_PORTS[-1]}, or 0 for any free port")
+    return int(text)
 
 
 def _add_using(commands: argparse._SubParsersAction) -> None:
@@ -74,9 +81,11 @@ def _add_using(commands: argparse._SubParsersAction) -> None:
     history.add_argument("--server")
     history.add_argument("--limit", type=int)
     history.add_argument("--clear", action="store_true", help="forget them all")
-    gateway = _command(
-        commands, "gateway", "serve all servers as one MCP server on stdio", reports=False, connects=True
-    )
+    gateway = _command(commands, "gateway", "serve all servers as one MCP server", reports=False, connects=True)
+    instead = gateway.add_mutually_exclusive_group()
+    instead.add_argument("--port", type=_port, metavar="N", help="serve http://127.0.0.1:N/mcp, and not stdio")
+    instead.add_argument("--print-token", action="store_true", help="only print the bearer token for --port")
+    instead.add_argument("--rotate-token", action="store_true", help="only replace that token, and print the new one")
     gateway.add_argument("--profile", help="offer only this profile's servers")
     gateway.add_argument("--search", action="store_true", help="offer a search tool in place of the full list")
     gateway.add_argument("--task-dir", metavar="DIR", help="the folder that ${taskDir} names; default: the project")

@@ -1,4 +1,4 @@
-"""Starts the gateway on stdio."""
+"""Starts the gateway, or gives out the token for its port."""
 
 import os
 from argparse import Namespace
@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from saarthi_mcp.cli.invocation import UsageError
+from saarthi_mcp.cli.terminal import say
 from saarthi_mcp.config.agents.table import agent_with_id
 from saarthi_mcp.connections.context import PARENT_CONFIG_VARIABLE
 from saarthi_mcp.errors import SaarthiError
@@ -14,10 +15,12 @@ from saarthi_mcp.host.asking import posting
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.caller import Caller, Patience
 from saarthi_mcp.host.state.gateway_client import GatewayClient
+from saarthi_mcp.host.state.port_clients import PortClients
 from saarthi_mcp.host.state.workspace import Workspace
 from saarthi_mcp.limits import ASK_SECONDS
 from saarthi_mcp.protocol.table import GatewayOptions
-from saarthi_mcp.storage.paths import holds_home, project_file
+from saarthi_mcp.storage.gateway_token import GatewayToken
+from saarthi_mcp.storage.paths import Paths, holds_home, project_file
 from saarthi_mcp.wire import Json
 
 ServeGateway = Callable[[Host, GatewayOptions], Awaitable[None]]
@@ -26,10 +29,18 @@ _PASS_UNSET_AS_EMPTY = ("gemini",)
 
 
 async def run_gateway(options: Namespace, workspace: Workspace, serve: ServeGateway) -> None:
+    if options.print_token or options.rotate_token:
+        token = GatewayToken(Paths.for_user())
+        say(token.rotate() if options.rotate_token else token.lasting())
+        return
     if options.agent in _PASS_UNSET_AS_EMPTY:
         for name in [name for name, value in os.environ.items() if not value]:
             del os.environ[name]
-    _place(workspace, options)
+    workspace.task_dir = _task_dir(options.task_dir)
+    if options.port is None:
+        _place(workspace, options)
+    else:
+        workspace.client = PortClients(options.agent, options.profile)
     host = Host(workspace)
     if os.environ.get(PARENT_CONFIG_VARIABLE) == str(host.paths.global_file):
         message = "This gateway was started from its own config, and would start itself for ever. Remove that entry."
@@ -53,7 +64,11 @@ def _place(workspace: Workspace, options: Namespace) -> None:
     workspace.client = GatewayClient(
         options.agent, options.profile, gives_folders=outside_project, roots_are_due=not workspace.folders
     )
-    if options.task_dir is not None:
-        if not os.path.isdir(folder := os.path.expanduser(str(options.task_dir))):
-            raise UsageError(f"--task-dir {options.task_dir} is not a folder. Create it first.")
-        workspace.task_dir = Path(os.path.abspath(folder))
+
+
+def _task_dir(given: str | None) -> Path | None:
+    if given is None:
+        return None
+    if not os.path.isdir(folder := os.path.expanduser(given)):
+        raise UsageError(f"--task-dir {given} is not a folder. Create it first.")
+    return Path(os.path.abspath(folder))
