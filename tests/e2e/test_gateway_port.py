@@ -156,7 +156,7 @@ def test_a_rotated_token_is_refused_at_once(world):
     assert "The token has changed" in gateway.stop()
 
 
-def test_rotating_ends_the_streams_and_calls_of_the_old_token(world):
+async def test_rotating_ends_the_streams_and_calls_of_the_old_token(world):
     world.configure(FULL, a=mock())
     gateway = PortGateway(world)
     old = Plain(world, **gateway.endpoint())
@@ -169,12 +169,11 @@ def test_rotating_ends_the_streams_and_calls_of_the_old_token(world):
     ):
         for each in (call, listening, modern_call):
             next(each)
-        new = Plain(world, gateway.url, printed_token(world, "--rotate-token"))
+        printed_token(world, "--rotate-token")
         for each in (events, call, listening, modern_call):
             assert [one for one in each if "result" in one] == []
-    cancellations = {"method": "notifications/cancelled", "count": 2}
-    with new.modern_stream("tools/call", name="a_wait_for", arguments=cancellations) as waiting:
-        assert len(json.loads(list(waiting)[-1]["result"]["content"][0]["text"])) == 2
+    async with over_http(gateway.endpoint(), "auto") as client:
+        assert len(json.loads(await said(client, "a_wait_for", method="notifications/cancelled", count=2))) == 2
 
 
 @pytest.mark.parametrize("damage", ["{", '{"version": 1, "token": ""}', '{"version": 1, "token": 7}'])
