@@ -17,6 +17,27 @@ export interface Protocol {
       result: Done;
     };
     /**
+     * What to tell the user before `restartServer`, if others use a shared server that it would restart.
+     */
+    "saarthi/describeRestart": {
+      params: RestartParams;
+      result: RestartWarning;
+    };
+    /**
+     * Every Saarthi process and its local servers, with their users and memory.
+     */
+    "saarthi/listProcesses": {
+      params: NoParams;
+      result: ProcessList;
+    };
+    /**
+     * Ends the shared servers of this name, or all, in every project. Answers once they have gone.
+     */
+    "saarthi/stopServers": {
+      params: RestartParams;
+      result: StoppedServers;
+    };
+    /**
      * Walks through the steps to a working server, and names the one that fails. With `scope`, it never reports on an entry of the other scope, and with a project's `folder`, never on another folder's.
      */
     "saarthi/testServer": {
@@ -549,7 +570,8 @@ export interface SettingsView {
 }
 /**
  * `disabled`, `timeout` and `permission` are the entry's own fields. `tokens` estimates its tools' cost.
- * `hides` is the entry of the same name that would be used without this one.
+ * `hides` is the entry of the same name that would be used without this one. A shared server has `sharedWith`:
+ * its other users, while this front end is one too.
  */
 export interface Server {
   name: string;
@@ -584,6 +606,7 @@ export interface Server {
   pid?: number;
   protocolVersion?: string;
   hides?: EntryPlace;
+  sharedWith?: string[];
 }
 export interface Range {
   start: Position;
@@ -624,6 +647,51 @@ export interface RestartParams {
   server?: string;
 }
 export interface Done {}
+export interface RestartWarning {
+  warning?: string;
+}
+export interface ProcessList {
+  processes: SaarthiProcess[];
+}
+/**
+ * `memory` is in bytes: the proportional share on Linux, and the resident size elsewhere.
+ */
+export interface SaarthiProcess {
+  pid: number;
+  role: "editor" | "gateway" | "command" | "broker";
+  label: string;
+  version: string;
+  memory: number;
+  servers: ServerProcess[];
+}
+/**
+ * `memory` covers its descendants. A shared server without users has `stopsAt`, in seconds since 1970.
+ */
+export interface ServerProcess {
+  name: string;
+  pid: number;
+  folder: string;
+  shared: boolean;
+  users: ProcessUser[];
+  memory: number;
+  stopsAt?: number;
+}
+export interface ProcessUser {
+  pid: number;
+  label: string;
+}
+export interface StoppedServers {
+  stopped: StoppedServer[];
+}
+/**
+ * `users` start it again with their next call.
+ */
+export interface StoppedServer {
+  name: string;
+  pid: number;
+  folder: string;
+  users: string[];
+}
 export interface TestParams {
   server: string;
   scope?: "global" | "project";

@@ -109,4 +109,6 @@ def cancel_on_signals() -> None:
 
     if sys.platform != "win32":
         for number in (signal.SIGTERM, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, cancel_once)
+            # As under nohup.
+            if signal.getsignal(number) != signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(number, cancel_once)

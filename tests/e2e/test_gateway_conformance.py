@@ -77,16 +77,14 @@ HTTP_ONLY_CHECKS = [
     *named("sep-2575-request-meta-invalid", "missing-meta", "missing-protocol-version"),
     *named("sep-2575-http-server", "meta-invalid-400", "header-mismatch-400", "method-not-found-404-initialize"),
 ]
-FAULTS = {"http-custom-header-server-validation": "Mcp-Param headers are not compared with the arguments"}
 
 
 def cases():
     for way in ("port", "stdio"):
         for version, scenarios in SCENARIOS.items():
             for each in scenarios:
-                marks = [pytest.mark.xfail(strict=True, reason=FAULTS[each])] if each in FAULTS else []
                 if way == "port" or each not in HTTP_ONLY:
-                    yield pytest.param(way, version, each, marks=marks)
+                    yield way, version, each
 
 
 @pytest.fixture(scope="module")

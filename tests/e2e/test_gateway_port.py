@@ -127,7 +127,6 @@ async def test_runs_with_no_stdin_at_all(world):
 
 
 @posix_only
-@pytest.mark.xfail(strict=True, reason="cancel_on_signals handles SIGHUP even where it was ignored")
 def test_outlives_its_terminal_under_nohup(world):
     gateway = PortGateway(world, before=["nohup"])
     assert gateway.url
@@ -266,7 +265,6 @@ async def test_clients_at_once_get_their_own_questions(world):
     assert await asyncio.gather(*(use(*each) for each in clients.items())) == list(clients)
 
 
-@pytest.mark.xfail(strict=True, reason="Relays names a caller in the history only by --agent")
 async def test_the_history_names_each_client(world):
     world.configure(FULL, a=mock())
     endpoint = PortGateway(world).endpoint()

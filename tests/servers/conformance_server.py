@@ -139,8 +139,6 @@ class Fixture(Behaviour):
     def _report_progress(self, call):
         for done in (0, 50, 100):
             self._notify(call, "progress", progressToken=call["token"], progress=done, total=100)
-            # In place of the scenario's pause. Progress that the result overtakes is dropped.
-            self._ask(call, "ping", {})
 
     def _log(self, call):
         self._notify(call, "message", level="info", data="Not for the client.")

@@ -159,6 +159,12 @@ class World(ExitStack):
         }
         home = {"HOME": str(self.home), "USERPROFILE": str(self.home), "SAARTHI_HOME": str(self.global_file.parent)}
         self.env = inherited | home | _windows_folders(self.home)
+        self.callback(self._stop_shared_servers)
+
+    def _stop_shared_servers(self):
+        """They would outlive the test."""
+        if any(self.state.glob("broker/*.json")):
+            self.cli("stop", cwd=self.root)
 
     def write(self, path, content):
         """Saves by rename, as many editors do."""

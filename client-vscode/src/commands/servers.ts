@@ -27,12 +27,15 @@ function update(services: Services, server: Server, set: Record<string, unknown>
   return changeRule(services, "saarthi/updateServer", { server: server.name, set });
 }
 
+async function restart({ backend }: Services, server?: string): Promise<void> {
+  const { warning } = await backend.request("saarthi/describeRestart", { server });
+  if (warning) await confirm(server ? `Restart "${server}" for all who use it?` : "Restart all?", warning, "Restart");
+  await backend.request("saarthi/restartServer", { server });
+}
+
 export const serverCommands: Commands = {
-  reloadAll: ({ backend }) =>
-    backend.status.phase === "stopped" ? backend.start() : backend.request("saarthi/restartServer", {}),
-  restartServer: onServer("Restart", ({ backend }, { name }) =>
-    backend.request("saarthi/restartServer", { server: name }),
-  ),
+  reloadAll: (services) => (services.backend.status.phase === "stopped" ? services.backend.start() : restart(services)),
+  restartServer: onServer("Restart", (services, { name }) => restart(services, name)),
   enableServer: onServer(
     "Enable",
     (services, server) => update(services, server, { disabled: null }),

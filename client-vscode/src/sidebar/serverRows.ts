@@ -84,6 +84,7 @@ function serverTooltip(server: Server): string {
       server.permission && `permission: ${server.permission}`,
       server.timeout !== undefined && `timeout: ${server.timeout} s`,
     ]),
+    server.sharedWith && (server.sharedWith.length ? `Shared with ${server.sharedWith.join(", ")}` : "Shared"),
     server.signIn?.signedIn && "Signed in",
     server.hides && `It hides the entry of this name in ${vscode.Uri.parse(server.hides.uri).fsPath}.`,
     server.error?.message,
@@ -109,6 +110,9 @@ function noteRows(server: Server): Row[] {
   if (server.error && server.hides) {
     const { scope, uri, range } = server.hides;
     rows.push(note("hides", HIDES_NOTES[scope], openingCommand(uri, range.start)));
+  }
+  for (const [place, user] of (server.sharedWith ?? []).entries()) {
+    rows.push(note(`user${place}`, `Also used by ${user}`, undefined));
   }
   if (server.signIn?.signedIn && server.signIn.expiresAt) {
     rows.push(note("expiry", `Sign-in ${expiry(server.signIn.expiresAt)}`, "saarthi.signIn"));

@@ -23,6 +23,7 @@ from saarthi_mcp.host.catalog.arguments import require_sendable
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.serving import agents, calls
 from saarthi_mcp.host.state.caller import Caller, Patience
+from saarthi_mcp.host.state.port_clients import PortClients
 from saarthi_mcp.limits import ASK_SECONDS
 from saarthi_mcp.messages.jsonrpc import RpcError
 from saarthi_mcp.messages.spec import INVALID_PARAMS
@@ -76,16 +77,19 @@ class Relays:
         require_sendable(meta)
         agent = known_agent(exchange.context, self._options.agent)
         name = agent.name if agent else given_name(exchange.context, self._options.agent)
+        has_several_clients = isinstance(self._host.workspace.client, PortClients)
+        client = exchange.context.client.connection if has_several_clients else None
+        own_id = (agent.id if agent else name) if has_several_clients else None
         return replace(
             self._host.user if self._host.user.approve else self._through_client(exchange, agent, name),
             name=name,
             profile=self._options.profile,
-            agent=self._options.agent,
+            agent=self._options.agent or own_id,
             on_progress=exchange.report_progress,
             confirms_itself=self._options.leave_ask_to_client,
             confirms_reads=bool(agent and agent.confirming is not None),
             cancels_silently=bool(agent and agent.cancels_silently),
-            relayed=Relayed(adapting.end_to_end(meta), draws_apps(exchange.context), exchange.report_visit),
+            relayed=Relayed(adapting.end_to_end(meta), draws_apps(exchange.context), exchange.report_visit, client),
         )
 
     def _through_client(self, exchange: Exchange, agent: Agent | None, name: str | None) -> Caller:

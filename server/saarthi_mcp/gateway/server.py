@@ -26,7 +26,7 @@ class Gateway(Server[Any]):
         super().__init__(SERVER_INFO["name"], version=SERVER_INFO["version"], title=SERVER_INFO["title"])
         self._service = Service(host, options)
         self.middleware = [cast(Any, self._relay)]
-        self.get_tool_input_schema = lambda _: None
+        self.get_tool_input_schema = self._service.input_schema
         for method in self._service.list_methods:
             self.add_request_handler(method, types.PaginatedRequestParams, self._list)
         self.add_request_handler("subscriptions/listen", types.SubscriptionsListenRequestParams, self._listen)

@@ -15,6 +15,7 @@ from saarthi_mcp.gateway.requests import ClientRequest
 from saarthi_mcp.gateway.resources import Resources
 from saarthi_mcp.gateway.tools import Tools
 from saarthi_mcp.host.catalog import offers
+from saarthi_mcp.host.catalog.names import GATEWAY_PATTERN
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.serving import agents
 from saarthi_mcp.messages.spec import SERVER_INFO_META_KEY
@@ -51,6 +52,12 @@ class Service:
 
     def announcing_changes(self) -> AbstractAsyncContextManager[None]:
         return self._notices.following(self._host.changes)
+
+    def input_schema(self, name: str) -> Json | None:
+        """Of a listed tool, for the check of the arguments that a client repeats in HTTP headers."""
+        owner = offers.look_up(self._host, GATEWAY_PATTERN, name)
+        tool = owner and owner[0] in self._host.connections and offers.find_tool(self._host, *owner, None)
+        return offers.schema_for_agents(tool) if tool else None
 
     async def instructions(self) -> str:
         if not waits_for_roots(self._host):

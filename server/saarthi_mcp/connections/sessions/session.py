@@ -70,11 +70,14 @@ class Session:
         timeout, earlier_stray = asyncio.timeout(None), self.channel.stray_error
         started = time.monotonic()
         clock, finished = self._in_flight[call] = Clock(timeout, call.seconds), asyncio.Event()
+        # Keeps progress in its order, and ahead of the result.
+        reporting = asyncio.Lock()
 
         async def on_progress(progress: float, total: float | None, message: str | None) -> None:
             clock.restart()
-            if call.on_progress and clock.running:
-                await call.on_progress(progress, total, message)
+            async with reporting:
+                if call.on_progress and clock.running:
+                    await call.on_progress(progress, total, message)
 
         try:
             async with timeout:
@@ -82,7 +85,9 @@ class Session:
                 options: SendOptions = {"on_progress": on_progress, "headers": dict(headers or {})}
                 if call.ticket is not None:
                     options["ticket"] = call.ticket
-                return await self._until_complete(method, self._with_meta(params, call), options, call, clock)
+                result = await self._until_complete(method, self._with_meta(params, call), options, call, clock)
+                async with reporting:
+                    return result
         except Failure as failure:
             self._open_links.note(required_links(failure.data), call)
             raise
