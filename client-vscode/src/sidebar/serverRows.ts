@@ -31,6 +31,7 @@ export function serverRow(backend: Backend, server: Server): Row {
   const cause = (UNEXPLAINED.includes(state) || waitsForVault) && error?.headline;
   const facts = joined([
     STATE_NAMES[state],
+    sharing(server),
     hides ? HIDES[hides.scope] : server.scope,
     server.toolCount > 0 && tokenCost(server.tokens),
   ]);
@@ -55,6 +56,10 @@ export function serverRow(backend: Backend, server: Server): Row {
     children: children.length ? () => children : undefined,
     expanded: server.needsAttention,
   });
+}
+
+function sharing({ sharedWith }: Server): string | undefined {
+  return sharedWith && (sharedWith.length ? `shared with ${counted(sharedWith.length, "other")}` : "shared");
 }
 
 export function lastKnownRow(server: Server): Row {
