@@ -21,7 +21,7 @@ class StdioLaunch:
     cwd: Path
     # None if the entry does not say.
     roots: tuple[Path, ...] | None = None
-    # Set if the server is shared. Its roots cannot change while it runs, as its other users rely on them.
+    # Set if the server is shared: its entry's roots, or the workspace's. They cannot change under its other users.
     shared_roots: tuple[Path, ...] | None = None
 
     @cached_property

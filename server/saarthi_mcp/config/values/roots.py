@@ -23,11 +23,9 @@ def fixed_roots(launch: Launch) -> tuple[Path, ...] | None:
 
     Some servers let roots replace the folders in their arguments. So one that was given any gets no roots.
     """
-    if isinstance(launch, StdioLaunch) and launch.shared_roots is not None:
-        return launch.shared_roots
     if launch.roots is None and isinstance(launch, StdioLaunch) and _names_a_folder(launch):
         return ()
-    return launch.roots
+    return launch.shared_roots if isinstance(launch, StdioLaunch) and launch.roots is None else launch.roots
 
 
 def _names_a_folder(launch: StdioLaunch) -> bool:

@@ -8,13 +8,13 @@ from typing import TypeGuard
 
 from saarthi_mcp.config.values.commands import find_command, search_path
 from saarthi_mcp.config.values.launch import Launch, StdioLaunch
-from saarthi_mcp.config.values.roots import fixed_roots
 from saarthi_mcp.wire import digest
 
 
 def as_shared(launch: StdioLaunch, workspace_folders: Iterable[Path]) -> StdioLaunch:
-    roots = fixed_roots(launch)
-    return replace(launch, shared_roots=tuple(dict.fromkeys(workspace_folders if roots is None else roots)))
+    """Folders that it will not be told of count too. Whether it is told depends on files that it may itself create."""
+    roots = workspace_folders if launch.roots is None else launch.roots
+    return replace(launch, shared_roots=tuple(dict.fromkeys(roots)))
 
 
 def is_shared(launch: Launch | None) -> TypeGuard[StdioLaunch]:

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from saarthi_mcp.config.values.launch import StdioLaunch
+from saarthi_mcp.config.values.roots import fixed_roots
 from saarthi_mcp.config.values.sharing import sharing_key
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Busy, Dismissed, Failure
@@ -89,7 +90,7 @@ async def shared_link(launch: StdioLaunch, context: Context) -> AsyncIterator[Li
     broker.on_message = channel.hear
     broker.closed.add_done_callback(lambda _: link.end(Failure("connection", _BROKER_GONE, transient=True)))
     try:
-        wanted = {"command": command, "roots": roots_result(launch.shared_roots or ())}
+        wanted = {"command": command, "roots": roots_result(fixed_roots(launch) or ())}
         broker.send({"attach": sharing_key(launch), **wanted, **context.sharer.describe()})
         await asyncio.wait([channel.attached, link.ended], return_when=asyncio.FIRST_COMPLETED)
         if not channel.attached.done():
