@@ -10,7 +10,7 @@ from mcp.client.streamable_http import streamable_http_client
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.state.workspace import Workspace
-from saarthi_mcp.protocol.editors import EditorInfo, adopt_editor
+from saarthi_mcp.protocol.initialization import EditorInfo, adopt_editor
 from tests.support.world import SAARTHI, mock, refused
 
 WORKSPACE = "file:///projects/atelier"

@@ -8,7 +8,7 @@ from typing import Any
 from saarthi_mcp.cli.terminal import confirm, interactive, print_json, say
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.caller import Caller
-from saarthi_mcp.protocol.methods import invoke
+from saarthi_mcp.protocol.lookup import invoke
 from saarthi_mcp.protocol.table import Request
 
 

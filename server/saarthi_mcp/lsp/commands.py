@@ -13,7 +13,7 @@ from saarthi_mcp.lsp.documents import Documents
 from saarthi_mcp.lsp.editor import LspFrontEnd
 from saarthi_mcp.lsp.features import workspace_edit
 from saarthi_mcp.protocol.editor_words import errors_worded_for
-from saarthi_mcp.protocol.methods import invoke
+from saarthi_mcp.protocol.lookup import invoke
 from saarthi_mcp.protocol.table import Request
 
 _LOG_LINES_SHOWN = 30

@@ -18,8 +18,8 @@ from saarthi_mcp.lsp.folders import follow_folders, local_folders
 from saarthi_mcp.lsp.formatting import Formatting
 from saarthi_mcp.lsp.rpc import Rpc
 from saarthi_mcp.pipes import cancel_on_signals, standard_streams
-from saarthi_mcp.protocol.editors import adopt_editor
-from saarthi_mcp.protocol.methods import METHODS, InitializationOptions
+from saarthi_mcp.protocol.initialization import InitializationOptions, adopt_editor
+from saarthi_mcp.protocol.lookup import find_method
 from saarthi_mcp.protocol.table import Method, Request, path_of
 
 
@@ -37,7 +37,7 @@ async def serve(make_gateway: GatewayFactory) -> int:
         editor = LspFrontEnd(rpc, lifetime, make_gateway)
         documents = Documents(editor)
         rpc.mask = editor.host.masker.text
-        rpc.own_request = lambda name, params: _answer(editor, METHODS[name], params) if name in METHODS else None
+        rpc.own_request = lambda name, params: _answer(editor, found, params) if (found := find_method(name)) else None
         _register_lifecycle(server, editor, documents, lifetime)
         _register_sync(server, documents)
         follow_folders(server, rpc, editor.host)

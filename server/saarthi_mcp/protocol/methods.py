@@ -7,7 +7,8 @@ from typing_extensions import TypedDict
 from saarthi_mcp.host.asking.views import ElicitRequest, ElicitResult
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
 from saarthi_mcp.protocol import access, agents, config, editors, names, questions, servers, tools
-from saarthi_mcp.protocol.table import METHODS, Done, Params, Request
+from saarthi_mcp.protocol.initialization import InitializationOptions
+from saarthi_mcp.protocol.table import METHODS, Done
 
 __all__ = [
     "METHODS",
@@ -17,30 +18,11 @@ __all__ = [
     "agents",
     "config",
     "editors",
-    "invoke",
     "names",
     "questions",
     "servers",
     "tools",
 ]
-
-
-async def invoke(request: Request, name: str, /, **params: Any) -> Any:
-    """Runs `saarthi/<name>` for a front end in this process."""
-    method = METHODS[f"saarthi/{name}"]
-    return await method.handler(request, method.params.model_validate(params))
-
-
-class InitializationOptions(Params):
-    """`trustProject` trusts project entries for this run only. `workspaceTrusted` is the editor's own verdict.
-    With `inbox` false, the client is not asked other agents' questions.
-    """
-
-    task_dir: str | None = None
-    trust_project: bool = False
-    workspace_trusted: bool = True
-    editor: editors.EditorInfo | None = None
-    inbox: bool = True
 
 
 class ChangedServers(TypedDict):

@@ -9,19 +9,10 @@ from saarthi_mcp.config.agents.table import AgentId
 from saarthi_mcp.config.format.models import Scope
 from saarthi_mcp.host.inspection import examining, processes, status
 from saarthi_mcp.host.manage import stopping, trusting
-from saarthi_mcp.host.serving import snippets
 from saarthi_mcp.host.views import ServerList, TestReport
-from saarthi_mcp.protocol.table import Done, Endpoint, Params, Request, method, path_of
+from saarthi_mcp.protocol.table import Done, Endpoint, NoParams, Params, Request, ServerParams, method, path_of
 
 _LOG_BURST_SECONDS = 0.1
-
-
-class NoParams(Params):
-    pass
-
-
-class ServerParams(Params):
-    server: str
 
 
 class Text(TypedDict):
@@ -161,5 +152,7 @@ class Snippet(TypedDict):
 @method
 async def gateway_snippet(request: Request, params: SnippetParams) -> Snippet:
     """The config with which another client starts the gateway, and the file that it goes in."""
+    from saarthi_mcp.host.serving import snippets
+
     text, file = snippets.gateway_snippet(request.host, params.client, params.profile, search=params.search)
     return {"text": text, "file": file}

@@ -22,6 +22,14 @@ class Params(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, strict=True, defer_build=True)
 
 
+class NoParams(Params):
+    pass
+
+
+class ServerParams(Params):
+    server: str
+
+
 class Done(TypedDict):
     pass
 

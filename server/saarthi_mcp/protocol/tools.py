@@ -10,8 +10,7 @@ from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.manage import default_arguments
 from saarthi_mcp.host.serving import agents, calls
 from saarthi_mcp.host.views import AgentContext, Origin, PastCall, PromptList, ResourceList, Tool, ToolList
-from saarthi_mcp.protocol.servers import NoParams, ServerParams
-from saarthi_mcp.protocol.table import Done, Params, Request, method
+from saarthi_mcp.protocol.table import Done, NoParams, Params, Request, ServerParams, method
 from saarthi_mcp.wire import Json
 
 Count = Annotated[int, Field(ge=1)]
