@@ -16,9 +16,8 @@ _INTERRUPTED = 130
 
 
 def main() -> int:
-    # Imports, keystrokes and large messages build many objects at once. By default, the garbage collector would run
-    # after every 700 of them.
-    gc.set_threshold(20_000)
+    # What the imports build stays for good, so the garbage collector need not look at it, now or later.
+    gc.disable()
     from saarthi_mcp.cli.arguments import parse_arguments
 
     options = parse_arguments(sys.argv[1:])
@@ -30,10 +29,17 @@ def main() -> int:
         from saarthi_mcp.cli.run import run
 
         work = run(options, _stdio_gateway if options.port is None else partial(_port_gateway, options.port))
+    gc.freeze()
+    # Keystrokes and large messages build many objects at once. By default, it would run after every 700 of them.
+    gc.set_threshold(20_000)
+    gc.enable()
     try:
         return asyncio.run(work)
     except (KeyboardInterrupt, asyncio.CancelledError):
         return _INTERRUPTED
+    finally:
+        # Everything is closed by now. Python would still collect several times on its way out.
+        gc.freeze()
 
 
 async def _http_gateway(host: "Host", options: "GatewayOptions") -> "AbstractAsyncContextManager[Endpoint]":
