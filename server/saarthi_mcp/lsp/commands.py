@@ -8,7 +8,6 @@ from pygls.lsp.server import LanguageServer
 
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.inspection.diagnostics import diagnose
-from saarthi_mcp.host.manage import adding
 from saarthi_mcp.lsp.documents import Documents
 from saarthi_mcp.lsp.editor import LspFrontEnd
 from saarthi_mcp.lsp.features import workspace_edit
@@ -84,6 +83,8 @@ def register_commands(server: LanguageServer, editor: LspFrontEnd, documents: Do
 
     @server.command("saarthi.action.moveToVault")
     async def move_to_vault(uri: str, start: int, name: str) -> None:
+        from saarthi_mcp.host.manage import adding
+
         file = documents.file(uri)
         fixes = (fix for each in (diagnose(host, file) if file else ()) if each.start == start for fix in each.fixes)
         fix = next((each for each in fixes if each.subject == name), None)

@@ -14,7 +14,6 @@ from saarthi_mcp.host.asking.listening import Listening
 from saarthi_mcp.host.asking.views import ElicitRequest, ElicitResult, Question
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.serving import agents
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.state.workspace import Workspace
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, present
@@ -79,6 +78,8 @@ class LspFrontEnd:
 
     def _gateway_lists(self) -> object:
         """All that decides the lists which an editor keeps."""
+        from saarthi_mcp.host.serving import agents
+
         tools = [
             (tool["server"], tool["definition"], offers.schema_for_agents(tool))
             for tool in agents.usable_tools(self.host, None)

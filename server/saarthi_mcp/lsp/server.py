@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack
 from typing import Any, cast
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcMethodNotFound
 from pygls.lsp.server import LanguageServer
 
 from saarthi_mcp import __version__
@@ -20,7 +21,7 @@ from saarthi_mcp.lsp.rpc import Rpc
 from saarthi_mcp.pipes import cancel_on_signals, standard_streams
 from saarthi_mcp.protocol.initialization import InitializationOptions, adopt_editor
 from saarthi_mcp.protocol.lookup import find_method
-from saarthi_mcp.protocol.table import Method, Request, path_of
+from saarthi_mcp.protocol.table import Request, path_of
 
 
 class _Server(LanguageServer):
@@ -37,7 +38,7 @@ async def serve(make_gateway: GatewayFactory) -> int:
         editor = LspFrontEnd(rpc, lifetime, make_gateway)
         documents = Documents(editor)
         rpc.mask = editor.host.masker.text
-        rpc.own_request = lambda name, params: _answer(editor, found, params) if (found := find_method(name)) else None
+        rpc.own_request = lambda name, params: _answer(editor, name, params) if name.startswith("saarthi/") else None
         _register_lifecycle(server, editor, documents, lifetime)
         _register_sync(server, documents)
         follow_folders(server, rpc, editor.host)
@@ -49,7 +50,9 @@ async def serve(make_gateway: GatewayFactory) -> int:
             rpc.cancel_requests()
 
 
-async def _answer(editor: LspFrontEnd, method: Method, given: Any) -> Any:
+async def _answer(editor: LspFrontEnd, name: str, given: Any) -> Any:
+    if (method := find_method(name)) is None:
+        raise JsonRpcMethodNotFound(f"There is no method {name}.")
     params = method.params.model_validate({} if given in (None, []) else given)
     token = given.get("workDoneToken") if given else None
     if not isinstance(token, int | str):

@@ -11,7 +11,7 @@ GROUPS = ("tools", "servers", "questions", "editors", "access", "config", "agent
 
 def find_method(name: str) -> Method | None:
     for group in GROUPS:
-        if name in METHODS or not name.startswith("saarthi/"):
+        if name in METHODS:
             break
         import_module(f"saarthi_mcp.protocol.{group}")
     return METHODS.get(name)

@@ -1,11 +1,13 @@
 """The method table, which each handler joins by its decorator."""
 
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
@@ -105,8 +107,11 @@ def path_of(text: str) -> Path:
     """Takes a path or a file URI."""
     if not text.startswith("file:"):
         return Path(text).expanduser().absolute()
-    from urllib.request import url2pathname
-
+    # urllib.request brings an HTTP client along, and only Windows needs more of it than unquoting.
+    if sys.platform == "win32":
+        from urllib.request import url2pathname
+    else:
+        url2pathname = partial(unquote, errors="surrogateescape")
     parts = urlsplit(text)
     share = f"//{parts.netloc}" if parts.netloc not in ("", "localhost") else ""
     return Path(url2pathname(share + parts.path.replace("%3A", ":").replace("%3a", ":")))

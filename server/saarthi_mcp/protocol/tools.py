@@ -1,4 +1,4 @@
-"""Methods about tools, resources and prompts."""
+"""Methods about tools, resources and prompts. An editor's start waits for the lists, so the rest import late."""
 
 from dataclasses import replace
 from typing import Annotated, NotRequired, Self
@@ -7,8 +7,6 @@ from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from saarthi_mcp.host.catalog import offers
-from saarthi_mcp.host.manage import default_arguments
-from saarthi_mcp.host.serving import agents, calls
 from saarthi_mcp.host.views import AgentContext, Origin, PastCall, PromptList, ResourceList, Tool, ToolList
 from saarthi_mcp.protocol.table import Done, NoParams, Params, Request, ServerParams, method
 from saarthi_mcp.wire import Json
@@ -47,6 +45,8 @@ class FoundTool(TypedDict):
 @method
 async def describe_tool(request: Request, params: ToolParams) -> FoundTool:
     """One tool, if the server has it. Starts the server, unless a call of that tool would be denied."""
+    from saarthi_mcp.host.serving import calls
+
     tool = await calls.describe_tool(request.host, params.server, params.tool, params.profile)
     return {"tool": tool} if tool else {}
 
@@ -70,6 +70,8 @@ async def call_tool(request: Request, params: CallParams) -> Json:
     """Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not
     an error.
     """
+    from saarthi_mcp.host.serving import agents
+
     server, tool = params.server, params.tool
     if server is None or tool is None:
         server, tool = await agents.resolve_name(request.host, params.qualified_name or "")
@@ -87,6 +89,8 @@ async def set_default_arguments(request: Request, params: DefaultsParams) -> Don
     """Replaces a tool's default arguments. Unlike `updateTool`, it refuses a variable that has no value, and a value
     that does not fit the tool.
     """
+    from saarthi_mcp.host.manage import default_arguments
+
     default_arguments.save(request.host, params.server, params.tool, params.arguments)
     return {}
 
@@ -99,12 +103,16 @@ class SearchParams(ProfileParams):
 @method
 async def search_tools(request: Request, params: SearchParams) -> ToolList:
     """The tools that best fit a query, best first. Denied tools are left out."""
+    from saarthi_mcp.host.serving import agents
+
     return {"tools": agents.search_tools(request.host, params.query, params.limit, params.profile)}
 
 
 @method
 async def agent_context(request: Request, params: ProfileParams) -> AgentContext:
     """Function definitions and instructions, ready for a model. On a cold cache it waits up to 10 s for servers."""
+    from saarthi_mcp.host.serving import agents
+
     return await agents.agent_context(request.host, params.profile)
 
 
@@ -136,6 +144,8 @@ class ReadParams(ServerParams, ProfileParams):
 @method
 async def read_resource(request: Request, params: ReadParams) -> Json:
     """The MCP result of reading a resource. With `variables`, `uri` is a template to fill in."""
+    from saarthi_mcp.host.serving import calls
+
     uri = params.uri if params.variables is None else await offers.expand_template(params.uri, params.variables)
     caller = replace(request.caller, profile=params.profile)
     return await calls.request(request.host, params.server, "resources/read", {"uri": uri}, caller)
@@ -149,6 +159,8 @@ class PromptParams(ServerParams, ProfileParams):
 @method
 async def get_prompt(request: Request, params: PromptParams) -> Json:
     """The MCP result of filling in a prompt."""
+    from saarthi_mcp.host.serving import calls
+
     asked = {"name": params.prompt, "arguments": params.arguments or {}}
     return await calls.request(
         request.host, params.server, "prompts/get", asked, replace(request.caller, profile=params.profile)
@@ -164,6 +176,8 @@ class CompleteParams(ServerParams):
 @method
 async def complete(request: Request, params: CompleteParams) -> Json:
     """The MCP result of completing an argument of a prompt or a resource template."""
+    from saarthi_mcp.host.serving import calls
+
     asked = params.model_dump(exclude={"server"}, exclude_none=True)
     return await calls.request(request.host, params.server, "completion/complete", asked, request.caller)
 

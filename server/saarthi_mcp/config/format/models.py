@@ -40,7 +40,8 @@ _YEAR_SECONDS = 365 * 24 * 3600
 
 def _field(description: str, default: Any = None) -> Any:
     if isinstance(default, list | dict):
-        return Field(default_factory=type(default), description=description)
+        # Pydantic inspects the factory's signature, which is slow for a built-in one.
+        return Field(default_factory=lambda: type(default)(), description=description)
     return Field(default=default, description=description)
 
 

@@ -12,7 +12,8 @@ from typing import Any
 from saarthi_mcp.wire import Json
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_RUN = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
+# Such wide ranges are slow to compile, so that waits for the first search.
+_RUN = rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)"
 _CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # English function words, which say nothing about a task.
 _FUNCTION_WORDS = re.compile(
@@ -103,7 +104,7 @@ def _saturated(frequency: float) -> float:
 
 
 def words(text: str) -> Iterator[str]:
-    for unspaced, spaced in _RUN.findall(text[:_LONGEST_FIELD]):
+    for unspaced, spaced in re.findall(_RUN, text[:_LONGEST_FIELD]):
         if unspaced:
             yield from (unspaced[start : start + 2] for start in range(max(len(unspaced) - 1, 1)))
         else:

@@ -1,7 +1,6 @@
 """Keeps and forgets the user's answers to approval prompts."""
 
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.manage import rule_editing
 from saarthi_mcp.host.reloading import writes
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
 from saarthi_mcp.policy.grants import Remember, Subject
@@ -24,6 +23,8 @@ def keep(host: Host, subject: Subject, request: ApprovalRequest, answer: Approva
 def enable_auto(host: Host, request: ApprovalRequest, answer: ApprovalAnswer) -> None:
     """Only if the user was told that their answer would."""
     if answer.get("enableAuto") and request["offerAuto"]:
+        from saarthi_mcp.host.manage import rule_editing
+
         rule_editing.set_auto_approval(host, on=True)
     elif scope_of(request, answer) and not request["offerAuto"] and host.resolution.settings.mode == "ask":
         host.user.tell("Your answer is remembered, but auto-approval has been turned off, so you are still asked.")

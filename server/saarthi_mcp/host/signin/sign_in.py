@@ -12,7 +12,7 @@ from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.connections.token_file import set_aside_if_damaged
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.manage import adding, editing
+from saarthi_mcp.host.manage import editing
 from saarthi_mcp.host.reloading import reads_afresh, writes
 from saarthi_mcp.host.signin import sign_out
 from saarthi_mcp.host.signin.sign_in_check import OFFLINE_SCOPE, runnable_remote, survey, written_remote
@@ -137,6 +137,8 @@ def set_client(host: Host, name: str, client_id: str | None, secret: str | None)
     if not client_id and not (oauth and (oauth.client_id or oauth.client_secret)):
         return
     if client_id and secret:
+        from saarthi_mcp.host.manage import adding
+
         stored_as = adding.store_secret(host, Secret(vault_name(f"{host.definition(name).name}_CLIENT_SECRET"), secret))
         reference = f"${{secret:{stored_as}}}"
     _update_oauth(host, name, {"clientId": client_id or None, "clientSecret": reference})

@@ -3,8 +3,6 @@
 import json
 from dataclasses import dataclass
 
-from saarthi_mcp.config.agents.entries import Gateway
-from saarthi_mcp.config.agents.table import agent_with_id
 from saarthi_mcp.config.values.variables import Reference
 
 
@@ -20,6 +18,9 @@ class GatewayClient:
 
     def how_to_set(self, reference: Reference) -> str:
         """For the user, and for the agent to pass on."""
+        from saarthi_mcp.config.agents.entries import Gateway
+        from saarthi_mcp.config.agents.table import agent_with_id
+
         name, agent = reference.name, agent_with_id(self.agent)
         rewrite = f", and write ${{secret:{name}}} in place of ${{env:{name}}}" if reference.source else ""
         in_vault = f"put it in the vault with: saarthi-mcp secret set {name}{rewrite}"
