@@ -6,6 +6,7 @@ SOURCES = {
     "runtime": ["pyproject.toml"],
     "development": ["--group", "dev", "--constraints", "requirements/runtime.txt"],
     "git-server": ["requirements/git-server.in"],
+    "bench-servers": ["requirements/bench-servers.in"],
     "peers": ["requirements/peers.in"],
 }
 OPTIONS = ("--quiet", "--universal", "--python-version=3.11", "--generate-hashes", "--no-header", "--no-annotate")

@@ -1,19 +1,25 @@
 """Measures Saarthi beside its peers. See docs/performance.md."""
 
 import argparse
+import compileall
 import tempfile
 from pathlib import Path
 
-from tests.bench import speed
+import saarthi_mcp
+from tests.bench import gateways, sharing, speed
 from tests.bench.search import recall
 from tests.bench.soak import soak
 from tests.support.world import World
 
 # By name: the measure, its target ratio, and the scale and unit of its figures.
 RATIOS = {
-    "start": (speed.start, 1.6, 1e3, "ms"),
+    "start": (speed.start, 1.4, 1e3, "ms"),
     "call": (speed.call, 2, 1e3, "ms"),
-    "gateway": (speed.gateway_call, 0.35, 1e3, "ms"),
+    "gateway": (speed.gateway_call, 0.25, 1e3, "ms"),
+    "gateway-start": (gateways.start, 0.35, 1e3, "ms"),
+    "gateway-memory": (gateways.memory, 0.15, 1e-6, "MB"),
+    "shared-cli": (sharing.command, 0.6, 1e3, "ms"),
+    "shared-call": (sharing.call, 1.5, 1e3, "ms"),
     "keystroke": (speed.keystroke, 150, 1e3, "ms"),
     "large-result": (speed.large_result, 3, 1e3, "ms"),
     "memory": (speed.memory, 1.25, 1e-6, "MB"),
@@ -66,9 +72,11 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {', '.join(unknown)}")
+    # An install compiles Saarthi as it did the peers. A checkout may have no bytecode, and be told to write none.
+    compileall.compile_dir(Path(saarthi_mcp.__file__).parent, quiet=1)
     for part in options.parts or PARTS:
         for line in report(part, options):
-            print(f"{part:13}{line}", flush=True)
+            print(f"{part:15}{line}", flush=True)
 
 
 if __name__ == "__main__":

@@ -84,9 +84,15 @@ def call(world, peers):
     return in_turns(ours, lambda: peer(peers, "median_call", TRIVIAL, "t0", CALLS), 9)
 
 
+def gateway_entry(world):
+    """The SDK's client passes on few variables by itself."""
+    env = {name: world.env[name] for name in ("HOME", "SAARTHI_HOME", "TMPDIR", "PYTHONPATH") if name in world.env}
+    return {"command": str(SAARTHI), "args": ["gateway"], "env": env, "cwd": str(world.project)}
+
+
 def gateway_call(world, peers):
     world.configure({"mode": "auto"}, a={**TRIVIAL, "alwaysAllow": ["t0"]})
-    ours = {"command": str(SAARTHI), "args": ["gateway"], "env": {"SAARTHI_HOME": world.env["SAARTHI_HOME"]}}
+    ours = gateway_entry(world)
     theirs = {"command": peers, "args": [str(PEERS), "proxy", json.dumps([TRIVIAL])]}
     return in_turns(
         lambda: peer(peers, "median_call", ours, "a_t0", CALLS),
