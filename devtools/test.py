@@ -19,6 +19,8 @@ def check_source() -> None:
 
 
 def main(arguments: list[str]) -> None:
+    # The tests start thousands of processes, and with PYTHONDONTWRITEBYTECODE each would compile the source again.
+    run(PYTHON, "-m", "compileall", "-q", ROOT / "server")
     if arguments:
         run(*PYTEST, *arguments)
         return

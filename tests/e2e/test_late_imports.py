@@ -44,7 +44,7 @@ def test_the_language_server_lists_tools_without_what_calls_and_edits_need(world
 def test_a_call_imports_no_other_command(world):
     world.configure(a=mock(options={"many": 1}))
     world.cli(*recorded(world, "call", "a", "t0", "path=x"), program=sys.executable)
-    heavy = {"pygls", "cli.gateway", "protocol.servers", "config.agents.table"}
+    heavy = {"mcp", "mcp_types", "pygls", "cli.gateway", "protocol.servers", "config.agents.table"}
     assert imported(world) & (NEEDED_BY_NONE | heavy) == set()
 
 

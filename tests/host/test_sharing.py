@@ -245,7 +245,6 @@ def test_a_tool_that_finds_its_browser_in_use_is_explained(world):
         in world.cli("call", "a", "raw", "--args", json.dumps({"json": json.dumps(result)}), status=1).stdout
     )
     world.editor().server("a")
-    world.cli("ps")
     while len(editor.call("a", "raw", {"json": json.dumps(result)})["content"]) == 1:
         pass
     assert "runs the same server" in editor.problem(world.global_file, "runs-twice")["message"]

@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from saarthi_mcp.config.agents.table import agent_with_id
 from saarthi_mcp.config.values.launch import Launch, StdioLaunch, in_any_folder
 from saarthi_mcp.config.values.sharing import is_shared, sharing_key
 from saarthi_mcp.connections.connection import Connection
@@ -51,8 +50,7 @@ class Census:
     @property
     def label(self) -> str:
         client, folders = self._workspace.client, self._workspace.folders
-        agent = client and agent_with_id(client.agent)
-        who = agent.name if agent else "an editor" if self.role == "editor" else f"a {self.role}"
+        who = (client and client.agent_name) or ("an editor" if self.role == "editor" else f"a {self.role}")
         return f"{who} in {folders[0].name or folders[0]}" if folders else who
 
     def note_change(self) -> None:

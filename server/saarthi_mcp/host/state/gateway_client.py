@@ -16,6 +16,12 @@ class GatewayClient:
     # No server is started unasked meanwhile, as it would run in the wrong folder.
     roots_are_due: bool = False
 
+    @property
+    def agent_name(self) -> str | None:
+        from saarthi_mcp.config.agents.table import agent_with_id
+
+        return agent.name if (agent := agent_with_id(self.agent)) else None
+
     def how_to_set(self, reference: Reference) -> str:
         """For the user, and for the agent to pass on."""
         from saarthi_mcp.config.agents.entries import Gateway

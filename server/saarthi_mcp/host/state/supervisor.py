@@ -11,6 +11,9 @@ from saarthi_mcp.host.state.cached_lists import CachedLists
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.storage.cache import CatalogCache
 
+# Starting servers competes with the event loop, so an editor's first requests get a moment to themselves.
+_HEAD_START_SECONDS = 0.15
+
 
 class Plan(NamedTuple):
     """A server that restarts is in both lists."""
@@ -31,6 +34,7 @@ class Supervisor:
         self.connections: dict[str, Connection] = {}
         self._lists, self._context_for, self._on_change = CachedLists(cache), context_for, on_change
         self._left_out: Collection[str] = ()
+        self._head_start: asyncio.Task[None] | None = None
         self._leaving: dict[str, asyncio.Future[None]] = {}
 
     def apply(
@@ -57,6 +61,8 @@ class Supervisor:
             if leaving := self.connections.pop(name).stop():
                 self._leaving[name] = leaving
         self._leaving = {name: task for name, task in self._leaving.items() if not task.done()}
+        if autostart and not on_demand and self._head_start is None:
+            self._head_start = asyncio.create_task(asyncio.sleep(_HEAD_START_SECONDS))
         for name in steps.create:
             self.connections[name] = self._create(definitions[name], wanted[name])
         for name, connection in self.connections.items():
@@ -100,7 +106,7 @@ class Supervisor:
             self._lists.save(connection)
             self._on_change(definition.name)
 
-        context, predecessor = self._context_for(definition), self._leaving.get(definition.name)
+        context, predecessor = self._context_for(definition), self._leaving.get(definition.name, self._head_start)
         connection = Connection(launch, definition.config, context, None, on_change, predecessor)
         self._lists.load(connection)
         return connection
