@@ -1,160 +1,121 @@
-"""Many calls at once over all three transports, while things break."""
+"""Many calls at once from several front ends, to shared servers and over all three transports, while things break."""
 
-import itertools
 import json
-import random
-import sys
-import threading
+import time
 from collections import Counter
-from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 
-from devtools.lsp_client import PATIENCE_SECONDS, RpcError
-from tests.servers.http_mock import HttpMock
-from tests.support.world import Editor, assert_gone, mock, text_of
+from devtools.lsp_client import PATIENCE_SECONDS
+from tests.bench.soak_faults import Faults
+from tests.bench.soak_front_ends import Failed
+from tests.bench.soak_machine import SHARED, UNSHARED, Machine
+from tests.bench.soak_traffic import Traffic
+from tests.support.world import assert_gone
 
-AT_ONCE = 32
-CALLS_BETWEEN_FAULTS = 150
-CALLS_BETWEEN_OUTAGES = 10_000
-# Longer than all the quick retries together.
-OUTAGE_SECONDS = 15
-EXPECTED_FAILURES = {"unavailable", "serverError", "cancelled"}
+# Most faults start processes, which costs as much as hundreds of calls. Closer together, they would take most of the
+# time, and a million calls would not fit in about 20 minutes. A short run still gets each kind.
+MOST_CALLS_BETWEEN_FAULTS, LEAST_FAULTS = 500, 20
+CALLS_BETWEEN_OUTAGES, FIRST_OUTAGE = 50_000, 500
+# The allocator's own ups and downs. In a million calls it is 20 bytes for each that the broker passes on meanwhile.
+BROKER_SLACK_BYTES = 3_000_000
 
 
 class Soak:
-    def __init__(self, world, seed):
-        self.world, self.random, self.numbers = world, random.Random(seed), itertools.count()
-        self.ledger = world.root / "ledger"
-        self.remotes = [self.new_remote(), self.new_remote()]
-        self.outcomes, self.faults, self.processes = Counter(), Counter(), {}
-        self.outage = None
-        self.write_config(0)
-        command = [sys.executable, Path(__file__).with_name("counting_backend.py"), "serve"]
-        self.editor = world.enter_context(Editor(command, world.env))
-        self.editor.initialize([world.project])
-        self.backend = psutil.Process(self.editor.process.pid)
+    def __init__(self, world, calls, seed):
+        self.machine = Machine(world)
+        self.traffic, self.faults = Traffic(self.machine, seed), Faults(self.machine, seed)
+        self._made, self._between_faults = 0, max(1, min(calls // LEAST_FAULTS, MOST_CALLS_BETWEEN_FAULTS))
 
-    def write_config(self, revision):
-        local = mock(str(revision), options={"ledger": str(self.ledger), "forgetful": True})
-        servers = {
-            "stdio": local,
-            "http": {"url": self.remotes[0].url},
-            "sse": {"type": "sse", "url": self.remotes[1].sse_url},
-        }
-        self.world.write(
-            self.world.global_file, "// keep me\n" + json.dumps({"settings": {"mode": "full"}, "mcpServers": servers})
-        )
+    def run_until(self, calls):
+        while self._made < calls:
+            self.traffic.begin_call()
+            self._made += 1
+            if self._made % self._between_faults == self._between_faults // 2:
+                self.faults.break_something()
+            if self._made % CALLS_BETWEEN_OUTAGES == FIRST_OUTAGE:
+                self.faults.begin_outage()
+        self.traffic.finish()
+        self.faults.check_the_last()
 
-    def run(self, calls):
-        in_flight = {}
-        for made in range(calls):
-            if len(in_flight) == AT_ONCE:
-                self.collect(in_flight)
-            number, cancel = next(self.numbers), self.random.random() < 0.02
-            tool = "hang" if cancel and self.random.random() < 0.5 else "echo"
-            request_id, reply = self.editor.begin_call(
-                self.random.choice(["stdio", "http", "sse"]), tool, {"n": number}, "agent"
-            )
-            in_flight[reply] = number
-            if cancel:
-                self.editor.notify("$/cancelRequest", {"id": request_id})
-            if made % CALLS_BETWEEN_FAULTS == CALLS_BETWEEN_FAULTS - 1:
-                self.break_something()
-            if number % CALLS_BETWEEN_OUTAGES == CALLS_BETWEEN_OUTAGES // 10:
-                self.begin_outage()
-        while in_flight:
-            self.collect(in_flight)
-
-    def collect(self, in_flight):
-        done, _ = wait(in_flight, PATIENCE_SECONDS, FIRST_COMPLETED)
-        assert done, f"Calls got no reply: {sorted(in_flight.values())}"
-        for reply in done:
-            number = in_flight.pop(reply)
-            try:
-                assert json.loads(text_of(reply.result())) == {"n": number}, "a call got another's reply"
-                self.outcomes["ok"] += 1
-            except RpcError as error:
-                self.outcomes[kind := "cancelled" if error.code == -32800 else error.kind] += 1
-                if kind not in EXPECTED_FAILURES:
-                    raise
-
-    def break_something(self):
-        servers = self.editor.servers()
-        self.processes |= {child.pid: child for child in self.backend.children()}
-        self.faults[fault := self.random.choice(["kill", "cut", "forget", "rewrite", "edit", "restart"])] += 1
-        if fault == "kill" and "pid" in servers["stdio"]:
-            with suppress(psutil.NoSuchProcess):
-                psutil.Process(servers["stdio"]["pid"]).kill()
-        elif fault == "cut":
-            self.random.choice(self.remotes).cut_connections()
-        elif fault == "forget":
-            self.remotes[0].sessions.clear()
-        elif fault == "rewrite":
-            self.write_config(self.random.randrange(3))
-        elif fault == "edit":
-            self.editor.rpc(
-                "updateServer", server=self.random.choice(list(servers)), set={"timeout": self.random.randint(60, 99)}
-            )
-        elif fault == "restart":
-            self.editor.rpc("restartServer", server=self.random.choice(list(servers)))
-
-    def begin_outage(self):
-        """A remote server goes away while the calls go on, and comes back without its sessions."""
-        self.end_outage()
-        self.faults["outage"] += 1
-        index = self.random.randrange(2)
-        self.remotes[index].__exit__()
-        self.outage = threading.Timer(OUTAGE_SECONDS, self.bring_back, [index])
-        self.outage.start()
-
-    def bring_back(self, index):
-        self.remotes[index] = self.new_remote(self.remotes[index].server_port)
-
-    def end_outage(self):
-        if self.outage:
-            self.outage.join()
-
-    def new_remote(self, port=0):
-        return self.world.enter_context(HttpMock(port=port, ledger=str(self.ledger), forgetful=True))
-
-    def require_recovery(self):
+    def require_recovery(self, servers):
         """Nothing restarts a failed server here. The first call may yet meet a connection that was cut."""
-        self.end_outage()
-        for name in ("stdio", "http", "sse"):
-            with suppress(RpcError):
-                self.editor.call(name, "where")
-            assert self.editor.value(name, "where")
+        for server in servers:
+            for front_end in self.machine.front_ends.values():
+                with suppress(Failed):
+                    _pid_of(server, front_end)
+            pids = {role: _pid_of(server, each) for role, each in self.machine.front_ends.items()}
+            if server in SHARED:
+                assert pids["first"] == pids["second"] == pids["gateway"] != pids["other version"], (server, pids)
+                assert_gone(each for each in self.machine.processes(server) if each.pid not in pids.values())
 
-    def at_rest(self):
-        """What the backend holds once every server is switched off."""
-        self.editor.rpc("updateSettings", set={"enabled": False})
+    def backend_at_rest(self):
+        """What the first language server holds once every server is switched off."""
+        editor = self.machine.editor
+        backend = psutil.Process(editor.process.pid)
+        editor.rpc("updateSettings", set={"enabled": False})
         held = {
-            "tasks": self.editor.rpc("countTasks")["tasks"],
-            "descriptors": self.backend.num_fds(),
-            "children": len(self.backend.children()),
+            "tasks": editor.rpc("countTasks")["tasks"],
+            "descriptors": backend.num_fds(),
+            "children": len(backend.children()),
         }
-        memory = self.backend.memory_info().rss
-        self.editor.rpc("updateSettings", set={"enabled": True})
+        memory = backend.memory_info().rss
+        editor.rpc("updateSettings", set={"enabled": True})
         return held, memory
+
+    def run_with_one_broker_until(self, calls):
+        """The broker is measured with each front end connected to each of its servers, before and after."""
+        self.require_recovery(SHARED)
+        self.faults.spares_usual_broker = True
+        broker, steady = self.machine.broker(), _pid_of("steady", self.machine.editor)
+        descriptors, memory = broker.num_fds(), broker.memory_info().rss
+        self.run_until(calls)
+        self.faults.end_outage()
+        self.require_recovery([*UNSHARED, *SHARED])
+        assert _pid_of("steady", self.machine.editor) == steady, "another's fault ended a shared server"
+        # Nothing tells when the broker has closed what it no longer needs.
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while broker.num_fds() > descriptors:
+            assert time.monotonic() < deadline, f"the broker had {descriptors} descriptors, and has {broker.num_fds()}"
+            time.sleep(0.1)
+        growth = broker.memory_info().rss - memory
+        assert growth < BROKER_SLACK_BYTES, f"the broker grew by {growth} bytes"
+
+    def require_clean_end(self):
+        self.require_recovery(SHARED)
+        for front_end in self.machine.front_ends.values():
+            front_end.close()
+            front_end.require_own_messages()
+        stopped = self.machine.world.cli_json("stop")["stopped"]
+        assert sorted(each["name"] for each in stopped) == sorted(2 * SHARED), stopped
+        assert_gone(self.machine.processes())
+        # A reaper starts its last process only as its owner ends.
+        assert_gone(self.machine.processes())
+        assert self.machine.world.cli_json("ps")["processes"] == []
+
+
+def _pid_of(server, front_end):
+    reply, _ = front_end.begin_soak_call(server, "where", {})
+    reply.exception(PATIENCE_SECONDS)
+    return front_end.read(reply)["pid"]
 
 
 def soak(world, calls, seed=1):
     """Fails on any broken promise. Gives the outcomes, the faults, and the memory after a tenth and at the end."""
-    run = Soak(world, seed)
-    run.run(calls // 10)
-    held_before, memory_before = run.at_rest()
-    run.run(calls - calls // 10)
-    run.require_recovery()
-    held_after, memory_after = run.at_rest()
+    run = Soak(world, calls, seed)
+    run.run_until(calls // 10)
+    held_before, memory_before = run.backend_at_rest()
+    run.run_until(calls // 2)
+    run.run_with_one_broker_until(calls)
+    held_after, memory_after = run.backend_at_rest()
     assert all(held_after[kind] <= held_before[kind] for kind in held_before), (held_before, held_after)
-    assert run.editor.strays == [], "a request got two replies"
-    assert max(Counter(run.ledger.read_text().split()).values()) == 1, "a call ran twice"
+    run.require_clean_end()
+    outcomes = run.traffic.outcomes
+    assert outcomes["answered"] > outcomes["unanswered"], f"too few questions were answered: {outcomes}"
+    assert max(Counter(run.machine.ledger.read_text().split()).values()) == 1, "a call ran twice"
+    assert not run.machine.overlaps.exists(), f"calls overlapped: {run.machine.overlaps.read_text()}"
     comment, _, config = world.global_file.read_text().partition("\n")
     assert comment == "// keep me"
-    assert list(json.loads(config)["mcpServers"]) == ["stdio", "http", "sse"]
-    run.editor.__exit__()
-    assert_gone(run.processes.values())
-    return run.outcomes, run.faults, (memory_before, memory_after)
+    assert list(json.loads(config)["mcpServers"]) == [*UNSHARED, "steady", "single"]
+    return outcomes, run.faults.counts, (memory_before, memory_after)
