@@ -25,6 +25,13 @@ class Asking(Behaviour):
         asked = self._ask(call, "elicitation/create", {"message": json.dumps(arguments), "requestedSchema": form})
         return text({**arguments, "answer": json.loads(asked["content"][0]["text"])})
 
+    def tool_ask_once_cancelled(self, call, arguments):
+        """New tools tell how far it has come, as a call that looked would itself be a call to ask in."""
+        self.tool_define(call, {"name": "waiting"})
+        self.wait_for("notifications/cancelled")
+        answer = json.loads(self.tool_ask(call, arguments)["content"][0]["text"])["answer"]
+        return self.tool_define(call, {"name": "answered", "description": answer["action"]})
+
 
 def send(line):
     message = json.loads(line)
@@ -52,7 +59,7 @@ for received in sys.stdin.buffer:
         with lock:
             note(message)
     # A call that is answered before the next line is read could never overlap.
-    if "overlaps" in options or message.get("params", {}).get("name") == "ask":
+    if "overlaps" in options or message.get("params", {}).get("name", "").startswith("ask"):
         threading.Thread(target=behaviour.handle, args=(message, send), daemon=True).start()
     else:
         behaviour.handle(message, send)

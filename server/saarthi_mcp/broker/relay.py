@@ -132,7 +132,7 @@ class Relay:
             self._to_server(RpcError(METHOD_NOT_FOUND, "Method not found").reply_to(question))
         elif user := self._one_who_caused_it():
             self._questions[question] = user
-            user.send({"mcp": message})
+            user.send({"mcp": message, "inCall": bool(self.callers or self._abandoned)})
         else:
             self._to_server(jsonrpc.reply(question, _CANCELLED))
             for each in self._users:

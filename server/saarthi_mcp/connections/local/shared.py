@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
+from typing import Any
 
 from saarthi_mcp.config.values.launch import StdioLaunch
 from saarthi_mcp.config.values.roots import fixed_roots
@@ -11,7 +12,7 @@ from saarthi_mcp.config.values.sharing import sharing_key
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Busy, Dismissed, Failure
 from saarthi_mcp.connections.lease import Handshake, Lease
-from saarthi_mcp.connections.link import Link, SendOptions
+from saarthi_mcp.connections.link import Link, OnQuestion, SendOptions
 from saarthi_mcp.connections.local.base_environment import base_environment
 from saarthi_mcp.connections.local.broker_client import reach_or_start
 from saarthi_mcp.connections.local.broker_socket import BrokerSocket, address_file
@@ -19,6 +20,7 @@ from saarthi_mcp.connections.local.channel import LocalChannel
 from saarthi_mcp.connections.local.command import command_for
 from saarthi_mcp.connections.log import ServerLog
 from saarthi_mcp.connections.sessions.roots import roots_result
+from saarthi_mcp.messages.peer import OnNotification
 from saarthi_mcp.wire import Json
 
 _BROKER_GONE = "The broker of shared servers has ended, and the server with it. A call that was under way may have run."
@@ -32,7 +34,18 @@ class _SharedChannel(LocalChannel):
         self.write = lambda message: broker.send({"mcp": message})
         self._broker = broker
         self._in_line: dict[int, Busy] = {}
+        self._calls = 0
+        self._is_asked_in_call = False
         link.ended.add_done_callback(lambda _: self._end_waits())
+
+    async def run(self, on_question: OnQuestion, on_notification: OnNotification, *, task_status: Any) -> None:
+        async def unless_moot(method: str, params: Json) -> Json:
+            # Its call was cancelled. As a question outside calls it would go to the inbox, and so to other front ends.
+            if self._is_asked_in_call and not self._calls:
+                return {"action": "cancel"}
+            return await on_question(method, params)
+
+        await super().run(unless_moot, on_notification, task_status=task_status)
 
     async def request(self, method: str, params: Json, options: SendOptions, version: str) -> Json:
         if "ticket" not in options:
@@ -42,11 +55,16 @@ class _SharedChannel(LocalChannel):
             self._trace("sent", message)
             self._broker.send({"mcp": message, "ticket": options["ticket"]})
 
-        return await self.peer.request(method, params, options.get("on_progress"), send=send)
+        self._calls += 1
+        try:
+            return await self.peer.request(method, params, options.get("on_progress"), send=send)
+        finally:
+            self._calls -= 1
 
     def hear(self, message: Json) -> None:
         match message:
             case {"mcp": sent}:
+                self._is_asked_in_call = message.get("inCall", self._is_asked_in_call)
                 self.on_message(sent)
             case {"busy": request_id, "ticket": ticket}:
                 busy = self._in_line[ticket] = Busy(partial(self._leave_line, ticket))
