@@ -3,7 +3,7 @@
 import json
 import time
 from collections import Counter
-from contextlib import suppress
+from functools import partial
 
 import psutil
 
@@ -43,8 +43,7 @@ class Soak:
         """Nothing restarts a failed server here. The first call may yet meet a connection that was cut."""
         for server in servers:
             for front_end in self.machine.front_ends.values():
-                with suppress(Failed):
-                    _pid_of(server, front_end)
+                _wait_until(partial(_may_run, server, front_end), f"{front_end.name} still blocks {server}")
             pids = {role: _pid_of(server, each) for role, each in self.machine.front_ends.items()}
             if server in SHARED:
                 assert pids["first"] == pids["second"] == pids["gateway"] != pids["other version"], (server, pids)
@@ -74,11 +73,7 @@ class Soak:
         self.faults.end_outage()
         self.require_recovery([*UNSHARED, *SHARED])
         assert _pid_of("steady", self.machine.editor) == steady, "another's fault ended a shared server"
-        # Nothing tells when the broker has closed what it no longer needs.
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while broker.num_fds() > descriptors:
-            assert time.monotonic() < deadline, f"the broker had {descriptors} descriptors, and has {broker.num_fds()}"
-            time.sleep(0.1)
+        _wait_until(lambda: broker.num_fds() <= descriptors, f"the broker has more than its {descriptors} descriptors")
         growth = broker.memory_info().rss - memory
         assert growth < BROKER_SLACK_BYTES, f"the broker grew by {growth} bytes"
 
@@ -99,6 +94,23 @@ def _pid_of(server, front_end):
     reply, _ = front_end.begin_soak_call(server, "where", {})
     reply.exception(PATIENCE_SECONDS)
     return front_end.read(reply)["pid"]
+
+
+def _may_run(server, front_end):
+    """It takes a front end a moment to hear that another has given trust, or switched the servers on."""
+    try:
+        _pid_of(server, front_end)
+    except Failed as failure:
+        return not any(state in str(failure) for state in ("(untrusted)", "(disabled)"))
+    return True
+
+
+def _wait_until(holds, otherwise):
+    """For what no message announces."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not holds():
+        assert time.monotonic() < deadline, otherwise
+        time.sleep(0.1)
 
 
 def soak(world, calls, seed=1):
