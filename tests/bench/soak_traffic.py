@@ -12,8 +12,8 @@ from tests.bench.soak_machine import SHARED
 AT_ONCE = 32
 # Otherwise the calls that wait for one server to come back would soon be all the calls.
 AT_ONCE_FOR_A_SERVER = 10
-# A remote call costs several local ones, and so does one that waits for its turn.
-WEIGHTS = {"stdio": 6, "http": 1, "sse": 1, "steady": 4, "guarded": 3, "single": 1}
+# A remote call costs as much as six local ones, and a shared one as two or three.
+WEIGHTS = {"stdio": 20, "http": 1, "sse": 1, "steady": 9, "guarded": 7, "single": 2}
 CANCELLED_SHARE, ASKING_SHARE = 0.02, 0.1
 # A call that is never answered costs "single" a second, and would leave no question of "steady" beyond doubt.
 MAY_HANG = ("stdio", "http", "sse", "guarded")
