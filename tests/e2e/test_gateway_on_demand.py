@@ -19,6 +19,28 @@ runpy.run_module("stdio_mock")
 """
 
 
+# It answers the handshake and the tools, and its other lists only if a file says so.
+_HOLDS_OTHER_LISTS = """
+import os, runpy, sys
+sys.path.insert(0, sys.argv.pop())
+import behaviour
+if os.path.exists("fail"):
+    sys.exit(3)
+if not os.path.exists("answer"):
+    behaviour.Behaviour._OTHERS = dict.fromkeys(behaviour.Behaviour._OTHERS, lambda _: None)
+if os.path.exists("crash"):
+    behaviour.Behaviour._OTHERS["prompts/list"] = lambda _: os._exit(3)
+runpy.run_module("stdio_mock")
+"""
+
+
+def cache_only_the_tools(world, **fields):
+    args = ["-c", _HOLDS_OTHER_LISTS, os.path.dirname(mock()["args"][1])]
+    world.configure(FULL_ACCESS, a={"command": sys.executable, "args": args, **fields})
+    with world.editor() as editor:
+        editor.tools()
+
+
 def starts(marker):
     return [int(each) for each in marker.read_text().split()] if marker.exists() else []
 
@@ -53,6 +75,35 @@ def test_lists_come_from_the_cache_and_a_call_starts_only_its_server(world):
     assert client.value("a_where")["pid"] == starts(used)[1]
     client.close()
     assert len(starts(unused)) == 1
+
+
+def test_a_command_that_wants_only_the_tools_caches_the_other_lists_too(world):
+    world.configure(FULL_ACCESS, a=mock(options={"marker": str(marker := world.root / "starts")}))
+    world.cli("tools")
+    client = LineClient(world)
+    assert len(client.request("prompts/list")["prompts"]) == 1
+    assert len(client.request("resources/templates/list")["resourceTemplates"]) == 1
+    assert len(starts(marker)) == 1
+
+
+@pytest.mark.parametrize("cause", ["silence", "crash"])
+def test_a_list_that_never_reached_the_cache_is_fetched(world, cause):
+    (world.project / cause).touch()
+    cache_only_the_tools(world)
+    (world.project / cause).rename(world.project / "answer")
+    client = LineClient(world)
+    if not client.request("prompts/list")["prompts"]:
+        client.take(method="notifications/prompts/list_changed")
+    assert [each["name"] for each in client.request("prompts/list")["prompts"]] == ["a_greet"]
+
+
+def test_an_editor_tries_a_lazy_server_once_for_a_list_that_is_not_cached(world):
+    cache_only_the_tools(world, lazy=True)
+    (world.project / "fail").touch()
+    editor = world.editor()
+    assert editor.rpc("listPrompts", wait=True)["prompts"] == []
+    (world.project / "fail").rename(world.project / "answer")
+    assert len(editor.rpc("listPrompts", wait=True)["prompts"]) == 1
 
 
 def test_a_server_that_was_only_listed_stops_and_the_others_stay(world):

@@ -21,3 +21,5 @@ class Catalog:
     old_opening: bool = False
     # False only if the server said so. A server may serve resources that it does not list.
     serves_resources: bool = True
+    # Lists that the server has and has not given yet. Whoever fills the cache may leave as soon as it has the tools.
+    unlisted: list[Kind] = field(default_factory=list)

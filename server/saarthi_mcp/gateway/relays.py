@@ -36,6 +36,7 @@ _OTHER_LISTS_SECONDS = 2
 
 async def wait_for_list(host: Host, kind: Kind) -> None:
     await agents.warm_up(host)
+    await agents.wake_for_list(host, kind)
     with suppress(TimeoutError):
         await asyncio.wait_for(offers.settle_lists(host, kind, list(host.connections)), _OTHER_LISTS_SECONDS)
 

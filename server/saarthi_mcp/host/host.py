@@ -44,6 +44,7 @@ from saarthi_mcp.storage.watching import Watcher
 _SECONDS_BETWEEN_UNLOCKS = 60
 # Long enough for all the quick retries of a server that fails at once.
 _LEAST_WAIT_SECONDS = 10
+_LAST_LISTS_SECONDS = 0.5
 _NEXT_STEP = {"untrusted": "trust", "needsSignIn": "login", "failed": "test"}
 
 
@@ -82,6 +83,8 @@ class Host(ReleasedHostAttributes):
         try:
             self.reload()
             yield self
+            if not serve:
+                await self._complete_cache()
         finally:
             self._closed = True
             for task in tasks:
@@ -190,9 +193,12 @@ class Host(ReleasedHostAttributes):
 
     async def connected(self, name: str, *, only_to_list: bool = False) -> Connection:
         """Starts the server if need be, and waits for it through any restart."""
-        started = time.monotonic()
+        started, connection = time.monotonic(), None
         while True:
-            connection = self.connection(name)
+            awaited, connection = connection, self.connection(name)
+            # It has failed, and gone back to sleep on its cache. Starting it again would never end.
+            if only_to_list and connection is awaited and connection.state == "idle":
+                raise self._unavailable(name, "failed", "It could not be listed.")
             (connection.start_to_list if only_to_list else connection.start)()
             if connection.takes_requests:
                 return connection
@@ -256,6 +262,14 @@ class Host(ReleasedHostAttributes):
 
     def log(self, name: str) -> ServerLog:
         return self._logs.setdefault(name, ServerLog(self.masker))
+
+    async def _complete_cache(self) -> None:
+        """A command is often done before the other lists come. A gateway would have to start the server for them."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LAST_LISTS_SECONDS):
+                for connection in list(self.connections.values()):
+                    for kind in connection.catalog.unlisted if connection.catalog else ():
+                        await connection.settle_list(kind)
 
     def _unavailable(self, name: str, state: str, cause: str) -> SaarthiError:
         command = f"\nNext: saarthi-mcp {_NEXT_STEP[state]} {name}" if state in _NEXT_STEP else ""

@@ -34,7 +34,8 @@ class Lister:
         capabilities, instructions = introduction.get("capabilities"), introduction.get("instructions")
         self._capabilities = capabilities if isinstance(capabilities, dict) else {}
         instructions = instructions if isinstance(instructions, str) else None
-        self.catalog = Catalog(instructions=instructions, serves_resources=self.offers("resources"))
+        unlisted: list[Kind] = [kind for kind in KINDS if kind != "tools" and self.offers(kind)]
+        self.catalog = Catalog(instructions=instructions, serves_resources=self.offers("resources"), unlisted=unlisted)
         self.on_change: Callable[[], None] = lambda: None
         self._session, self._seconds = session, seconds
         self._stale = {kind: asyncio.Event() for kind in KINDS}
@@ -63,6 +64,8 @@ class Lister:
             self.catalog = replace(self.catalog, resources=earlier.resources, templates=earlier.templates)
         if self.offers("prompts"):
             self.catalog = replace(self.catalog, prompts=earlier.prompts)
+        unlisted = [kind for kind in self.catalog.unlisted if kind in earlier.unlisted]
+        self.catalog = replace(self.catalog, unlisted=unlisted)
 
     def mark_stale(self, *kinds: Kind) -> None:
         for kind in filter(self.offers, kinds):
@@ -175,7 +178,8 @@ class Lister:
                 await read_pages(self._session, method, key, self._seconds(), lists[key])
         except Failure:
             # The fault is reported, and a part is better than nothing. A part of the tools fails the start instead.
-            if kind != "tools" and kind not in self._ttls:
+            # A server that has gone has said nothing about its list, and the cache must not take it for empty.
+            if kind != "tools" and kind not in self._ttls and not self._session.link.ended.done():
                 self.catalog = replace(self.catalog, **self._sorted(kind, lists))
             raise
         found = self._sorted(kind, lists)
@@ -195,7 +199,7 @@ class Lister:
         found = catalog_fields(kind, items, check_headers=session.modern and session.link.pid is None)
         for name in found.get("set_aside", {}).keys() - self.catalog.set_aside.keys():
             session.context.log.write("saarthi", f'The tool "{name}" is set aside: {found["set_aside"][name]}.')
-        return found
+        return found | {"unlisted": [each for each in self.catalog.unlisted if each != kind]}
 
     def _note_fault(self, kind: Kind, failure: Failure) -> None:
         earlier, self.faults[kind] = self.faults.get(kind), failure

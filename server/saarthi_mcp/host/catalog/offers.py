@@ -45,7 +45,7 @@ async def refresh_lists(host: Host, kind: Kind, names: Collection[str] | None = 
 async def wait_for_lists(host: Host, kind: Kind, server: str | None) -> None:
     """A lazy server stays asleep if the cache can speak for it, unless it is asked for by name."""
     if server is None:
-        names = [name for name, each in host.connections.items() if not _sleeps_with_cache(each)]
+        names = [name for name, each in host.connections.items() if not _sleeps_with_cache(each, kind)]
     else:
         names = [host.definition(server).name]
     await host.settle(names, only_to_list=server is None)
@@ -53,8 +53,9 @@ async def wait_for_lists(host: Host, kind: Kind, server: str | None) -> None:
     await settle_lists(host, kind, names)
 
 
-def _sleeps_with_cache(connection: Connection) -> bool:
-    return connection.lazy and connection.state == "idle" and connection.catalog is not None
+def _sleeps_with_cache(connection: Connection, kind: Kind) -> bool:
+    is_cached = connection.catalog is not None and kind not in connection.catalog.unlisted
+    return connection.lazy and connection.state == "idle" and is_cached
 
 
 async def settle_lists(host: Host, kind: Kind, names: Collection[str]) -> None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from saarthi_mcp.config.values.launch import in_any_folder
 from saarthi_mcp.connections import apps
+from saarthi_mcp.connections.catalog import Kind
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog import offers
@@ -29,10 +30,7 @@ _SECOND_CHANCE_SECONDS = 3
 async def warm_up(host: Host) -> None:
     """Waits a while for servers of which nothing is cached. One that was mute on an earlier start gets less."""
     host.look_again()
-    wanted = (
-        each for name, each in host.connections.items() if not host.permissions.leaves_out(host.definitions[name])
-    )
-    cold = [each for each in wanted if each.catalog is None]
+    cold = [each for each in _wanted(host) if each.catalog is None]
     for connection in cold:
         connection.start_to_list()
     awaited = [each for each in cold if not each.waited_for]
@@ -40,6 +38,24 @@ async def warm_up(host: Host) -> None:
     # One that was replaced meanwhile, as when the client's roots came, has a successor to wait for.
     if any(each.stopped for each in awaited):
         await warm_up(host)
+
+
+async def wake_for_list(host: Host, kind: Kind) -> None:
+    """Starts the servers whose cache lacks this list, and waits a moment for them. Each gets one try."""
+    lacking = [each for each in _wanted(host) if each.catalog and kind in each.catalog.unlisted and not each.waited_for]
+    for connection in lacking:
+        connection.start_to_list()
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_SECOND_CHANCE_SECONDS):
+            for connection in lacking:
+                while _is_on_its_way(connection):
+                    await connection.changed()
+    for connection in lacking:
+        connection.waited_for = True
+
+
+def _wanted(host: Host) -> list[Connection]:
+    return [each for name, each in host.connections.items() if not host.permissions.leaves_out(host.definitions[name])]
 
 
 async def _wait_for_first_list(host: Host, connection: Connection) -> None:
@@ -61,7 +77,11 @@ async def _stays_silent(connection: Connection, seconds: float) -> bool:
 
 
 def _is_silent(connection: Connection) -> bool:
-    return connection.catalog is None and connection.state in ("starting", "retrying") and not connection.stopped
+    return connection.catalog is None and _is_on_its_way(connection)
+
+
+def _is_on_its_way(connection: Connection) -> bool:
+    return connection.state in ("starting", "retrying") and not connection.stopped
 
 
 async def wait_for_tools(host: Host) -> None:
