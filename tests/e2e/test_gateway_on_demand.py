@@ -139,6 +139,15 @@ def test_an_editors_idle_server_stays_stopped_through_a_reload_and_is_tested_for
     assert editor.rpc("testServer", server="a")["state"] == "ready"
 
 
+def test_a_server_that_was_only_listed_starts_once_it_is_no_longer_lazy(world):
+    world.configure(a=mock(lazy=True))
+    editor = world.editor()
+    assert "echo" in editor.tools()
+    editor.server("a", "idle")
+    editor.rpc("updateServer", server="a", set={"lazy": False})
+    editor.server("a")
+
+
 def test_a_stale_cache_is_refreshed_unasked_and_the_change_is_announced(world):
     world.configure(FULL_ACCESS, a=changeable(world, tools=[tool("old")]))
     world.cli("tools")

@@ -77,6 +77,17 @@ def test_one_that_a_gateway_only_listed_does_not_stay(world):
     assert_gone(psutil.Process(pid) for pid in map(int, marker.read_text().split()) if psutil.pid_exists(pid))
 
 
+@pytest.mark.parametrize("command", ["tools", "tools a", "test a", "check --connect"])
+def test_a_command_that_makes_no_call_leaves_it_as_it_was(world, command):
+    world.configure(a=mock(options={"marker": str(marker := world.root / "starts")}, shared=True))
+    assert "already running" not in world.cli(*command.split()).stdout
+    assert_gone(psutil.Process(pid) for pid in [int(marker.read_text())] if psutil.pid_exists(pid))
+    pid = where(world)["pid"]
+    said = world.cli(*command.split()).stdout
+    assert (f"shared process {pid} that was already running" in said) == (command == "test a")
+    assert where(world)["pid"] == pid
+
+
 def test_front_ends_that_start_together_get_one_process(world):
     world.configure(a=mock(options={"marker": str(marker := world.root / "starts"), "delay": 1}, shared=True))
     editors = [world.editor() for _ in range(3)]

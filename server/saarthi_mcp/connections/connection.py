@@ -59,10 +59,12 @@ class Connection(LiveServer):
         self.waited_for = False
         # It runs only when it is needed.
         self.lazy = config.lazy
-        # It has run and was let go, so only a new need starts it again.
+        # An editor or a gateway runs it without being asked to.
+        self.eager = False
+        # It was in use and was let go, so only a new need starts it again.
         self.rested = False
         self._only_listing = False
-        self._usage = Usage(self._rest_unless_listing)
+        self._usage = Usage(self._rest_unless_listing, on_first_call=self.follow_config)
         self._on_change = on_change
         self._task = predecessor
         self._scope: anyio.CancelScope | None = None
@@ -106,7 +108,8 @@ class Connection(LiveServer):
         turns.let_in()
         if lease:
             linger = _LINGER_SECONDS if config.idle_timeout is None else config.idle_timeout
-            lease.set_terms(config.concurrency, None if self._only_listing else linger)
+            # One that was only listed or tested holds no state, and a later test should get its current code.
+            lease.set_terms(config.concurrency, linger if self.eager or self._usage.had_a_call else None)
         if self._only_listing:
             self._usage.set_idle_time(_AFTER_LISTING_SECONDS)
         elif lease or config.idle_timeout is None:
@@ -131,7 +134,7 @@ class Connection(LiveServer):
 
     def _rest(self) -> None:
         self._let_go()
-        self.rested, self.tried, self._ready_since, self._failures = True, False, None, 0
+        self.rested, self.tried, self._ready_since, self._failures = not self._only_listing, False, None, 0
         self._set("idle")
 
     def _let_go(self) -> None:

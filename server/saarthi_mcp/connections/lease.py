@@ -26,7 +26,7 @@ class Lease:
         self._tell_broker({"handshake": handshake, "oneUserAtATime": not questions_name_their_call})
 
     def set_terms(self, concurrency: int | None, linger: float | None) -> None:
-        """`linger` is how long the server outlives its last user. It is None if this one only lists."""
+        """`linger` is how long the server outlives its last user. It is None if this one has only listed."""
         terms = {"concurrency": concurrency, "linger": linger}
         if terms != self._terms:
             self._terms = terms

@@ -51,6 +51,11 @@ class LiveServer:
         return lease.others if self.live and (lease := self.live.session.link.lease) else []
 
     @property
+    def was_already_running(self) -> bool:
+        """It is shared, and another front end has started it."""
+        return bool(self.live and (lease := self.live.session.link.lease) and lease.handshake)
+
+    @property
     def list_faults(self) -> Mapping[Kind, Failure]:
         return self.live.lister.faults if self.live else {}
 

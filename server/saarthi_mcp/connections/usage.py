@@ -11,9 +11,10 @@ from saarthi_mcp.connections.turns import CallTurns
 
 
 class Usage:
-    def __init__(self, on_idle: Callable[[], None]) -> None:
+    def __init__(self, on_idle: Callable[[], None], on_first_call: Callable[[], None]) -> None:
         self.turns = CallTurns()
-        self._on_idle = on_idle
+        self.had_a_call = False
+        self._on_idle, self._on_first_call = on_idle, on_first_call
         self._calls = 0
         self._idle_seconds: float | None = None
         self._timer: asyncio.TimerHandle | None = None
@@ -39,6 +40,9 @@ class Usage:
     @contextmanager
     def running(self, call: Call) -> Iterator[None]:
         """Raises `Busy` if the call has to wait."""
+        if not self.had_a_call:
+            self.had_a_call = True
+            self._on_first_call()
         ticket, end_turn = call.ticket, self.turns.release
         if ticket is not None and not self.turns.admit(ticket, call.relayed.client, partial(self._wake, ticket)):
             self._in_line[ticket] = Busy(partial(self._leave_line, ticket))

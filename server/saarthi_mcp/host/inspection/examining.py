@@ -157,6 +157,8 @@ def _passed_steps(host: Host, definition: Definition, connection: Connection | N
     steps["handshake"], steps["tools"] = "answered", ""
     if connection and connection.is_connected and connection.catalog:
         steps["handshake"] = f"protocol {connection.protocol_version} over {connection.transport}"
+        if connection.was_already_running:
+            steps["handshake"] += f", with the shared process {connection.pid} that was already running"
         steps["tools"] = f"{len(connection.catalog.tools)} listed"
     return steps
 

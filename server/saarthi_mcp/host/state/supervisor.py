@@ -68,11 +68,12 @@ class Supervisor:
         for name, connection in self.connections.items():
             config = connection.config = definitions[name].config
             connection.lazy = config.lazy if "lazy" in config.model_fields_set else on_demand
+            connection.eager = autostart and not connection.lazy
             connection.follow_config()
             if name in left_out:
                 continue
-            is_eager = autostart and not connection.lazy and not connection.rested
-            if (is_eager and not connection.is_in_use) or (name in in_use and name in restart):
+            is_due = connection.eager and not connection.rested
+            if (is_due and not connection.is_in_use) or (name in in_use and name in restart):
                 connection.start()
             elif autostart and on_demand and (connection.catalog is None or name in restart):
                 connection.start_to_list()
