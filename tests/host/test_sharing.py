@@ -245,6 +245,24 @@ def test_a_second_copy_that_fails_is_explained_and_the_fix_shares_it(world, free
     assert first.server("a", sharedWith=["an editor in project"])["pid"] == second.server("a")["pid"]
 
 
+@pytest.mark.parametrize("shared", [False, True], ids=["own", "shared"])
+def test_the_advice_covers_the_roots_where_two_projects_use_one_folder(world, free_tcp_port, shared):
+    folder = mock()["args"][1].removesuffix("stdio_mock.py")
+    entry = mock(cwd="~", shared=shared) | {"args": ["-c", _LISTENS_ONCE, folder, str(free_tcp_port)]}
+    world.configure(a=entry)
+    first = world.editor([other_project(world)])
+    first.server("a")
+    second = world.editor()
+    second.open(world.global_file)
+    assert 'set "shared": true and "roots": false in' in second.server("a", "failed")["error"]["message"]
+    found = second.problem(world.global_file, "start-failed")
+    place = {"textDocument": {"uri": world.global_file.as_uri()}, "range": found["range"]}
+    fix = second.request("textDocument/codeAction", {**place, "context": {"diagnostics": [found]}})[0]
+    assert '\\"roots\\": false' in json.dumps(fix["edit"])
+    world.configure(a=entry | {"shared": True, "roots": False})
+    assert first.server("a", sharedWith=["an editor in project"])["pid"] == second.server("a")["pid"]
+
+
 def test_a_tool_that_finds_its_browser_in_use_is_explained(world):
     world.configure(a=mock())
     result = {"content": [{"type": "text", "text": "Browser is already in use"}], "isError": True}

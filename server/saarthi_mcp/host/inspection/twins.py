@@ -39,14 +39,16 @@ def twin_problems(host: Host, definition: Definition, connection: Connection) ->
 
 def sharing_fix(definition: Definition, twin: Twin) -> Fix | None:
     """One process serves one folder. Only a global entry that names none can be moved for all projects at once."""
-    entry, title, fields = definition.entry, "Share one process", {"shared": True}
-    if not twin.in_same_folder:
-        config = definition.config
+    entry, config, title = definition.entry, definition.config, "Share one process"
+    if "cwd" in twin.fields:
         names_a_path = any(os.path.exists(definition.variables.task_dir / word) for word in _relative(config))
-        if definition.location.folder or config.cwd or config.roots or names_a_path:
+        if config.cwd or names_a_path:
             return None
-        title, fields = "Share one process between all projects", {"shared": True, "cwd": "~", "roots": False}
-    edits = entry.editor.assign(entry.node, {**entry.node.value, **fields})
+    if "roots" in twin.fields:
+        if definition.location.folder or config.roots:
+            return None
+        title = "Share one process between all projects"
+    edits = entry.editor.assign(entry.node, {**entry.node.value, **twin.fields}) if twin.fields else None
     return Fix(title, edits) if edits else None
 
 

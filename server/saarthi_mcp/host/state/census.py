@@ -1,6 +1,7 @@
 """Shows this process and its servers to the other Saarthi processes, and finds theirs."""
 
 import asyncio
+import json
 import os
 import time
 from collections.abc import Callable, Mapping
@@ -15,6 +16,8 @@ from saarthi_mcp.host.state.definitions import folder_key
 from saarthi_mcp.host.state.workspace import Workspace
 from saarthi_mcp.storage.paths import Paths
 from saarthi_mcp.storage.running import OwnRecord, Record, Role, RunningServer, other_records
+from saarthi_mcp.wire import Json
+from saarthi_mcp.wording import listed
 
 # Most commands are over before they would be listed.
 _SECONDS_UNTIL_LISTED: dict[Role, float] = {"editor": 0.1, "gateway": 0.1, "command": 0.5}
@@ -27,14 +30,17 @@ class Twin(NamedTuple):
     runner: Record
     server: RunningServer
     in_same_folder: bool
+    # What both entries need in order to lead to one process. Empty if they have it all, and still do not.
+    fields: Json
 
     @property
     def explanation(self) -> str:
         runs = f"{self.runner['label']} (process {self.runner['pid']}) runs the same server"
         if "shared" in self.server:
             runs = f"a shared copy of the same server runs in {self.server['folder']}"
-        fields = '"shared": true' if self.in_same_folder else '"shared": true, "cwd": "~" and "roots": false'
-        return f"Some servers cannot run twice, and {runs}. To give both one process, set {fields} in the entry."
+        fields = [f'"{key}": {json.dumps(value)}' for key, value in self.fields.items()]
+        remedy = f"set {listed(fields)} in the entry" if fields else 'give "command" as a full path'
+        return f"Some servers cannot run twice, and {runs}. To give both one process, {remedy}."
 
 
 class Census:
@@ -77,12 +83,23 @@ class Census:
             self._read = time.monotonic(), other_records(self._paths)
         kind = kind_of(launch)
         twins = [
-            Twin(record, server, folder_key(Path(server["folder"])) == folder_key(launch.cwd))
+            self._twin(launch, record, server)
             for record in self._read[1]
             for server in record["servers"]
             if server["kind"] == kind and not _is_one_process(launch, server)
         ]
         return max(twins, key=lambda each: each.in_same_folder, default=None)
+
+    def _twin(self, launch: StdioLaunch, runner: Record, server: RunningServer) -> Twin:
+        if folder_key(Path(server["folder"])) != folder_key(launch.cwd):
+            return Twin(runner, server, False, {"shared": True, "cwd": "~", "roots": False})
+        both_are_shared = is_shared(launch) and "shared" in server
+        # Where the entry fixes the folder, the other copy may well serve another project.
+        is_in_project = any(launch.cwd.is_relative_to(root) for root in self._workspace.roots)
+        if launch.roots != () and (both_are_shared or (launch.roots is None and not is_in_project)):
+            return Twin(runner, server, True, {"shared": True, "roots": False})
+        # Then only the program is left to differ, by each front end's PATH.
+        return Twin(runner, server, True, {} if both_are_shared else {"shared": True})
 
     def _publish(self) -> None:
         self._timer = None
