@@ -34,6 +34,17 @@ runpy.run_module("stdio_mock")
 """
 
 
+_SECOND_COPY_FAILS = """
+import os, runpy, sys, time
+while "SECOND_COPY" in os.environ:
+    if os.path.exists("first-was-listed"):
+        sys.exit(3)
+    time.sleep(0.05)
+sys.path.insert(0, sys.argv.pop())
+runpy.run_module("stdio_mock")
+"""
+
+
 def cache_only_the_tools(world, **fields):
     args = ["-c", _HOLDS_OTHER_LISTS, os.path.dirname(mock()["args"][1])]
     world.configure(FULL_ACCESS, a={"command": sys.executable, "args": args, **fields})
@@ -118,6 +129,17 @@ def test_a_server_that_was_only_listed_stops_and_the_others_stay(world):
     assert client.value("called_where")["pid"] == called
     assert [client.value("eager_where")["pid"]] == starts(markers["eager"])
     assert client.value("listed_where")["pid"] == starts(markers["listed"])[1]
+
+
+def test_a_gateway_whose_copy_fails_offers_what_another_has_listed_meanwhile(world):
+    args = ["-c", _SECOND_COPY_FAILS, os.path.dirname(mock()["args"][1])]
+    world.configure(FULL_ACCESS, a={"command": sys.executable, "args": args})
+    client = LineClient(world, env=world.env | {"SECOND_COPY": "1"})
+    world.cli("tools")
+    (world.project / "first-was-listed").touch()
+    if "a_echo" not in client.names():
+        client.wait_until_announced("a_echo")
+    assert "exited with code 3" in client.said("a_echo")
 
 
 def test_idle_timeout_stops_a_server_between_calls_but_not_during_one(world):

@@ -104,6 +104,9 @@ class Supervisor:
 
     def _create(self, definition: Definition, launch: Launch) -> Connection:
         def on_change(connection: Connection) -> None:
+            # Of two gateways that list a server at once, one fails if it cannot run twice. The other's lists will do.
+            if connection.catalog is None and connection.state == "retrying" and not connection.is_in_use:
+                self._lists.load(connection)
             self._lists.save(connection)
             self._on_change(definition.name)
 
