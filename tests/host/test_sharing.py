@@ -156,7 +156,7 @@ def test_a_restart_is_announced_and_reaches_all_users(world):
     second.received("$/progress", 2)
     assert '"a" is shared with an editor in project' in first.rpc("describeRestart")["warning"]
     first.rpc("restartServer", server="a")
-    with refused("unavailable", "restarted by an editor"):
+    with refused("unavailable", "restarted by an editor in project. The request may have run"):
         reply.result(60)
     assert first.server("a", unless_pid=pid)["pid"] == second.server("a", unless_pid=pid)["pid"]
 
@@ -181,6 +181,20 @@ def test_one_without_users_ends_with_what_it_rested_on(world, change):
     server = process(world)
     change(world)
     assert not server.is_running()
+
+
+@posix_only
+def test_a_watched_file_restarts_it_once_however_late_a_user_notices(world):
+    (source := world.project / "source.txt").write_text("1")
+    world.configure(a=mock(shared=True, watchPaths=["source.txt"]))
+    quick, slow = world.editor(), psutil.Process((late := world.editor()).process.pid)
+    old = quick.server("a", sharedWith=["an editor in project"])["pid"]
+    slow.suspend()
+    source.write_text("2")
+    new = quick.server("a", unless_pid=old)["pid"]
+    slow.resume()
+    world.configure(a=mock(shared=True, watchPaths=["source.txt"], timeout=7))
+    assert late.server("a", unless_pid=old, timeout=7)["pid"] == new
 
 
 def test_what_does_not_concern_it_leaves_it_running(world):

@@ -75,6 +75,22 @@ def test_an_older_servers_question_reaches_the_front_end_that_called(world):
         assert f'"who": "{name}"' in text_of(reply.result(60))
 
 
+def test_an_open_question_holds_up_nobody_and_can_be_answered_later(world):
+    world.configure(a=mock(shared=True))
+    first, second = world.editor(), world.editor()
+    left_open, question = begin_asking(first)
+    reply, own = begin_asking(second, "Mine?")
+    assert own["params"]["request"]["message"] == "Mine?"
+    second.respond(own, CANCELLED)
+    reply.result(60)
+    _, working = second.begin_call("a", "work", {"steps": 2, "pause": 0.5}, workDoneToken="t")
+    second.received("$/progress", 2)
+    first.respond(question, CANCELLED)
+    left_open.result(60)
+    assert text_of(working.result(60)) == "done"
+    assert first.rpc("history")["calls"][0]["outcome"] == "ok"
+
+
 @posix_only
 def test_a_front_end_that_dies_during_its_question_frees_the_server(world):
     world.configure(a=mock(shared=True))

@@ -7,18 +7,15 @@ from itertools import count
 from typing import NamedTuple
 
 from saarthi_mcp.broker.user import User
-from saarthi_mcp.connections.turns import CallTurns
+from saarthi_mcp.connections.turns import DOUBT_SECONDS, UNCLEAR_QUESTION, CallTurns
 from saarthi_mcp.messages import jsonrpc
 from saarthi_mcp.messages.jsonrpc import RequestId, RpcError, id_key
 from saarthi_mcp.messages.spec import METHOD_NOT_FOUND, SUBSCRIPTION_ID_META_KEY
 from saarthi_mcp.wire import Json
 
-# A server need not answer a cancelled call, and may go on with it. For this long a question may still be that call's.
-_DOUBT_SECONDS = 60
 # A call whose question was cancelled gets this long to end with an answer, which leaves no doubt.
 _LAST_WORD_SECONDS = 1
 _CANCELLED = {"action": "cancel"}
-_UNCLEAR_QUESTION = "The server asked a question, and it is not certain for whose call. It was cancelled."
 
 
 class _Request(NamedTuple):
@@ -52,7 +49,7 @@ class Relay:
         if method is None:
             if self._questions.get(message["id"]) is user:
                 del self._questions[message["id"]]
-                self._to_server(message)
+                self.turns.note_answer(message["id"], lambda: self._to_server(message))
         elif "id" in message:
             self._pass_request(user, message, None if ticket is None else (user, ticket))
         elif method != "notifications/cancelled":
@@ -72,6 +69,7 @@ class Relay:
         questions = [each for each, asked in self._questions.items() if asked is user]
         for question in questions:
             del self._questions[question]
+            self.turns.drop_question(question)
             self._to_server(jsonrpc.reply(question, _CANCELLED))
         self.turns.forget(user)
         for number in [number for (owner, _), number in self._number_of.items() if owner is user]:
@@ -103,7 +101,7 @@ class Relay:
 
         if request.ticket:
             self._drop_old_doubts()
-            self._abandoned[number] = request, time.monotonic() + _DOUBT_SECONDS
+            self._abandoned[number] = request, time.monotonic() + DOUBT_SECONDS
         if request.ticket and was_asking:
             asyncio.get_running_loop().call_later(_LAST_WORD_SECONDS, cancel)
         else:
@@ -132,18 +130,20 @@ class Relay:
             self._to_server(RpcError(METHOD_NOT_FOUND, "Method not found").reply_to(question))
         elif user := self._one_who_caused_it():
             self._questions[question] = user
+            self.turns.note_question(question, user)
             user.send({"mcp": message, "inCall": bool(self.callers or self._abandoned)})
         else:
             self._to_server(jsonrpc.reply(question, _CANCELLED))
             for each in self._users:
-                each.send_if_reading({"line": _UNCLEAR_QUESTION, "source": "saarthi"})
+                each.send_if_reading({"line": UNCLEAR_QUESTION, "source": "saarthi"})
 
     def _one_who_caused_it(self) -> User | None:
         """Before 2026-07-28 a question does not name its call."""
         self._drop_old_doubts()
-        suspects = self.callers | {request.user for request, _ in self._abandoned.values()}
-        match list(suspects or self._callers_ever or self._users):
-            case [user] if user in self._users:
+        at_work = self.turns.at_work(each.user for each in self._open.values() if each.ticket)
+        suspects = at_work | {request.user for request, _ in self._abandoned.values()}
+        match list(suspects or self.callers or self._callers_ever or self._users):
+            case [User() as user] if user in self._users:
                 return user
         return None
 
@@ -158,8 +158,10 @@ class Relay:
                 params["progressToken"] = request.token
                 request.user.send_if_reading({"mcp": message})
         elif message["method"] == "notifications/cancelled":
-            if jsonrpc.is_id(question := params.get("requestId")) and question in self._questions:
-                self._questions.pop(question).send({"mcp": message})
+            question = params["requestId"] if jsonrpc.is_id(params.get("requestId")) else ""
+            self.turns.drop_question(question)
+            if user := self._questions.pop(question, None):
+                user.send({"mcp": message})
         elif SUBSCRIPTION_ID_META_KEY not in meta:
             self._broadcast(message)
         elif request := self._open.get(id_key(meta[SUBSCRIPTION_ID_META_KEY])):

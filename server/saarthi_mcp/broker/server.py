@@ -34,7 +34,7 @@ class SharedServer:
         self._relay = Relay(self._process.send, self._users, request["roots"])
         self._relay.on_roots_given = self._hold_calls_for_roots
         self._lines: deque[Json] = deque(maxlen=_LINES_KEPT)
-        self._linger = 0.0
+        self._linger, self._started_at = 0.0, time.time()
         self._stop_timer: asyncio.TimerHandle | None = None
         self._stops_at: float | None = None
         self.gone = asyncio.create_task(self._run(first))
@@ -50,6 +50,7 @@ class SharedServer:
                 "key": self.key,
                 "users": [{"pid": each.pid, "label": each.label} for each in self._users],
                 "claims": list(self._claims.values()),
+                "startedAt": self._started_at,
                 "stopsAt": self._stops_at,
             },
         }

@@ -285,7 +285,7 @@ class Connection(LiveServer):
         self.tried = self._was_ready = True
         if self.catalog:
             live.lister.keep_until_listed(self.catalog)
-        live.lister.on_change = publish_catalog
+        live.lister.on_change, live.session.askers.turns = publish_catalog, self._usage.turns
         if lease := live.session.link.lease:
             lease.on_change = lambda: self._set(self.state, self.failure)
         self.follow_config()

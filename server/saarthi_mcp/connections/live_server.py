@@ -102,9 +102,10 @@ class LiveServer:
         live = self.live
         if live is None:
             return False
-        await live.session.roots_uptake.finished()
-        await live.lister.refresh("tools", for_call=tool in live.lister.catalog.tools)
-        await live.lister.settle("tools")
+        with self._usage.kept_awake():
+            await live.session.roots_uptake.finished()
+            await live.lister.refresh("tools", for_call=tool in live.lister.catalog.tools)
+            await live.lister.settle("tools")
         return self.live is live
 
     async def call_tool(self, tool: str, arguments: Json, call: Call) -> Json:

@@ -47,16 +47,23 @@ class Usage:
         if ticket is not None and not self.turns.admit(ticket, call.relayed.client, partial(self._wake, ticket)):
             self._in_line[ticket] = Busy(partial(self._leave_line, ticket))
             raise self._in_line[ticket]
-        self._calls += 1
-        self.touch()
         try:
-            yield
+            with self.kept_awake():
+                yield
         except BaseException as error:
             if not isinstance(error, Failure) or error.kind == "timeout":
                 end_turn = self.turns.abandon
             raise
         finally:
             end_turn(ticket)
+
+    @contextmanager
+    def kept_awake(self) -> Iterator[None]:
+        self._calls += 1
+        self.touch()
+        try:
+            yield
+        finally:
             self._calls -= 1
             self.touch()
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import os
 import time
 from collections.abc import AsyncIterator, Collection
@@ -45,6 +46,7 @@ _SECONDS_BETWEEN_UNLOCKS = 60
 # Long enough for all the quick retries of a server that fails at once.
 _LEAST_WAIT_SECONDS = 10
 _LAST_LISTS_SECONDS = 0.5
+_FILE_TIME_LAG_SECONDS = 0.02
 _NEXT_STEP = {"untrusted": "trust", "needsSignIn": "login", "failed": "test"}
 
 
@@ -108,7 +110,7 @@ class Host(ReleasedHostAttributes):
     def stores(self) -> list[Store[Any]]:
         return [self.permissions.grants, self.permissions.pins, self.vault.store, self.sign_in_service.store]
 
-    def reload(self, restart: Collection[str] = ()) -> None:
+    def reload(self, restart: Collection[str] = (), *, cause_time: float = math.inf) -> None:
         """Reads everything again, and changes only the servers that differ. It never writes a config file."""
         if self._closed:
             return
@@ -138,7 +140,7 @@ class Host(ReleasedHostAttributes):
         to_reconnect = self.sign_in_service.follow_changes(self.definitions, self.connections)
         autostart = self._serving and not (self.workspace.client and self.workspace.client.roots_are_due)
         left_out = {name for name, each in self.definitions.items() if self.permissions.leaves_out(each)}
-        self._shared.follow(self.resolution, restart)
+        self._shared.follow(self.resolution, restart, cause_time)
         self._supervisor.apply(
             self.definitions,
             {*restart, *to_reconnect},
@@ -317,10 +319,21 @@ class Host(ReleasedHostAttributes):
         self._watcher.watch({self.paths.global_file, self.vault.key_file, *projects, *stores, *self._restarted_by})
 
     def _on_files_changed(self, paths: set[Path]) -> None:
-        self.reload({name for path in paths for name in self._restarted_by.get(path, ())})
+        causes = [path for path in paths if self._restarted_by.get(path)]
+        restart = {name for path in causes for name in self._restarted_by[path]}
+        self.reload(restart, cause_time=max(map(_changed_at, causes), default=math.inf))
 
     def _on_server_change(self, name: str) -> None:
         self.census.note_change()
         self.note_tools(name)
         self.tool_catalog.invalidate()
         self.changes.add([name])
+
+
+def _changed_at(path: Path) -> float:
+    """A folder's own time says nothing about the files in it."""
+    with suppress(OSError):
+        if path.is_file():
+            # A file that is moved into place keeps its old time of writing. File times may lag the clock by a tick.
+            return max(path.stat().st_mtime, path.stat().st_ctime) + _FILE_TIME_LAG_SECONDS
+    return math.inf

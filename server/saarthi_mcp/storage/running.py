@@ -29,6 +29,7 @@ class Sharing(TypedDict):
     users: list[SharingUser]
     # What each entry that led to it rested on. The broker does not read them.
     claims: list[Json]
+    startedAt: float
     stopsAt: float | None
 
 

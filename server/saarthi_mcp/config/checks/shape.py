@@ -180,7 +180,8 @@ def wrong_type(editor: Editor, node: Node, expected: str, field: str) -> Problem
     edits = conversion(editor, node, expected, field if node.key else "")
     fix = Fix(f"Change to {_EXPECTED[expected]}", edits) if edits else None
     wanted = "a list of folders, or false" if node.name == field == "roots" else _EXPECTED[expected]
-    return problem("wrong-type", node, f"{subject} must be {wanted}, not {_describe(node.value)}.", fix)
+    found = node.value if expected == "int_type" and isinstance(node.value, float) else _describe(node.value)
+    return problem("wrong-type", node, f"{subject} must be {wanted}, not {found}.", fix)
 
 
 def _describe(value: Any) -> str:

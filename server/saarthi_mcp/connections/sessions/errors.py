@@ -1,7 +1,7 @@
 """Says why a request got an error, or no answer."""
 
 from saarthi_mcp.connections.calls import CAP_IN_TIMEOUTS, Call, Clock
-from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.failure import Dismissed, Failure
 from saarthi_mcp.connections.link import Link
 from saarthi_mcp.connections.log import ServerLog
 from saarthi_mcp.connections.replies import OWN_ERROR, error_text
@@ -20,7 +20,8 @@ def explain(error: RpcError, link: Link, log: ServerLog) -> Failure:
     if isinstance(error, PeerGone):
         cut = Failure("connection", "The connection was cut before the answer came. The request may have run.")
         cause = link.ended.result() if link.ended.done() else cut
-        return Failure(cause.step, cause.message, kind=cause.kind, transient=True)
+        doubt = " The request may have run." if isinstance(cause, Dismissed) else ""
+        return Failure(cause.step, cause.message + doubt, kind=cause.kind, transient=True)
     message = f"The server answered with error {error.code}: {said(error, log)}"
     if error.code == URL_ELICITATION_REQUIRED and (links := required_links(data)):
         message += f" Visit {' '.join(each['url'] for each in links)} and try again."

@@ -16,8 +16,10 @@ from saarthi_mcp.connections.failure import Busy, Failure
 from saarthi_mcp.connections.link import Channel, Link, SendOptions
 from saarthi_mcp.connections.replies import as_text
 from saarthi_mcp.connections.sessions import errors
+from saarthi_mcp.connections.sessions.askers import Askers
 from saarthi_mcp.connections.sessions.roots import RootsUptake, roots_result
 from saarthi_mcp.connections.sessions.visits import OpenLinks, required_links
+from saarthi_mcp.connections.turns import UNCLEAR_QUESTION
 from saarthi_mcp.messages.jsonrpc import RpcError
 from saarthi_mcp.messages.spec import (
     CLIENT_CAPABILITIES_META_KEY,
@@ -47,7 +49,7 @@ class Session:
         self.on_notification: Callable[[str], None] = lambda _: None
         self.channel = link.channel or _over_streams(link)
         self._in_flight: dict[Call, tuple[Clock, asyncio.Event]] = {}
-        self._open_links = OpenLinks()
+        self._open_links, self.askers = OpenLinks(), Askers()
         capabilities = {"elicitation": ELICITATION, **({"roots": {}} if context.offers_roots else {})}
         self._modern_meta: Json = {CLIENT_INFO_META_KEY: CLIENT_INFO, CLIENT_CAPABILITIES_META_KEY: capabilities}
 
@@ -92,12 +94,14 @@ class Session:
             self._open_links.note(required_links(failure.data), call)
             raise
         except TimeoutError:
+            self.askers.note_abandoned(call)
             if call.is_callers:
                 self.doubted.set()
             stray = self.channel.stray_error
             said = errors.said(stray, self.context.log) if stray and stray is not earlier_stray else None
             raise errors.timed_out(call, clock, said) from None
         except asyncio.CancelledError:
+            self.askers.note_abandoned(call)
             # An agent may give up on a hung server before Saarthi does. A quick cancel says nothing about the server.
             if call.is_callers and time.monotonic() - started > _SHORTEST_AGENT_TIMEOUT:
                 self.doubted.set()
@@ -188,12 +192,15 @@ class Session:
         if method != "elicitation/create":
             raise RpcError(METHOD_NOT_FOUND, "Method not found")
         # Before 2026-07-28 a question does not say which call it belongs to, so it stops all their clocks.
-        calls = {call: state for call, state in self._in_flight.items() if call.elicit}
+        if (suspects := self.askers.suspects([call for call in self._in_flight if call.elicit])) is None:
+            self.context.log.write("saarthi", UNCLEAR_QUESTION)
+            return {"action": "cancel"}
+        calls = {call: self._in_flight[call] for call in suspects}
         request = {"method": method, "params": params}
         with ExitStack() as paused:
             for clock, _finished in calls.values():
                 paused.enter_context(clock.paused())
-            answer = asyncio.create_task(self._supply(request, next(reversed(calls), None)))
+            answer = asyncio.create_task(self._answer_in_turn(request, next(reversed(calls), None)))
             moot = asyncio.create_task(_all_set([finished for _, finished in calls.values()])) if calls else answer
             try:
                 await asyncio.wait([answer, moot], return_when=asyncio.FIRST_COMPLETED)
@@ -201,6 +208,10 @@ class Session:
             finally:
                 answer.cancel()
                 moot.cancel()
+
+    async def _answer_in_turn(self, request: Json, call: Call | None) -> Json:
+        async with self.askers.asking(call):
+            return await self._supply(request, call)
 
     async def _on_notification(self, method: str, params: Json) -> None:
         if method == "notifications/message" and params:

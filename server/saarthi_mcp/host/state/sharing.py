@@ -24,13 +24,16 @@ class SharedServers:
         self._paths, self._census = paths, census
         self._stopping: set[asyncio.Task[list[str] | None]] = set()
 
-    def follow(self, resolution: Resolution, restart: Collection[str]) -> None:
-        """Ends those that no entry stands behind any more, whoever started them, and those that are to restart."""
+    def follow(self, resolution: Resolution, restart: Collection[str], cause_time: float) -> None:
+        """Ends those that no entry stands behind any more, whoever started them, and those that are to restart.
+
+        One that has started since `cause_time` was restarted by a quicker front end.
+        """
         self._resolution = resolution
         keys = keys_of(resolution.definitions[name] for name in restart if name in resolution.definitions)
         for broker in broker_records(self._paths):
             self._stop(broker, lambda each: not any(still_holds(claim, resolution) for claim in each["claims"]))
-            self._stop(broker, lambda each: each["key"] in keys, restart=True)
+            self._stop(broker, lambda each: each["key"] in keys and each["startedAt"] <= cause_time, restart=True)
 
     def sharer_for(self, definition: Definition) -> Sharer:
         def describe() -> Json:
