@@ -156,7 +156,8 @@ def test_a_rotated_token_is_refused_at_once(world):
 
 
 async def test_rotating_ends_the_streams_and_calls_of_the_old_token(world):
-    world.configure(FULL, a=mock())
+    # Two servers, as two clients take turns on an older one.
+    world.configure(FULL, a=mock(), b=mock())
     gateway = PortGateway(world)
     old = Plain(world, **gateway.endpoint())
     session = old.session()
@@ -164,7 +165,7 @@ async def test_rotating_ends_the_streams_and_calls_of_the_old_token(world):
         old.stream(session) as events,
         old.stream(session, message("tools/call", name="a_hang", _meta={"progressToken": 1})) as call,
         old.modern_stream("subscriptions/listen", notifications={"toolsListChanged": True}) as listening,
-        old.modern_stream("tools/call", name="a_hang") as modern_call,
+        old.modern_stream("tools/call", name="b_hang") as modern_call,
     ):
         for each in (call, listening, modern_call):
             next(each)
@@ -172,7 +173,8 @@ async def test_rotating_ends_the_streams_and_calls_of_the_old_token(world):
         for each in (events, call, listening, modern_call):
             assert [one for one in each if "result" in one] == []
     async with over_http(gateway.endpoint(), "auto") as client:
-        assert len(json.loads(await said(client, "a_wait_for", method="notifications/cancelled", count=2))) == 2
+        for tool in ("a_wait_for", "b_wait_for"):
+            assert len(json.loads(await said(client, tool, method="notifications/cancelled", count=1))) == 1
 
 
 @pytest.mark.parametrize("damage", ["{", '{"version": 1, "token": ""}', '{"version": 1, "token": 7}'])
