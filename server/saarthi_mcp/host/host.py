@@ -80,6 +80,7 @@ class Host(ReleasedHostAttributes):
         self._serving = serve
         if serve:
             self.census.role = "gateway" if self.workspace.client else "editor"
+        self.census.open()
         jobs = [self._watcher.run(), keep_recovering(self._after_sleep, self._retry_blocked)] if serve else []
         tasks = list(map(asyncio.create_task, jobs))
         try:

@@ -50,6 +50,7 @@ class Census:
         self.clashing: set[str] = set()
         self._paths, self._workspace, self._connections = paths, workspace, connections
         self._own = OwnRecord(paths)
+        self._loop: asyncio.AbstractEventLoop | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._read: tuple[float, list[Record]] = (-_READ_EVERY_SECONDS, [])
 
@@ -59,9 +60,13 @@ class Census:
         who = (client and client.agent_name) or ("an editor" if self.role == "editor" else f"a {self.role}")
         return f"{who} in {folders[0].name or folders[0]}" if folders else who
 
+    def open(self) -> None:
+        """A host that only reads its config runs nothing, so it is not listed."""
+        self._loop = asyncio.get_running_loop()
+
     def note_change(self) -> None:
-        if self._timer is None:
-            self._timer = asyncio.get_running_loop().call_later(_SECONDS_UNTIL_LISTED[self.role], self._publish)
+        if self._loop and self._timer is None:
+            self._timer = self._loop.call_later(_SECONDS_UNTIL_LISTED[self.role], self._publish)
 
     def close(self) -> None:
         if self._timer:
