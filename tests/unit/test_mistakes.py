@@ -362,3 +362,9 @@ def test_a_file_past_a_limit_is_refused_by_name(text, limit, tmp_path):
 def test_the_manual_has_a_section_for_each_code():
     manual = (ROOT / "docs/diagnostics.md").read_text(encoding="utf-8")
     assert sorted(re.findall(r"^### (.+)$", manual, re.MULTILINE)) == sorted(SEVERITIES)
+
+
+def test_a_whole_number_may_be_written_with_a_point(check):
+    assert check(file_with(f'{ENV}, "concurrency": 1.0')) == []
+    assert check(file_with(f'{WEB}, "oauth": {{"callbackPort": 8080.0}}')) == []
+    assert [each.code for each in check(file_with(f'{ENV}, "concurrency": 1.5'))] == ["wrong-type"]

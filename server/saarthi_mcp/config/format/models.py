@@ -34,6 +34,8 @@ Roots = Annotated[
     BeforeValidator(lambda value: [] if value is False else value),
     WithJsonSchema({"anyOf": [{"type": "array", "items": {"type": "string"}}, {"const": False}]}),
 ]
+# JSON has one kind of number, so 1.0 is as whole as 1.
+_WHOLE = BeforeValidator(lambda value: int(value) if isinstance(value, float) and value.is_integer() else value)
 Seconds = Annotated[float, Field(ge=1, le=3600)]
 _YEAR_SECONDS = 365 * 24 * 3600
 
@@ -54,7 +56,9 @@ class OAuth(Model):
     client_secret: str | None = _field("That client's secret. Keep it in the vault: `${secret:NAME}`.")
     issuer: str | None = _field("The authorization server that the client belongs to. Found by itself if absent.")
     scopes: list[str] | None = _field("The scopes to request, in place of those that the server suggests.")
-    callback_port: Annotated[int, Field(ge=1, le=65535)] | None = _field("A fixed port for the sign-in callback.")
+    callback_port: Annotated[int, Field(ge=1, le=65535), _WHOLE] | None = _field(
+        "A fixed port for the sign-in callback."
+    )
     redirect_uri: str | None = _field(
         "The exact address on this machine that the sign-in returns to, such as `http://localhost:8080/callback`."
     )
@@ -100,7 +104,9 @@ class ServerConfig(Model):
     idle_timeout: Annotated[float, Field(ge=0, le=_YEAR_SECONDS)] | None = _field(
         "Seconds without a call after which it stops. A shared server outlives its last user by this: 600 if absent."
     )
-    concurrency: Annotated[int, Field(ge=1)] | None = _field("The most calls that run at once. The others wait.")
+    concurrency: Annotated[int, Field(ge=1), _WHOLE] | None = _field(
+        "The most calls that run at once. The others wait."
+    )
     timeout: Seconds = _field("Seconds without an answer or progress. A call ends at ten times this.", 60)
     connect_timeout: Seconds | None = _field("Seconds per attempt to connect: 10 for remote, 60 for stdio.")
     permission: Permission | None = _field("The rule for all tools that have none of their own.")
