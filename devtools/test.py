@@ -26,7 +26,8 @@ def main(arguments: list[str]) -> None:
         return
     check_source()
     npm("run", "test")
-    run(*PYTEST, "--numprocesses=2", "--ignore=tests/agents", "--ignore=tests/editor")
+    # Three workers keep two cores busy, as many tests wait for a timeout.
+    run(*PYTEST, "--numprocesses=3", "--dist=worksteal", "--ignore=tests/agents", "--ignore=tests/editor")
     # Installed here, as the download could outlast a test's time limit.
     prepare_node(ROOT / "tests/agents")
     run(*PYTEST, "tests/agents")
