@@ -72,7 +72,11 @@ def _trust_lines(result: Json) -> list[str]:
 async def approvals(run: Invocation) -> bool:
     def lines(result: Json) -> list[str]:
         rows = [
-            [each.get(key, "") for key in ("id", "server", "tool", "scope", "project")] for each in result["approvals"]
+            [
+                *(each[key] for key in ("id", "server", "tool", "scope")),
+                f"inside {each['inside']}" if "inside" in each else each.get("project", ""),
+            ]
+            for each in result["approvals"]
         ]
         return table(rows) or ["No answers are remembered."]
 

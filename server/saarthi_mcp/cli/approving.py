@@ -17,8 +17,8 @@ from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.inbox import LOOK_SECONDS
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
 
-_KEYS: dict[str, Choice] = {"y": "once", "n": "refuse", "s": "session", "p": "project", "a": "forever"}
-_SPELT_OUT = {"yes": "y", "no": "n", "session": "s", "project": "p", "always": "a", "later": "l"}
+_KEYS: dict[str, Choice] = {"y": "once", "n": "refuse", "s": "session", "p": "project", "a": "forever", "f": "folder"}
+_SPELT_OUT = {"yes": "y", "no": "n", "session": "s", "project": "p", "always": "a", "folder": "f", "later": "l"}
 # Some agents give their shell a terminal. They mark it with these.
 _AGENT_MARKS = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI", "OPENCODE")
 

@@ -49,6 +49,7 @@ class Entry:
         found = [each for key in keys if key in self.fields for each in strings_in((key,), self.fields[key])]
         for tool, rule in self.config.tools.items():
             found += strings_in(("tools", tool, "arguments"), rule.arguments)
+            found += strings_in(("tools", tool, "require"), rule.require)
         return found
 
     def replacing(self, title: str, path: JsonPath, value: Any) -> Fix:

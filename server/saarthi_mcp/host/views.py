@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from saarthi_mcp.config.format.models import Mode, Permission, Profile, Scope, Transport
 from saarthi_mcp.connections.failure import Step
-from saarthi_mcp.policy.grants import Remember
+from saarthi_mcp.policy.grants import Kept, Remember
 from saarthi_mcp.policy.rules import Rule
 from saarthi_mcp.policy.trust import TrustState
 from saarthi_mcp.wire import Json
@@ -111,10 +111,13 @@ class ToolRuleView(TypedDict, total=False):
     permission: Permission
     arguments: Json
     scopes: list[str]
+    require: Json
 
 
 class Tool(TypedDict):
-    """`rule` and `reason` say what decided `permission`. `alwaysAllow` is true if it runs unasked in mode `auto`."""
+    """`rule` and `reason` say what decided `permission`. `alwaysAllow` is true if it runs unasked in mode `auto`.
+    `limits` has a sentence for each rule on its arguments, and `defaulted` names those that have a default.
+    """
 
     server: str
     name: str
@@ -126,6 +129,8 @@ class Tool(TypedDict):
     tokens: int
     definition: Json
     config: NotRequired[ToolRuleView]
+    limits: NotRequired[list[str]]
+    defaulted: NotRequired[list[str]]
     change: NotRequired[str]
 
 
@@ -156,7 +161,8 @@ class AgentContext(TypedDict):
 class ApprovalRequest(TypedDict):
     """`change` is a diff of a changed tool, and `argumentsText` the arguments laid out for reading. With `offerAuto`, a
     remembered answer has no effect without `enableAuto`, and `autoNotice` says what that would do. `agent` is a name to
-    show. `id` is given if the question is in the inbox. `caution` is a warning to show with it.
+    show. `id` is given if the question is in the inbox. `caution` is a warning to show with it. With `folder`, the
+    answer may be remembered as `"folder"`: for the calls whose paths are all inside it.
     """
 
     server: str
@@ -172,21 +178,25 @@ class ApprovalRequest(TypedDict):
     project: NotRequired[str]
     id: NotRequired[str]
     caution: NotRequired[str]
+    folder: NotRequired[str]
 
 
 class ApprovalAnswer(TypedDict):
     allow: bool
-    remember: NotRequired[Remember | Literal["once"] | None]
+    remember: NotRequired[Kept | Literal["once"] | None]
     reason: NotRequired[str | None]
     enableAuto: NotRequired[bool]
 
 
 class RememberedAnswer(TypedDict):
+    """With `inside`, it holds only for calls whose paths are in that folder."""
+
     id: str
     server: str
     tool: str
     scope: Remember
     project: NotRequired[str]
+    inside: NotRequired[str]
 
 
 class TrustPrompt(TypedDict):

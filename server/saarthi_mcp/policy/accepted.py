@@ -10,7 +10,7 @@ from saarthi_mcp.masking import Masker
 from saarthi_mcp.policy.grants import FolderTrust
 from saarthi_mcp.wire import Json, digest
 
-_RULES = ("alwaysAllow", "disabledTools", "enabledTools", "permission")
+_RULES = ("alwaysAllow", "disabledTools", "enabledTools", "permission", "require")
 _MARK = re.compile(r" #[0-9a-f]{8}'*$")
 
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 Remember = Literal["session", "project", "forever"]
+Kept = Remember | Literal["folder"]
 
 
 class Record(BaseModel):
@@ -30,6 +31,14 @@ class Approval(Record):
     project: str | None = None
 
 
+class FolderApproval(Approval):
+    """A yes to the calls whose paths are all inside one folder."""
+
+    inside: str
+    # The arguments that held paths.
+    arguments: list[str]
+
+
 class Subject(Record):
     """One tool as it was asked about. With it any process can keep the answer, whatever project it has open."""
 
@@ -41,11 +50,15 @@ class Subject(Record):
     pin: dict[str, Any]
     # A digest of the look, with the project's path left out.
     outline: str
+    # What "Always allow inside this folder" would keep.
+    in_folder: FolderApproval | None = None
 
 
 class Grants(Record):
     folders: dict[str, FolderTrust] = {}
     approvals: list[Approval] = []
+    # Apart, as the first release would take one among the others for a yes to every call.
+    folder_approvals: list[FolderApproval] = []
     # Digests of a profile, a project entry's identity and a tool that the user allowed there.
     profile_allows: list[str] = []
     # Session answers live in their own processes. By entry identity and tool, or "*": how often they were ended.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from saarthi_mcp.config.format.models import ServerConfig
 from saarthi_mcp.jsonc.edits import quote
+from saarthi_mcp.policy.requirements import lost_requirements
 from saarthi_mcp.policy.rules import ANY_OTHER_TOOL, EntryRules, strictness
 
 _VERBS = {"deny": "denies", "ask": "always asks about"}
@@ -36,5 +37,7 @@ def _lapsed_limits(replaced: ServerConfig, config: ServerConfig) -> Iterator[str
         # Names only, as the values may be secret.
         if lost := [quote(name) for name, value in rule.arguments.items() if name not in kept or kept[name] != value]:
             yield f"gives {quote(tool)} a default for {', '.join(lost)}"
+    for tool, argument in lost_requirements(replaced, config):
+        yield f"limits {quote(argument)} of {quote(tool)}"
     if replaced.roots is not None and config.roots != replaced.roots and config.roots != []:
         yield f"limits its roots to {', '.join(map(quote, replaced.roots)) or 'none'}"

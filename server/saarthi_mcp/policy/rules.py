@@ -1,13 +1,17 @@
 """The rule for a tool."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal
 
-from saarthi_mcp.config.format.models import Mode, Permission, ServerConfig
+from saarthi_mcp.config.format.models import Mode, Permission, ServerConfig, ToolRule
+from saarthi_mcp.config.format.tool_names import ToolNames, fits, is_pattern
 from saarthi_mcp.config.nearest import slips
+from saarthi_mcp.policy.requirements import lost_requirements
+from saarthi_mcp.wire import Json
 
 Rule = Literal[
     "disabledTools",
@@ -36,6 +40,8 @@ class Decision:
     named: bool = False
     # The misspelt name under which the rule was found.
     written_as: str | None = None
+    # The pattern under which a restriction was found.
+    pattern: str | None = None
 
 
 class LimitedRules(dict[str, Permission]):
@@ -43,7 +49,7 @@ class LimitedRules(dict[str, Permission]):
 
     def __init__(self, rules: Mapping[str, Permission], only: Collection[str]) -> None:
         super().__init__(rules)
-        self.only = frozenset(only)
+        self.only, self.names = frozenset(only), ToolNames(only)
 
 
 class EntryRules:
@@ -51,34 +57,78 @@ class EntryRules:
 
     def __init__(self, config: ServerConfig) -> None:
         self._config = config
-        self._allowed, self._disabled, self._enabled = map(
-            frozenset, (config.always_allow, config.disabled_tools, config.enabled_tools)
-        )
-        self.mentioned = self._allowed | self._disabled | self._enabled | config.tools.keys()
+        lists = (config.always_allow, config.disabled_tools, config.enabled_tools)
+        self._allowed, self._disabled, self._enabled = map(ToolNames, lists)
+        self.mentioned = frozenset(chain(*lists, config.tools))
 
     def decide(self, tool: str, remembered: bool = False) -> Decision | None:
         server = self._config.permission
-        own = self._config.tools[tool].permission if tool in self._config.tools else None
-        if tool in self._disabled:
-            return Decision("deny", "disabledTools", '"disabledTools" lists it')
+        if found := self._disabled.find(tool):
+            return Decision(
+                "deny", "disabledTools", f'"disabledTools" {_has(tool, found)}', pattern=_other(tool, found)
+            )
         if self._enabled and tool not in self._enabled:
             return Decision("deny", "enabledTools", '"enabledTools" leaves it out')
         if server != "deny":
-            if own:
-                return Decision(own, "toolPermission", f'its own "permission" is "{own}"', named=own == "allow")
-            if tool in self._allowed:
-                return Decision("allow", "alwaysAllow", '"alwaysAllow" lists it', named=True)
-            if "*" in self._allowed:
-                return Decision("allow", "alwaysAllow", '"alwaysAllow" has "*"')
+            if own := self._own(tool):
+                return own
+            if found := self._allowed.find(tool):
+                return Decision("allow", "alwaysAllow", f'"alwaysAllow" {_has(tool, found)}', named=found != "*")
             if remembered:
                 return Decision("allow", "remembered", "you chose to remember your answer", named=True)
         return server and Decision(server, "permission", f'the server\'s "permission" is "{server}"')
+
+    def _own(self, tool: str) -> Decision | None:
+        """Any deny wins, then the rule under the tool's own name, then the strictest under a pattern."""
+        stated: dict[str, Permission] = {
+            name: rule.permission for name, rule in self._config.rules_for(tool).items() if rule.permission
+        }
+        if not stated:
+            return None
+        name = max(stated, key=lambda each: (stated[each] == "deny", each == tool, _STRICTNESS[stated[each]]))
+        whose = 'its own "permission"' if name == tool else f'the "permission" of "{name}"'
+        named = stated[name] == "allow" and name != "*"
+        return Decision(
+            stated[name], "toolPermission", f'{whose} is "{stated[name]}"', named, pattern=_other(tool, name)
+        )
+
+
+def _has(tool: str, written: str) -> str:
+    return "lists it" if written == tool else f'has "{written}"'
+
+
+def _other(tool: str, written: str) -> str | None:
+    return None if written == tool else written
 
 
 def loosens(trusted: ServerConfig, current: ServerConfig) -> bool:
     old, new = EntryRules(trusted), EntryRules(current)
     tools = (*old.mentioned, *new.mentioned, ANY_OTHER_TOOL)
-    return any(strictness(new.decide(tool)) < strictness(old.decide(tool)) for tool in tools)
+    by_name = any(strictness(new.decide(tool)) < strictness(old.decide(tool)) for tool in tools)
+    return by_name or _loosens_patterns(trusted, current) or bool(lost_requirements(trusted, current))
+
+
+def _loosens_patterns(old: ServerConfig, new: ServerConfig) -> bool:
+    """No name shows what happens where two patterns overlap, so with patterns each part has to be as strict."""
+
+    def patterns(names: Iterable[str]) -> set[str]:
+        return set(filter(is_pattern, names))
+
+    def denying(config: ServerConfig, *kinds: Permission) -> set[str]:
+        ruled = (name for name, rule in config.tools.items() if rule.permission in kinds)
+        return patterns([*config.disabled_tools, *ruled])
+
+    if new.permission == "deny" or not patterns(EntryRules(old).mentioned | EntryRules(new).mentioned) - {"*"}:
+        return False
+    lets_more_in = not new.enabled_tools or patterns(new.enabled_tools) - set(old.enabled_tools)
+    return bool(
+        _STRICTNESS[new.permission] < _STRICTNESS[old.permission]
+        or patterns(new.always_allow) - set(old.always_allow)
+        or patterns(new.allowed_by_name) - set(new.always_allow) - (set(old.allowed_by_name) - set(old.always_allow))
+        or (old.enabled_tools and lets_more_in)
+        or denying(old, "deny") - denying(new, "deny")
+        or denying(old, "deny", "ask") - denying(new, "deny", "ask")
+    )
 
 
 def strictness(decision: Decision | None) -> int:
@@ -117,7 +167,7 @@ class ServerRules:
 
     def profile_leaves_out(self, tool: str) -> bool:
         rules = self.profile_rules
-        return rules is None or (isinstance(rules, LimitedRules) and tool not in rules.only)
+        return rules is None or (isinstance(rules, LimitedRules) and tool not in rules.names)
 
     def stated(self, tool: str, read_only: bool = True) -> Decision:
         """What the rules say, before the mode or a change turns an allow into a question."""
@@ -174,13 +224,22 @@ class ServerRules:
         return stated
 
     def default_arguments(self, tool: str) -> dict[str, Any]:
-        names = (self.misspelt.get(tool, tool), tool)
-        return {
-            key: value
-            for name in names
-            if name in self.config.tools
-            for key, value in self.config.tools[name].arguments.items()
-        }
+        return {key: value for rule in self._tool_rules(self.config, tool) for key, value in rule.arguments.items()}
+
+    def requirements(self, tool: str) -> dict[str, list[Json]]:
+        """By argument, the schemas that it must fit. Those of the trusted version hold too."""
+        found: dict[str, list[Json]] = {}
+        for config in filter(None, (self.config, self.trusted)):
+            for rule in self._tool_rules(config, tool):
+                for argument, schema in rule.require.items():
+                    if schema not in found.setdefault(argument, []):
+                        found[argument].append(schema)
+        return found
+
+    def _tool_rules(self, config: ServerConfig, tool: str) -> Iterable[ToolRule]:
+        meant = self.misspelt.get(tool)
+        by_slip = {meant: config.tools[meant]} if meant and meant in config.tools else {}
+        return (by_slip | config.rules_for(tool)).values()
 
     def can_remember(self, tool: str) -> bool:
         """False where an explicit "ask" would outrank the remembered answer anyway."""
@@ -194,13 +253,27 @@ def misspelt_restrictions(
     rules = [each for config in versions for each in config.tools.items()]
     restricted = {
         *(name for config in versions for name in config.disabled_tools),
-        *(name for name, rule in rules if rule.permission in ("ask", "deny") or rule.arguments),
+        *(name for name, rule in rules if rule.permission in ("ask", "deny") or rule.arguments or rule.require),
         *(name for name, rule in in_profile.items() if rule != "allow"),
     }
     prefix = rf"^(?:mcp_+)?(?:saarthi_+)?{re.escape(server)}[_./:-]+"
-    absent = {re.sub(prefix, "", name): name for name in sorted(restricted) if name not in tools}
+    unmatched = (name for name in sorted(restricted) if not _names_any(name, tools))
+    absent = {re.sub(prefix, "", name): name for name in unmatched}
     if not absent:
         return {}
     # A tool that the accepted entry allows by its exact name has the rule that the user wants for it.
     allowed = set(versions[-1].allowed_by_name)
-    return {tool: absent[name] for name, tool in slips(absent, sorted(set(tools) - allowed)).items()}
+    others = sorted(set(tools) - allowed)
+    by_pattern = {tool: absent[name] for name in filter(is_pattern, absent) for tool in others if _is_like(tool, name)}
+    names = [name for name in absent if not is_pattern(name)]
+    return by_pattern | {tool: absent[name] for name, tool in slips(names, others).items()}
+
+
+def _names_any(name: str, tools: Collection[str]) -> bool:
+    return any(fits(tool, name) for tool in tools) if is_pattern(name) else name in tools
+
+
+def _is_like(tool: str, pattern: str) -> bool:
+    """But for case and separators. So "delete.*", a regular expression, covers "delete_file"."""
+    tool, pattern = (re.sub(r"[_.\s-]", "", each).lower() for each in (tool, pattern))
+    return fits(tool, pattern)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import get_args
 
-from saarthi_mcp.config.checks.rules import NO_PATTERNS, PATTERN
+from saarthi_mcp.config.checks.rules import other_syntax
 from saarthi_mcp.config.checks.shape import wrong_choice, wrong_type
 from saarthi_mcp.config.format.models import ONLY_TOOLS, Permission, WrittenProfile
 from saarthi_mcp.config.format.profiles import only_tools
 from saarthi_mcp.config.format.restrictions import meant_list
+from saarthi_mcp.config.format.tool_names import ToolNames, is_other_syntax, is_pattern
 from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, first_error, problem
 from saarthi_mcp.jsonc.edits import Editor
@@ -57,8 +58,8 @@ def _list_problems(editor: Editor, names: Node) -> Iterator[Problem]:
     for item in names.children:
         if not isinstance(item.value, str):
             yield wrong_type(editor, item, "string_type", ONLY_TOOLS)
-        elif PATTERN.search(item.value):
-            yield problem("no-wildcards", item, NO_PATTERNS)
+        elif is_other_syntax(item.value):
+            yield other_syntax(editor, item, item.value, item.value.startswith("!"))
 
 
 def _rule_problems(editor: Editor, server: Node, rule: Node) -> Iterator[Problem]:
@@ -67,11 +68,12 @@ def _rule_problems(editor: Editor, server: Node, rule: Node) -> Iterator[Problem
         message = f'A profile has no "{rule.name}". {_HOW_TO_LIMIT}'
         yield problem("unknown-key", rule.label, message, None if server.find(ONLY_TOOLS) else fix, severity="error")
         return
-    if rule.value != "allow" and PATTERN.search(rule.name):
-        yield problem("no-wildcards", rule.label, f"{NO_PATTERNS} {_HOW_TO_LIMIT}", severity="error")
+    if rule.value != "allow" and (is_pattern(rule.name) or is_other_syntax(rule.name)):
+        message = f"A profile's rule is for one tool, by its name. {_HOW_TO_LIMIT}"
+        yield problem("no-wildcards", rule.label, message, severity="error")
     if rule.value not in _PERMISSIONS:
         yield wrong_choice(editor, rule, _PERMISSIONS)
-    elif rule.value == "allow" and (only := only_tools(server.value)) is not None and rule.name not in only:
+    elif rule.value == "allow" and (only := only_tools(server.value)) is not None and rule.name not in ToolNames(only):
         yield problem("conflicting-rules", rule, f'"{rule.name}" stays refused, because "{ONLY_TOOLS}" leaves it out.')
 
 

@@ -7,12 +7,11 @@ from saarthi_mcp.config.checks.shape import unknown_keys
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import Permission, ServerConfig, ToolRule, keys_of
 from saarthi_mcp.config.format.restrictions import meant_permission, restricts
+from saarthi_mcp.config.format.tool_names import ToolNames, is_other_syntax, is_pattern
 from saarthi_mcp.config.problems import Fix, Problem, lost_restriction, problem
+from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import Node
 
-# A glob, a regular expression, an exception from a list, or several names in one string.
-PATTERN = re.compile(r"[*?|,\[]|^[!^]|\$$")
-NO_PATTERNS = "This matches no tool. List each one by its name."
 _OWN_RULES = ("disabledTools", "enabledTools", "permission", "disabled")
 
 
@@ -52,25 +51,21 @@ def _patterns(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
     }
     for key, names in lists.items():
         for index, name in enumerate(names):
-            if not PATTERN.search(name) or (key, name) == ("alwaysAllow", "*"):
-                continue
-            at = entry.at(key, index)
-            if (key, names) == ("disabledTools", ["*"]):
-                yield lost_restriction("no-wildcards", at, NO_PATTERNS, _deny_all(entry, key))
-            elif key == "disabledTools" or name.startswith("!"):
-                yield lost_restriction("no-wildcards", at, NO_PATTERNS)
-            else:
-                yield problem("no-wildcards", at, NO_PATTERNS)
+            if is_other_syntax(name):
+                # The pattern before an exception would let in the tool that it excepts.
+                restricts_tools = key == "disabledTools" or name.startswith("!")
+                yield other_syntax(entry.editor, entry.at(key, index), name, restricts_tools)
     for name, rule in config.tools.items():
-        if PATTERN.search(name):
-            report = lost_restriction if rule.permission in ("ask", "deny") or rule.arguments else problem
-            yield report("no-wildcards", entry.at("tools", name).label, NO_PATTERNS)
+        if is_other_syntax(name):
+            restricts_tools = bool(rule.permission in ("ask", "deny") or rule.arguments or rule.require)
+            yield other_syntax(entry.editor, entry.at("tools", name).label, name, restricts_tools)
 
 
-def _deny_all(entry: Entry, instead_of: str) -> Fix:
-    parent = entry.sources[instead_of][-1].parent
-    rest = {key: value for key, value in parent.value.items() if key != instead_of}
-    return Fix("Deny the whole server", entry.editor.assign(parent, {**rest, "permission": "deny"}))
+def other_syntax(editor: Editor, at: Node, name: str, is_restriction: bool) -> Problem:
+    meant = re.sub(r"\.[*+]", "*", name.removeprefix("^").removesuffix("$"))
+    fix = None if is_other_syntax(meant) else Fix(f'Change to "{meant}"', [editor.replace(at, meant)])
+    message = 'This matches no tool. Write one name or pattern, in which "*" is any text and "?" one character.'
+    return (lost_restriction if is_restriction else problem)("no-wildcards", at, message, fix)
 
 
 def _misplaced_rules(entry: Entry) -> Iterator[Problem]:
@@ -88,15 +83,15 @@ def _misplaced_rules(entry: Entry) -> Iterator[Problem]:
 
 
 def _conflicts(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
-    disabled, enabled = set(config.disabled_tools), set(config.enabled_tools)
+    disabled, enabled = ToolNames(config.disabled_tools), ToolNames(config.enabled_tools)
 
     def refusal(tool: str) -> str | None:
         if tool in disabled:
             return '"disabledTools" lists it'
-        if enabled and tool not in enabled and tool != "*":
+        if enabled and tool not in enabled and not is_pattern(tool):
             return '"enabledTools" leaves it out'
-        own = config.tools[tool].permission if tool in config.tools else None
-        return 'a "deny" covers it' if "deny" in (config.permission, own) else None
+        own = (rule.permission for rule in config.rules_for(tool).values())
+        return 'a "deny" covers it' if "deny" in (config.permission, *own) else None
 
     lists = [source.node for key in ("alwaysAllow", "enabledTools") for source in entry.sources.get(key, ())]
     for names in lists:

@@ -39,6 +39,7 @@ _SYNONYMS = {
         "deny",
     ),
     "arguments": ("args", "defaults"),
+    "require": ("requirements", "constraints", "conditions", "where"),
     "mcpServers": ("contextservers",),
 }
 _KEY_MEANT = {synonym: key for key, synonyms in _SYNONYMS.items() for synonym in synonyms}
@@ -118,6 +119,9 @@ def _unknown_restriction(editor: Editor, parent: Node, node: Node, known: Collec
         if meant and meant in known and restricts(meant, node.value) and meant not in ("alwaysAllow", "autoApprove"):
             found = unknown_key(editor, parent, node, meant)
             return replace(found, withholds=found.severity == "error")
+    if node.name == "require":
+        message = '"require" limits nothing here. Put it under a tool\'s name in "tools", or under "*" for all.'
+        return lost_restriction("misplaced-rule", node.label, message)
     message = (
         f'"{node.name}" reads as a restriction, but Saarthi does not know it and cannot apply it. '
         'Use "disabledTools", "enabledTools" or "permission" in the server\'s entry, or remove it.'

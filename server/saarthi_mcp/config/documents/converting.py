@@ -14,6 +14,7 @@ from saarthi_mcp.config.checks.shape import meant_key
 from saarthi_mcp.config.entry import LAUNCH_FIELDS, strings_in
 from saarthi_mcp.config.format.restrictions import meant_list, restricts
 from saarthi_mcp.config.format.spellings import canonical, field_sources
+from saarthi_mcp.config.format.tool_names import is_pattern
 from saarthi_mcp.config.values.urls import redirect_fault
 from saarthi_mcp.config.values.variables import references
 from saarthi_mcp.jsonc.tree import Node
@@ -83,6 +84,7 @@ def _convert_fields(fields: Json, dialect: Dialect) -> Iterator[str]:
     for key in fields.keys() & _WITH_VARIABLES:
         fields[key] = rewrite_strings(fields[key], lambda text, key=key: dialect.variables(text, key, env))
     yield from dialect.reshape(fields)
+    yield from _without_allowing_patterns(fields)
     if unconverted := _convert_restrictions(fields):
         raise Unconvertible(f'Its restriction "{unconverted}" cannot be carried over. Add it by hand.')
     yield from _convert_transport(fields)
@@ -105,6 +107,20 @@ def _convert_transport(fields: Json) -> Iterator[str]:
         yield '"command" was left out, as the "url" wins.'
         for key in ("args", "env", "cwd"):
             fields.pop(key, None)
+
+
+def _without_allowing_patterns(fields: Json) -> Iterator[str]:
+    """Other products take such a pattern for a name, so here it would let in what they keep out."""
+    for key, names in fields.items():
+        allows = key in ("alwaysAllow", "enabledTools", "tools") or meant_list(key, names) == "enabledTools"
+        if allows and isinstance(names, list):
+            patterns = [each for each in names if isinstance(each, str) and each != "*" and is_pattern(each)]
+            fields[key] = [each for each in names if each not in patterns]
+            if patterns and not fields[key] and key != "alwaysAllow":
+                raise Unconvertible(f'The patterns in its "{key}" match no tool there. Add it by hand.')
+            yield from (
+                f'"{each}" is left out of "{key}": it matches no tool there, but would here.' for each in patterns
+            )
 
 
 def _convert_restrictions(fields: Json) -> str | None:

@@ -1,9 +1,13 @@
 """The config format. These models validate it, and give its JSON Schema, hovers and completions."""
 
+from functools import cached_property
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 from pydantic.alias_generators import to_camel
+
+from saarthi_mcp.config.format.requirements import DESCRIBED
+from saarthi_mcp.config.format.tool_names import fits, is_pattern
 
 Scope = Literal["global", "project"]
 Permission = Literal["ask", "allow", "deny"]
@@ -79,6 +83,9 @@ class ToolRule(Model):
     permission: Permission | None = _field("Whether an agent's call of this tool is asked about, allowed or refused.")
     arguments: dict[str, Any] = _field("Default arguments. The caller's own win.", {})
     scopes: list[str] = _field("Extra OAuth scopes that this tool needs.", [])
+    require: dict[str, Annotated[Any, WithJsonSchema(DESCRIBED)]] = _field(
+        "A JSON Schema for each argument that is limited. A call that does not fit, or leaves it out, is denied.", {}
+    )
 
 
 class ServerConfig(Model):
@@ -110,10 +117,12 @@ class ServerConfig(Model):
     timeout: Seconds = _field("Seconds without an answer or progress. A call ends at ten times this.", 60)
     connect_timeout: Seconds | None = _field("Seconds per attempt to connect: 10 for remote, 60 for stdio.")
     permission: Permission | None = _field("The rule for all tools that have none of their own.")
-    always_allow: list[str] = _field('Tools that run unasked while auto-approval is on. `"*"` means all.', [])
-    disabled_tools: list[str] = _field("Tools that are always refused.", [])
-    enabled_tools: list[str] = _field("If not empty, every other tool is refused.", [])
-    tools: dict[str, ToolRule] = _field("Rules, default arguments and scopes per tool.", {})
+    always_allow: list[str] = _field(
+        "Tools that run unasked while auto-approval is on: names, or patterns such as `git_re*`.", []
+    )
+    disabled_tools: list[str] = _field("Tools that are always refused: names, or patterns such as `delete_*`.", [])
+    enabled_tools: list[str] = _field("Names or patterns. If not empty, every other tool is refused.", [])
+    tools: dict[str, ToolRule] = _field("Rules, default arguments and scopes, by a tool's name or a pattern.", {})
     watch_paths: list[str] = _field("A change to one of these files or folders restarts the server.", [])
     description: str | None = _field("A note for people.")
     instructions: str | None = _field("Guidance that agents get with this server's tools.")
@@ -125,6 +134,15 @@ class ServerConfig(Model):
     @property
     def allowed_by_name(self) -> list[str]:
         return [*self.always_allow, *(name for name, rule in self.tools.items() if rule.permission == "allow")]
+
+    @cached_property
+    def _tool_patterns(self) -> list[str]:
+        return list(filter(is_pattern, self.tools))
+
+    def rules_for(self, tool: str) -> dict[str, ToolRule]:
+        """Those under a pattern that covers the tool, and last the one under its own name."""
+        names = [*(each for each in self._tool_patterns if fits(tool, each)), tool]
+        return {name: self.tools[name] for name in names if name in self.tools}
 
     @property
     def connect_seconds(self) -> float:

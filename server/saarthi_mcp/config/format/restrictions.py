@@ -43,7 +43,7 @@ def restricts(key: str, value: Any) -> bool:
     """True for Saarthi's own restrictions, for other names for them, and for an object with one inside."""
     if _NOTE_KEY.match(key):
         return False
-    if key == "enabledTools":
+    if key == "enabledTools" or (key in ("require", "requires") and isinstance(value, dict)):
         return bool(value)
     if key == "roots" or key == "serverCreation" or key == "allowStdio":
         return value is not None and value is not True

@@ -9,10 +9,11 @@ from saarthi_mcp.host.asking.views import Answered, ElicitResult, Question
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage import answers
 from saarthi_mcp.host.reloading import reads_afresh
+from saarthi_mcp.host.state import folder_answers
 from saarthi_mcp.host.state.inbox import Posted
 from saarthi_mcp.host.views import ApprovalAnswer, with_optional
 from saarthi_mcp.limits import INBOX_MINUTES
-from saarthi_mcp.policy.grants import Remember
+from saarthi_mcp.policy.grants import Kept
 
 _ONE_BATCH = timedelta(seconds=2)
 
@@ -102,15 +103,21 @@ def _keep(host: Host, question: Posted, waiting: list[Posted]) -> None:
                 other.request.pop("autoNotice", None)
 
 
-def _is_covered(other: Posted, question: Posted, scope: Remember) -> bool:
-    if not (other.subject and question.subject and scope in other.request["remember"]):
+def _is_covered(other: Posted, question: Posted, scope: Kept) -> bool:
+    if not (other.subject and question.subject and other.request["remember"]):
         return False
     # The answer shows that its own batch of calls goes on, and nothing about another.
     apart = abs(datetime.fromisoformat(other.time) - datetime.fromisoformat(question.time))
     if other.may_be_stopped and (other.asker != question.asker or apart > _ONE_BATCH):
         return False
     first, second = ((each.identity, each.tool, each.outline) for each in (other.subject, question.subject))
-    reaches = {"session": other.asker == question.asker, "project": other.project == question.project, "forever": True}
+    in_folder = question.subject.in_folder
+    reaches = {
+        "session": other.asker == question.asker,
+        "project": other.project == question.project,
+        "forever": True,
+        "folder": bool(in_folder and folder_answers.covers(in_folder, other.request["arguments"])),
+    }
     return first == second and reaches[scope]
 
 

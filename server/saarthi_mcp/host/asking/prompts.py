@@ -8,12 +8,12 @@ from typing import Any, Literal
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, with_optional
-from saarthi_mcp.policy.grants import Remember
+from saarthi_mcp.policy.grants import Kept
 from saarthi_mcp.policy.rules import ANY_OTHER_TOOL, LimitedRules
 from saarthi_mcp.wire import Json
 from saarthi_mcp.wording import listed
 
-Choice = Remember | Literal["once", "refuse"]
+Choice = Kept | Literal["once", "refuse"]
 _LABELS: dict[Choice, str] = {
     "refuse": "Refuse",
     "once": "Allow this call",
@@ -34,6 +34,8 @@ def choices(request: ApprovalRequest) -> dict[Choice, str]:
     """The refusal is first, as a client may start with the first one selected."""
     ending = " (turns on auto-approval)" if request["offerAuto"] else ""
     remembered: dict[Choice, str] = {scope: _LABELS[scope] + ending for scope in request["remember"]}
+    if "folder" in request:
+        remembered["folder"] = f"Always allow inside {request['folder']}{ending}"
     return {"refuse": _LABELS["refuse"], "once": _LABELS["once"], **remembered}
 
 

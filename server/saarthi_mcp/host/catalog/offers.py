@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterator, Mapping
 from saarthi_mcp.connections.catalog import Catalog, Kind
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.connections.loading import load_sdk
+from saarthi_mcp.host.catalog import requirements
 from saarthi_mcp.host.catalog.names import AGENT_PATTERN, callable_names, qualified_names
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state import tool_catalog
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.tool_catalog import Names
-from saarthi_mcp.host.views import PromptList, ResourceList, Tool
+from saarthi_mcp.host.views import PromptList, ResourceList, Tool, with_optional
 from saarthi_mcp.wire import Json
 
 OWN_SERVER = "saarthi"
@@ -117,6 +118,10 @@ def _describe_tool(host: Host, definition: Definition, catalog: Catalog, name: s
     }
     if name in definition.config.tools:
         view["config"] = definition.entry.fields["tools"][name]
+    if definition.config.tools or definition.trust.accepted:
+        rules = host.permissions.rules(definition, profile)
+        limits = host.masker.value(requirements.sentences(rules.requirements(name))) or None
+        with_optional(view, limits=limits, defaulted=list(rules.default_arguments(name)) or None)
     if decision.rule == "changed" and (change := host.permissions.change(definition, tool)):
         view["change"] = change
     return view
@@ -169,7 +174,7 @@ def open_catalogs(host: Host, server: str | None, profile: str | None) -> list[t
 def schema_for_agents(tool: Tool) -> Json:
     """An argument that has a default is not required. The default itself may be a secret, so it is not shown."""
     schema = {**tool["definition"]["inputSchema"], "type": "object"}
-    defaults = tool.get("config", {}).get("arguments", ())
+    defaults = {*tool.get("config", {}).get("arguments", ()), *tool.get("defaulted", ())}
     # Clients reject a whole list for one schema that is not of the plainest shape here.
     if isinstance(required := schema.pop("required", None), list):
         schema["required"] = [name for name in required if isinstance(name, str) and name not in defaults]

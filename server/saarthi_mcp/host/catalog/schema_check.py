@@ -9,10 +9,10 @@ from typing import Any
 
 import attrs
 from jsonschema import Draft202012Validator, ValidationError, validators
-from pydantic_core import SchemaError, SchemaValidator, core_schema
 from referencing import Registry
 
 from saarthi_mcp import wire
+from saarthi_mcp.config.values.regexes import linear_matcher
 from saarthi_mcp.limits import ARGUMENT_CHECK_SECONDS
 from saarthi_mcp.wire import Json
 
@@ -32,11 +32,16 @@ def errors_in(schema: Json, value: Any) -> Iterator[ValidationError]:
     yield from validator.iter_errors(value) if validator else ()
 
 
+def errors_by(validator_class: Any, schema: Json, value: Any) -> Iterator[ValidationError]:
+    _start_clock()
+    return validator_class(schema, registry=Registry()).iter_errors(value)
+
+
 @lru_cache(maxsize=256)
 def _validator(schema_text: bytes) -> Any:
     schema = wire.decode(schema_text)
     dialect = validators.validator_for(schema, default=Draft202012Validator)
-    careful = _careful(dialect, b'"patternProperties"' in schema_text)
+    careful = careful_class(dialect, b'"patternProperties"' in schema_text)
     _start_clock()
     try:
         # An empty registry, so that no $ref is fetched.
@@ -50,13 +55,13 @@ def _start_clock() -> None:
     _state.deadline = time.thread_time() + ARGUMENT_CHECK_SECONDS
 
 
-def _check_time() -> None:
+def check_time() -> None:
     if time.thread_time() > _state.deadline:
         raise Undecided
 
 
 @cache
-def _careful(dialect: Any, has_key_patterns: bool) -> Any:
+def careful_class(dialect: Any, has_key_patterns: bool, more_keywords: tuple[tuple[str, Any], ...] = ()) -> Any:
     stock = dialect.VALIDATORS
 
     def additional_properties(validator: Any, extra: Any, instance: Any, schema: Json) -> Iterator[Exception]:
@@ -77,7 +82,7 @@ def _careful(dialect: Any, has_key_patterns: bool) -> Any:
 
     def evolve(validator: Any, **changes: Any) -> Any:
         """Every step into a subschema passes here. The library's own goes back to the stock class at a $schema."""
-        _check_time()
+        check_time()
         return attrs.evolve(validator, **changes)
 
     own = {
@@ -89,13 +94,14 @@ def _careful(dialect: Any, has_key_patterns: bool) -> Any:
         "divisibleBy": _multiple_of,
         **{keyword: unevaluated(keyword) for keyword in ("unevaluatedItems", "unevaluatedProperties")},
     }
-    careful: Any = validators.extend(dialect, {keyword: check for keyword, check in own.items() if keyword in stock})
+    replaced = {keyword: check for keyword, check in own.items() if keyword in stock}
+    careful: Any = validators.extend(dialect, replaced | dict(more_keywords))
     careful.evolve = evolve
     return careful
 
 
 def _pattern(_validator: Any, expression: str, instance: Any, _schema: Json) -> Iterator[Exception]:
-    if isinstance(instance, str) and _matcher(expression) and not _matches(expression, instance):
+    if isinstance(instance, str) and linear_matcher(expression) and not _matches(expression, instance):
         yield ValidationError(f"the value does not match {expression!r}")
 
 
@@ -107,19 +113,10 @@ def _pattern_properties(validator: Any, patterns: Json, instance: Any, _schema: 
 
 
 def _matches(expression: str, text: str) -> bool:
-    _check_time()
-    if (matcher := _matcher(expression)) is None:
+    check_time()
+    if (matcher := linear_matcher(expression)) is None:
         raise Undecided
     return matcher.isinstance_python(text)
-
-
-@lru_cache(maxsize=256)
-def _matcher(expression: str) -> SchemaValidator | None:
-    """Rust's engine takes linear time. None for a pattern that needs backtracking."""
-    try:
-        return SchemaValidator(core_schema.str_schema(pattern=expression, regex_engine="rust-regex"))
-    except SchemaError:
-        return None
 
 
 def _unique_items(_validator: Any, wanted: bool, instance: Any, _schema: Json) -> Iterator[Exception]:
@@ -130,7 +127,7 @@ def _unique_items(_validator: Any, wanted: bool, instance: Any, _schema: Json) -
 def _hashable(value: Any) -> Any:
     """Equal exactly where JSON Schema says so: 1 is 1.0, and neither is true."""
     if isinstance(value, dict | list):
-        _check_time()
+        check_time()
     if isinstance(value, dict):
         return frozenset((key, _hashable(item)) for key, item in value.items())
     if isinstance(value, list):

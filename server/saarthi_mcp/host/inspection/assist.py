@@ -8,6 +8,7 @@ from typing import Literal
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.format.models import ONLY_TOOLS
 from saarthi_mcp.config.format.schema import schema_at
+from saarthi_mcp.config.format.tool_names import fits
 from saarthi_mcp.config.values.variables import BUILT_IN, NAME, PLACEHOLDER, read_reference
 from saarthi_mcp.host.catalog.offers import catalogs
 from saarthi_mcp.host.host import Host
@@ -119,8 +120,10 @@ def _keys(host: Host, file: ConfigFile, path: JsonPath, cursor: Cursor) -> Itera
         case ("profiles", _):
             yield from (key(name, "key", {}) for name in host.definitions)
         case ("mcpServers", str() as server, "tools", str() as tool, "arguments"):
-            parameters = _tools_of(host, server).get(tool, {}).get("inputSchema", {}).get("properties", {})
-            yield from (key(name, "key", each if isinstance(each, dict) else {}) for name, each in parameters.items())
+            yield from (key(name, "key", each) for name, each in _parameters(host, server, tool).items())
+        case ("mcpServers", str() as server, "tools", str() as tool, "require"):
+            parameters = _parameters(host, server, tool).items()
+            yield from (key(name, "key", each | {"type": "object"}) for name, each in parameters)
     for name, schema in schema_at(path).get("properties", {}).items():
         global_only = not path and name != "mcpServers"
         if not schema.get("doNotSuggest") and not (global_only and file.location.folder):
@@ -145,6 +148,12 @@ def _tools_named_here(host: Host, path: JsonPath, on_key: bool) -> dict[str, Jso
         case ("profiles", _, str() as server, field, int()) if field == ONLY_TOOLS:
             return _tools_of(host, server)
     return {}
+
+
+def _parameters(host: Host, server: str, name: str) -> dict[str, Json]:
+    schemas = (tool["inputSchema"] for each, tool in _tools_of(host, server).items() if fits(each, name))
+    pairs = (pair for schema in schemas for pair in schema.get("properties", {}).items())
+    return {parameter: each if isinstance(each, dict) else {} for parameter, each in pairs}
 
 
 def _tools_of(host: Host, server: str) -> dict[str, Json]:

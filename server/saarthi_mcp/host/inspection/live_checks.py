@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from saarthi_mcp.config.checks.rules import must_keep_its_item
+from saarthi_mcp.config.entry import Entry
+from saarthi_mcp.config.format.models import ToolRule
 from saarthi_mcp.config.format.restrictions import states_any
+from saarthi_mcp.config.format.tool_names import fits, is_pattern
 from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, problem
 from saarthi_mcp.connections.catalog import Catalog
@@ -16,6 +19,7 @@ from saarthi_mcp.host.state.census import Twin
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import Node
+from saarthi_mcp.wording import listed
 
 _MOST_SUGGESTIONS = 20
 
@@ -53,11 +57,26 @@ def _tool_problems(definition: Definition, catalog: Catalog) -> Iterator[Problem
         for source in entry.sources.get(key, ()):
             yield from unknown_tools(entry.editor, definition.name, source.node, catalog)
     for tool, rule in definition.config.tools.items():
+        yield from _unknown_arguments(entry, tool, rule, catalog)
         if rule.arguments and tool in catalog.tools:
             defaults = definition.variables.expand_all(rule.arguments)
             for path, message in mismatches(catalog.tools[tool]["inputSchema"], defaults, partial=True):
                 at = entry.at("tools", tool, "arguments", *path)
                 yield problem("invalid-arguments", at, f"This default does not fit the tool's schema. {message}")
+
+
+def _unknown_arguments(entry: Entry, name: str, rule: ToolRule, catalog: Catalog) -> Iterator[Problem]:
+    tools = [tool for each, tool in catalog.tools.items() if fits(each, name)] if rule.require else []
+    for argument in rule.require:
+        taken = {tool["name"]: tool["inputSchema"].get("properties") for tool in tools}
+        if lacking := {tool: names for tool, names in taken.items() if names is not None and argument not in names}:
+            label = entry.at("tools", name, "require", argument).label
+            known = next(iter(lacking.values()))
+            meant = nearest(argument, known, cutoff=0.6) if len(lacking) == len(tools) else None
+            fix = Fix(f'Change to "{meant}"', [entry.editor.replace(label, meant)]) if meant else None
+            advice = f'Did you mean "{meant}"?' if meant else f"It takes: {listed(list(known), most=12) or 'nothing'}."
+            message = f'There is no argument "{argument}" in {listed(list(lacking))}, so its calls are denied. {advice}'
+            yield problem("invalid-arguments", label, message, fix)
 
 
 def unknown_tools(editor: Editor, server: str, holder: Node, catalog: Catalog) -> Iterator[Problem]:
@@ -68,11 +87,13 @@ def unknown_tools(editor: Editor, server: str, holder: Node, catalog: Catalog) -
     unknown = (
         (node, tool)
         for node, tool in named
-        if tool not in catalog.tools and tool not in catalog.set_aside and "*" not in tool
+        if tool not in catalog.tools and tool not in catalog.set_aside and not _matches_any(tool, catalog)
     )
     for node, tool in islice(unknown, _MOST_SUGGESTIONS):
-        meant = nearest(tool, catalog.tools, cutoff=0.5)
-        message = f'"{server}" has no tool "{tool}".' + (f' Did you mean "{meant}"?' if meant else "")
+        meant = None if is_pattern(tool) else nearest(tool, catalog.tools, cutoff=0.5)
+        message = f'"{server}" has no tool {"like " if is_pattern(tool) else ""}"{tool}".' + (
+            f' Did you mean "{meant}"?' if meant else ""
+        )
         # The server may bring the tool back, so its restriction is never removed, and moved only to a near miss.
         restricted = holder.name == "disabledTools" or node.value in ("ask", "deny") or states_any(node.value)
         rename = remove = None
@@ -81,3 +102,7 @@ def unknown_tools(editor: Editor, server: str, holder: Node, catalog: Catalog) -
         if not (restricted or must_keep_its_item(holder)):
             remove = Fix("Remove it", editor.change(holder, remove=[node]))
         yield problem("unknown-tool", node.label, message, rename, remove)
+
+
+def _matches_any(name: str, catalog: Catalog) -> bool:
+    return name == "*" or (is_pattern(name) and any(fits(tool, name) for tool in catalog.tools))

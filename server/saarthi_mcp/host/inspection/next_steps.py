@@ -21,6 +21,8 @@ def for_tool(rules: ServerRules, server: str, tool: str, decision: Decision, wan
     if decision.written_as:
         # Only the user knows which name was meant. The file's diagnostic has the fix.
         return [] if decision.rule == "profile" else [go_to_entry(server)]
+    if decision.pattern and decision.permission == "deny":
+        return [go_to_entry(server)]
     if decision.rule == "profile" and rules.profile is not None:
         return [_in_profile(rules, server, tool, wanted)]
     if decision.rule in ("disabledTools", "enabledTools"):

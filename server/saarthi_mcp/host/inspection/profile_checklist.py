@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from saarthi_mcp.config.format.models import InProfile, Permission, WrittenProfile
 from saarthi_mcp.config.format.profiles import only_tools, tool_rules
+from saarthi_mcp.config.format.tool_names import ToolNames, is_pattern
 from saarthi_mcp.host.catalog.offers import list_tools
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.views import Tool, with_optional
@@ -42,12 +43,14 @@ def checklist(host: Host, name: str, profile: WrittenProfile) -> list[ChecklistS
 def _server(host: Host, profile: str, server: str, written: InProfile) -> ChecklistServer:
     rules, only = tool_rules(written), only_tools(written)
     known = {each["name"]: each for each in (list_tools(host, server, profile) if server in host.definitions else ())}
-    later = written is not False and only is None
+    later, listed_names = written is not False and only is None, ToolNames(only or ())
 
     def row(name: str) -> ChecklistTool:
-        is_in = (later or name in (only or ())) and rules.get(name) != "deny"
+        is_in = (later or name in listed_names) and rules.get(name) != "deny"
         return with_optional(
-            {"name": name, "included": is_in}, rule=rules.get(name), note=_note(known.get(name), is_in)
+            {"name": name, "included": is_in},
+            rule=rules.get(name),
+            note="a pattern" if is_pattern(name) else _note(known.get(name), is_in),
         )
 
     tools = [row(name) for name in dict.fromkeys([*known, *(only or ()), *rules])]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from saarthi_mcp.config.format.models import Permission
 from saarthi_mcp.config.format.profiles import tool_rules
+from saarthi_mcp.config.format.tool_names import is_pattern
 from saarthi_mcp.host.catalog.offers import listed_tools
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection import next_steps
@@ -69,7 +70,9 @@ def of_server(host: Host, server: str, wanted: Permission | None) -> Outcome:
         f"The tools of {server} {_MANY[general.permission]}{when}, each because {general.reason}."
     ]
     notes += _other_profiles(host, definition, tools) if wanted == "ask" else []
-    notes += [f"In another project, your remembered answer still allows {listed(elsewhere)}."] if elsewhere else []
+    in_folders = any("inside" in each and each["server"] == server for each in host.permissions.remembered())
+    where = "Inside a folder or in another project" if in_folders else "In another project"
+    notes += [f"{where}, your remembered answer still allows {listed(elsewhere)}."] if elsewhere else []
     if block := of_block(host, server):
         notes, steps = [block["text"], *notes], block["steps"] or steps
     return outcome(host, notes, steps, outranked=bool(steps or block))
@@ -88,7 +91,7 @@ def _tool_names(host: Host, definition: Definition) -> list[str]:
     """Those that the server lists or, until it does, those that a rule allows."""
     rules = host.permissions.rules(definition)
     named = (*definition.config.allowed_by_name, *rules.remembered, *(rules.profile_rules or ()))
-    return list(listed_tools(host, definition.name) or dict.fromkeys(name for name in named if name != "*"))
+    return list(listed_tools(host, definition.name) or dict.fromkeys(name for name in named if not is_pattern(name)))
 
 
 def _decide(host: Host, definition: Definition, tool: str, profile: str | None) -> Decision:

@@ -3,11 +3,13 @@
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.reloading import writes
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
-from saarthi_mcp.policy.grants import Remember, Subject
+from saarthi_mcp.policy.grants import Kept, Subject
 
 
-def scope_of(request: ApprovalRequest, answer: ApprovalAnswer) -> Remember | None:
+def scope_of(request: ApprovalRequest, answer: ApprovalAnswer) -> Kept | None:
     """How long a yes is to be remembered. Only what was offered counts."""
+    if answer["allow"] and answer.get("remember") == "folder" and "folder" in request:
+        return "folder"
     return next((scope for scope in request["remember"] if answer["allow"] and scope == answer.get("remember")), None)
 
 
@@ -31,7 +33,7 @@ def enable_auto(host: Host, request: ApprovalRequest, answer: ApprovalAnswer) ->
 
 
 @writes
-def _accept(host: Host, subject: Subject, scope: Remember | None) -> None:
+def _accept(host: Host, subject: Subject, scope: Kept | None) -> None:
     host.permissions.keep(subject, scope)
 
 

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.format.models import ONLY_TOOLS, InProfile, Permission, Profile, WrittenProfile
 from saarthi_mcp.config.format.profiles import as_written, only_tools, tool_rules
+from saarthi_mcp.config.format.tool_names import ToolNames, is_pattern
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog.offers import listed_tools
 from saarthi_mcp.host.host import Host
@@ -135,11 +136,15 @@ def _ticked(written: InProfile, ticks: ToolTicks) -> InProfile:
     if written is False and not (chosen or ticks["laterTools"]):
         return False
     for tool, is_in in tools.items():
-        if not is_in and ticks["laterTools"]:
+        if not is_in and ticks["laterTools"] and not is_pattern(tool):
             rules[tool] = "deny"
         elif rules.get(tool) == ("deny" if is_in else "allow"):
             del rules[tool]
     if ticks["laterTools"]:
         return as_written(rules, None)
     kept = [tool for tool in only or () if tools.get(tool, True)]
-    return as_written(rules, list(dict.fromkeys([*kept, *chosen])))
+    patterns = ToolNames(filter(is_pattern, kept))
+    rules |= {tool: "deny" for tool, is_in in tools.items() if not is_in and tool in patterns and not is_pattern(tool)}
+    return as_written(
+        rules, list(dict.fromkeys([*kept, *(tool for tool in chosen if tool not in patterns or is_pattern(tool))]))
+    )

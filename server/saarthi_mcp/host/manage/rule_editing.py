@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from saarthi_mcp.config.format.tool_names import ToolNames, fits, is_pattern
 from saarthi_mcp.host.catalog.offers import listed_tools
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage import editing, profile_editing
@@ -22,7 +23,12 @@ def update_tool(host: Host, server: str, tool: str, fields: Json, always_allow: 
             listed = tool in _names(entry, "alwaysAllow")
             if listed != always_allow:
                 changed["alwaysAllow"] = [*others, tool] if always_allow else others or None
-            covered = "*" in others or entry.get("permission") == "allow" or host.resolution.settings.mode == "full"
+            allowing = [
+                *others,
+                *(name for name in _patterns(entry) if _own_rule(entry, name).get("permission") == "allow"),
+            ]
+            covered = any(isinstance(name, str) and fits(tool, name) for name in allowing)
+            covered = covered or entry.get("permission") == "allow" or host.resolution.settings.mode == "full"
             if rule.get("permission") != "deny":
                 rule["permission"] = "ask" if covered and not always_allow else None
         if fields.get("permission") in ("allow", "ask"):
@@ -45,7 +51,11 @@ def enable_tool(host: Host, server: str, tool: str) -> None:
 
     def change(entry: Json) -> Json:
         changed, enabled = _not_disabled(entry, tool), _names(entry, "enabledTools")
-        return changed | {"enabledTools": [*enabled, tool]} if enabled and tool not in enabled else changed
+        return (
+            changed | {"enabledTools": [*enabled, tool]}
+            if enabled and tool not in ToolNames(map(str, enabled))
+            else changed
+        )
 
     editing.update_server_with(host, server, change)
 
@@ -90,6 +100,10 @@ def _not_disabled(entry: Json, tool: str) -> Json:
 
 def _names(entry: Json, key: str) -> list[Any]:
     return entry[key] if isinstance(entry.get(key), list) else []
+
+
+def _patterns(entry: Json) -> list[str]:
+    return list(filter(is_pattern, entry["tools"])) if isinstance(entry.get("tools"), dict) else []
 
 
 def _own_rule(entry: Json, tool: str) -> Json:

@@ -9,6 +9,7 @@ from typing import Any
 
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.entry import Entry
+from saarthi_mcp.config.format.tool_names import is_pattern
 from saarthi_mcp.config.values.secret_spotting import may_be_secret, secrets_to_mask
 from saarthi_mcp.config.values.variables import BUILT_IN
 from saarthi_mcp.errors import SaarthiError
@@ -101,7 +102,10 @@ def _summary(definition: Definition, fields: Json) -> list[str]:
         "Works in (roots)": ", ".join(map(_word, config.roots or ())),
         "Reads variables": ", ".join(dict.fromkeys(variables)),
         "Reads vault secrets": ", ".join(dict.fromkeys(secrets)),
-        "Pre-approves": "ALL of its tools" if "*" in allowed else ", ".join(map(_word, allowed)),
+        "Pre-approves": "ALL of its tools" if "*" in allowed else ", ".join(map(_allowed, allowed)),
+        "Limits arguments": ", ".join(
+            f"{_word(tool)} {json.dumps(rule.require)}" for tool, rule in config.tools.items() if rule.require
+        ),
         "Default arguments": ", ".join(
             f"{_word(tool)} {json.dumps(rule.arguments)}" for tool, rule in config.tools.items() if rule.arguments
         ),
@@ -109,6 +113,10 @@ def _summary(definition: Definition, fields: Json) -> list[str]:
         "Tells agents": config.instructions and json.dumps(config.instructions),
     }
     return [f"{label}: {fact}" for label, fact in facts.items() if fact]
+
+
+def _allowed(name: str) -> str:
+    return f"EVERY tool like {_word(name)}" if is_pattern(name) else _word(name)
 
 
 def _word(text: str) -> str:

@@ -11,7 +11,7 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.asking import approving
 from saarthi_mcp.host.asking.approving import Inquiry
 from saarthi_mcp.host.asking.prompts import auto_notice
-from saarthi_mcp.host.catalog import offers
+from saarthi_mcp.host.catalog import offers, requirements
 from saarthi_mcp.host.catalog.arguments import mismatches, require_fit, require_sendable
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection import twins
@@ -48,10 +48,12 @@ class _ServerCall(ToolCall):
         # Before the arguments, as correcting those would not help.
         self.refuse_if_denied(decision)
         self._refuse_if_hidden(tool)
-        arguments = self._with_defaults(definition, tool)
+        arguments = self._within_limits(definition, self._with_defaults(definition, tool))
         require_fit(tool, arguments)
-        if (rule := definition.config.tools.get(self.tool)) and rule.scopes:
-            sign_in.require_scopes(self.host, definition, rule.scopes)
+        if scopes := [scope for rule in definition.config.rules_for(self.tool).values() for scope in rule.scopes]:
+            sign_in.require_scopes(self.host, definition, scopes)
+        if decision.permission == "ask":
+            decision = self._decide(definition, connection, tool, arguments)
         return Checked((definition.identity, connection.launch), tool, arguments), decision
 
     def needs_approval(self, checked: Checked, decision: Decision) -> bool:
@@ -66,6 +68,7 @@ class _ServerCall(ToolCall):
         is_broken = rules.entry_file_broken or (rules.global_file_broken and rules.mode == "ask")
         scopes: list[Remember] = list(get_args(Remember)) if rules.can_remember(self.tool) and not is_broken else []
         offers_auto = rules.mode == "ask" and bool(scopes)
+        subject = host.permissions.subject(definition, checked.tool, checked.arguments if scopes else None)
         request: ApprovalRequest = with_optional(
             {
                 "server": self.server,
@@ -77,9 +80,9 @@ class _ServerCall(ToolCall):
             },
             change=host.permissions.change(definition, checked.tool) if decision.rule == "changed" else None,
             autoNotice=auto_notice(host, self.server, self.tool) if offers_auto else None,
+            folder=subject.in_folder and subject.in_folder.inside,
         )
         call = [definition.identity, host.connection(self.server).launch.fingerprint, checked.tool, checked.arguments]
-        subject = host.permissions.subject(definition, checked.tool)
         return Inquiry(request, call, _how_to_allow(self.tool, decision), subject, partial(self._is_decided, checked))
 
     async def send(self, checked: Checked) -> Json:
@@ -122,14 +125,16 @@ class _ServerCall(ToolCall):
             message = f'"{self.server}" keeps "{self.tool}" for its own app, and from models. Use another of its tools.'
             raise SaarthiError("denied", message)
 
-    def _decide(self, definition: Definition, connection: Connection, tool: Json) -> Decision:
+    def _decide(
+        self, definition: Definition, connection: Connection, tool: Json, arguments: Json | None = None
+    ) -> Decision:
         if self.host.permissions.lacks_pins(definition):
             self.host.note_tools(self.server)
         doubt = None
         if failure := connection.unconfirmed_tools:
             cause = failure.message.rstrip(".")
             doubt = f"the server announced a change to its tools, and failed to list them. {cause}"
-        return self.host.permissions.decide(definition, tool, self.caller.profile, doubt)
+        return self.host.permissions.decide(definition, tool, self.caller.profile, doubt, arguments)
 
     def _with_defaults(self, definition: Definition, tool: Json) -> Json:
         defaults = definition.variables.expand_all(self._rules().default_arguments(self.tool))
@@ -142,6 +147,19 @@ class _ServerCall(ToolCall):
         self.record["defaulted"] = [name for name in defaults if name not in given]
         return self.record["arguments"]
 
+    def _within_limits(self, definition: Definition, arguments: Json) -> Json:
+        if not (written := self._rules().requirements(self.tool)):
+            return arguments
+        limits = requirements.resolved(written, definition.variables)
+        arguments = requirements.with_paths_spelt_out(arguments, limits)
+        if breaches := requirements.breaches(arguments, limits):
+            self.record["decision"] = "denied"
+            opening = f'This call of "{self.tool}" of "{self.server}" is denied by a rule on its arguments.'
+            raise SaarthiError(
+                "denied", "\n".join([opening, *breaches, "Call it with values that fit, or tell the user."])
+            )
+        return arguments
+
     def _means_null(self, tool: Json, name: str) -> bool:
         """Models send null for an argument that they leave out. A person means it, if the tool takes it."""
         return self.caller.origin == "user" and not mismatches(tool["inputSchema"], {name: None}, partial=True)
@@ -151,7 +169,9 @@ class _ServerCall(ToolCall):
         connection = self.host.connections.get(self.server)
         if connection is None:
             return False
-        permission = self._decide(self.host.definition(self.server), connection, checked.tool).permission
+        permission = self._decide(
+            self.host.definition(self.server), connection, checked.tool, checked.arguments
+        ).permission
         # A new allow must not set off a call that the user may have stopped.
         return permission == "deny" or (permission == "allow" and not self.caller.cancels_silently)
 

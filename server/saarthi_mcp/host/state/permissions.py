@@ -6,14 +6,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from saarthi_mcp.config.format.tool_names import ToolNames
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.state import folder_answers
 from saarthi_mcp.host.state.definitions import Definition, folder_key
 from saarthi_mcp.host.state.pinning import PinnedTools
 from saarthi_mcp.host.state.profile_rules import allowed_in_any_profile, profile_key, rules_in_profile
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.host.views import RememberedAnswer, with_optional
 from saarthi_mcp.masking import Masker
-from saarthi_mcp.policy.grants import Approval, Grants, Remember, Subject
+from saarthi_mcp.policy.grants import Approval, FolderApproval, Grants, Kept, Remember, Subject
 from saarthi_mcp.policy.pins import masked_look
 from saarthi_mcp.policy.rules import Decision, ServerRules, misspelt_restrictions
 from saarthi_mcp.storage.paths import Paths
@@ -72,12 +74,20 @@ class Permissions:
         return profile is not None and self.rules(definition, profile).profile_rules is None
 
     def decide(
-        self, definition: Definition, tool: Json, profile: str | None = None, doubt: str | None = None
+        self,
+        definition: Definition,
+        tool: Json,
+        profile: str | None = None,
+        doubt: str | None = None,
+        arguments: Json | None = None,
     ) -> Decision:
-        """`doubt` says why the tool may have changed unseen."""
+        """`doubt` says why the tool may have changed unseen. With `arguments`, the answers for a folder count too."""
         changed = self._pinned.outdated_pin(definition.place, tool) is not None
         doubt = None if changed else doubt or self._pinned.doubt(definition.place, tool["name"])
-        decision = self.rules(definition, profile).decide(tool["name"], is_read_only(tool), changed or bool(doubt))
+        rules = self.rules(definition, profile)
+        if arguments and self.is_allowed_in_folder(definition.identity, tool["name"], arguments):
+            rules = replace(rules, remembered=(tool["name"],))
+        decision = rules.decide(tool["name"], is_read_only(tool), changed or bool(doubt))
         return replace(decision, reason=doubt) if doubt and decision.rule == "changed" else decision
 
     def change(self, definition: Definition, tool: Json) -> str | None:
@@ -90,7 +100,11 @@ class Permissions:
         """Notes how each tool that is allowed by name looks, unless that is known already."""
         named = {*definition.config.allowed_by_name, *allowed_in_any_profile(self._resolution, definition)}
         named |= self._remembered_tools(definition)
-        self._pinned.add(definition, [tools[name] for name in named if name in tools])
+        named |= {
+            each.tool for each in self._resolution.grants.folder_approvals if each.identity == definition.identity
+        }
+        names = ToolNames(named - {"*"})
+        self._pinned.add(definition, [tool for name, tool in tools.items() if name in names] if names else [])
 
     def lacks_pins(self, definition: Definition) -> bool:
         return self._pinned.has_unwritten(definition.place)
@@ -101,17 +115,31 @@ class Permissions:
         else:
             self._pinned.add(definition, tools)
 
-    def subject(self, definition: Definition, tool: Json) -> Subject:
-        return self._pinned.subject(definition, tool)
+    def subject(self, definition: Definition, tool: Json, arguments: Json | None = None) -> Subject:
+        subject = self._pinned.subject(definition, tool)
+        if arguments and (folder := folder_answers.folder_to_offer(arguments)) and self._masker.text(folder) == folder:
+            names = {"identity": subject.identity, "server": subject.server, "tool": subject.tool}
+            paths = folder_answers.path_arguments(arguments)
+            subject.in_folder = FolderApproval(**names, scope="forever", inside=folder, arguments=paths)
+        return subject
+
+    def is_allowed_in_folder(self, identity: str, tool: str, arguments: Json) -> bool:
+        answers = self._resolution.grants.folder_approvals
+        return any(
+            (each.identity, each.tool) == (identity, tool) and folder_answers.covers(each, arguments)
+            for each in answers
+        )
 
     def remember(self, definition: Definition, tool: Json, scope: Remember) -> None:
         self.keep(self.subject(definition, tool), scope)
 
-    def keep(self, subject: Subject, scope: Remember | None) -> None:
+    def keep(self, subject: Subject, scope: Kept | None) -> None:
         """Accepts the tool as it was asked about and, with a scope, remembers a yes."""
         self._pinned.replace([subject])
         if scope is None:
-            return
+            return None
+        if scope == "folder":
+            return self._keep_for_folder(subject)
         project = subject.project if scope == "project" else None
         approval = Approval(
             identity=subject.identity, server=subject.server, tool=subject.tool, scope=scope, project=project
@@ -122,11 +150,19 @@ class Permissions:
         else:
             with self.grants.change() as grants:
                 grants.approvals = [each for each in grants.approvals if each != approval] + [approval]
+        return None
+
+    def _keep_for_folder(self, subject: Subject) -> None:
+        with self.grants.change() as grants:
+            if subject.in_folder and subject.in_folder not in grants.folder_approvals:
+                grants.folder_approvals = [*grants.folder_approvals, subject.in_folder]
 
     def remembered(self) -> list[RememberedAnswer]:
         return [
             with_optional(
-                {"id": _id(each), "server": each.server, "tool": each.tool, "scope": each.scope}, project=each.project
+                {"id": _id(each), "server": each.server, "tool": each.tool, "scope": each.scope},
+                project=each.project,
+                inside=each.inside if isinstance(each, FolderApproval) else None,
             )
             for each in self._approvals()
         ]
@@ -165,18 +201,21 @@ class Permissions:
 
     def _approvals(self) -> list[Approval]:
         grants = self._resolution.grants
-        return [*(each for each, ended in self._session if ended >= grants.times_ended(each)), *grants.approvals]
+        for_session = (each for each, ended in self._session if ended >= grants.times_ended(each))
+        return [*for_session, *grants.approvals, *grants.folder_approvals]
 
     def _forget(self, approvals: list[Approval]) -> bool:
         self._session = [each for each in self._session if each[0] not in approvals]
         if any(each.scope != "session" for each in approvals):
             with self.grants.change() as grants:
                 grants.approvals = [each for each in grants.approvals if each not in approvals]
+                grants.folder_approvals = [each for each in grants.folder_approvals if each not in approvals]
         return bool(approvals)
 
     def _remembered_tools(self, definition: Definition) -> set[str]:
         answers = (each for each in self._approvals() if each.project in (None, self._project))
-        return {each.tool for each in answers if each.identity == definition.identity}
+        for_any_call = (each for each in answers if not isinstance(each, FolderApproval))
+        return {each.tool for each in for_any_call if each.identity == definition.identity}
 
 
 def is_read_only(tool: Json) -> bool:

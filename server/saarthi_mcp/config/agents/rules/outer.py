@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from saarthi_mcp.config.agents import formats
 from saarthi_mcp.config.agents.loose import Unconvertible, as_dict, as_list
+from saarthi_mcp.config.format.tool_names import is_other_syntax
 from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.wire import Json
@@ -86,13 +87,13 @@ def _restrict(fields: Json, rule: Rule, exceptions: list[str]) -> None:
     elif rule.effect == "ask":
         fields["permission"] = "deny" if fields.get("permission") == "deny" else "ask"
         fields.pop("alwaysAllow", None)
-    elif _is_name(rule.tool):
+    elif _is_name(rule.tool) or (rule.tool != "*" and not is_other_syntax(rule.tool)):
         fields["disabledTools"] = list(dict.fromkeys([*as_list(fields.get("disabledTools")), rule.tool]))
     elif rule.tool == "*":
         enabled = [tool for tool in exceptions if tool in (as_list(fields.get("enabledTools")) or exceptions)]
         fields |= {"enabledTools": enabled} if enabled else {"permission": "deny"}
     else:
         raise Unconvertible(
-            f'The "deny" of {rule.origin} has a pattern or a condition, and Saarthi\'s rules name whole tools. '
+            f'The "deny" of {rule.origin} has a condition, or a pattern that is not for the tool\'s own name. '
             "Add the server by hand."
         )

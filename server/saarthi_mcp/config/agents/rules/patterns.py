@@ -20,7 +20,8 @@ def tool_in(pattern: str, prefix: str) -> str | None:
         return pattern.removeprefix(prefix) or None
     if not _WILDCARD.search(pattern) or not prefix.startswith(_WILDCARD.split(pattern)[0]):
         return None
-    return "*" if pattern.endswith("*") and fnmatchcase(prefix, pattern) else pattern
+    # Part of it may match the prefix, so it is no pattern for the tool's own name, but a condition.
+    return "*" if pattern.endswith("*") and fnmatchcase(prefix, pattern) else f"({pattern})"
 
 
 def matching(
