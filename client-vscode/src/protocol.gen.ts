@@ -143,7 +143,7 @@ export interface Protocol {
       result: Done;
     };
     /**
-     * Sets keys under `settings` in the global file. Null removes one. Setting `profile` switches profiles.
+     * Sets keys under `settings` in the global file, or in a project's, where they can only restrict. Null removes one. Setting `profile` switches profiles.
      */
     "saarthi/updateSettings": {
       params: SettingsParams;
@@ -227,7 +227,7 @@ export interface Protocol {
       result: TrustPrompt;
     };
     /**
-     * Trusts an entry as it stands, or a whole folder with its later changes, or both.
+     * Trusts an entry as it stands, or a whole folder with its later changes, or both. With `sandbox` true the entry runs only in a sandbox, until it is trusted with false.
      */
     "saarthi/trust": {
       params: TrustParams;
@@ -241,7 +241,7 @@ export interface Protocol {
       result: TrustList;
     };
     /**
-     * Revokes the trust in one entry or, without `server`, all trust in a folder.
+     * Revokes the trust in one entry or, without `server`, all trust in a folder, and in its other git worktrees.
      */
     "saarthi/revokeTrust": {
       params: TrustParams;
@@ -374,6 +374,20 @@ export interface Protocol {
       result: FirstSteps;
     };
     /**
+     * Starts a project's servers, or one, and compares their tools with its lock file. With `write` it updates that.
+     */
+    "saarthi/lockTools": {
+      params: LockParams;
+      result: LockReport;
+    };
+    /**
+     * Gives the package that an entry runs with npx or uvx its latest version, as npm or uv reports it.
+     */
+    "saarthi/pinVersion": {
+      params: ServerParams;
+      result: Pinned;
+    };
+    /**
      * What `newServer` would refuse. Without `scope`, the name must be free in every file.
      */
     "saarthi/checkNewServer": {
@@ -487,14 +501,14 @@ export interface Protocol {
       };
     };
     /**
-     * The latest tool calls of all front ends, newest first, with secrets masked.
+     * The latest tool calls, resource reads and prompts of all front ends, newest first, with secrets masked. `agent` is an agent's id or name, or `user`. `outcome` is an outcome, a decision, or `failed` for all but `ok`.
      */
     "saarthi/history": {
       params: HistoryParams;
       result: CallList;
     };
     /**
-     * Forgets all past calls.
+     * Forgets all past calls. The audit file stays as it is.
      */
     "saarthi/clearHistory": {
       params: NoParams;
@@ -560,6 +574,9 @@ export interface ServerList {
   servers: Server[];
   faults: FileFault[];
 }
+/**
+ * The settings in force. `project` has those that a project states, which can only make the user's stricter.
+ */
 export interface SettingsView {
   enabled: boolean;
   mode: "ask" | "auto" | "read-only" | "full";
@@ -567,6 +584,10 @@ export interface SettingsView {
   allowStdio: boolean;
   profile?: string;
   caFile?: string;
+  auditFile?: string;
+  project?: {
+    [k: string]: unknown;
+  };
 }
 /**
  * `disabled`, `timeout` and `permission` are the entry's own fields. `tokens` estimates its tools' cost.
@@ -607,6 +628,7 @@ export interface Server {
   protocolVersion?: string;
   hides?: EntryPlace;
   sharedWith?: string[];
+  sandbox?: SandboxView;
 }
 export interface Range {
   start: Position;
@@ -636,6 +658,16 @@ export interface EntryPlace {
   scope: "global" | "project";
   uri: string;
   range: Range;
+}
+/**
+ * As the entry has it. `summary` says it in words.
+ */
+export interface SandboxView {
+  read: string[];
+  write: string[];
+  network: boolean | string[];
+  env: string[];
+  summary: string;
 }
 export interface FileFault {
   uri: string;
@@ -899,6 +931,8 @@ export interface SettingsParams {
   set: {
     [k: string]: unknown;
   };
+  scope?: "global" | "project";
+  folder?: string;
 }
 export interface AutoApprovalParams {
   on: boolean;
@@ -1035,6 +1069,7 @@ export interface NewServerParams {
 }
 /**
  * `text` is all that the user should see. Send `digest` back with the answer, to trust only what was shown.
+ * `sandbox` is "offered" where the user may trust it in one, and "chosen" where they have.
  */
 export interface TrustPrompt {
   server: string;
@@ -1042,11 +1077,13 @@ export interface TrustPrompt {
   state: "trusted" | "new" | "changed" | "newSecret" | "loosened";
   text: string;
   digest: string;
+  sandbox?: "offered" | "chosen";
 }
 export interface TrustParams {
   server?: string;
   folder?: string;
   digest?: string;
+  sandbox?: boolean;
 }
 export interface TrustList {
   folders: TrustedFolder[];
@@ -1059,12 +1096,16 @@ export interface TrustedFolder {
 export interface ApprovalList {
   approvals: RememberedAnswer[];
 }
+/**
+ * With `inside`, it holds only for calls whose paths are in that folder.
+ */
 export interface RememberedAnswer {
   id: string;
   server: string;
   tool: string;
   scope: "session" | "project" | "forever";
   project?: string;
+  inside?: string;
 }
 export interface IdParams {
   id: string;
@@ -1230,7 +1271,10 @@ export interface AgentLink {
 /**
  * `time` is in ISO 8601 and `duration` in seconds. `defaulted` names the arguments that came from the config.
  * `own` marks a call to one of Saarthi's own tools, which no server lists. `agent` is the id of the agent that called.
- * `inexact` has the path of each value in `arguments` that was masked, shortened or left out.
+ * `inexact` has the path of each value in `arguments` that was masked, shortened or left out. With a `kind`, `tool` is
+ * a resource's URI or a prompt's name. `client` is what the caller is known as. `approvedBy` is `user` for the user's
+ * own call, `rule` if `rule` allowed it, `leftToAgent` if asking was left to the agent, or else where the user said
+ * yes. The `outcome` is `sent` until an answer is recorded.
  */
 export interface PastCall {
   time: string;
@@ -1248,6 +1292,12 @@ export interface PastCall {
   duration: number;
   own?: boolean;
   agent?: string;
+  id?: string;
+  kind?: "resource" | "prompt";
+  client?: string;
+  project?: string;
+  rule?: string;
+  approvedBy?: "user" | "rule" | "editor" | "terminal" | "agentsForm" | "leftToAgent";
 }
 export interface ConnectParams {
   agents?: (
@@ -1360,6 +1410,37 @@ export interface FirstSteps {
   agent: boolean;
   rule: boolean;
 }
+export interface LockParams {
+  folder?: string;
+  server?: string;
+  write?: boolean;
+  digest?: string;
+}
+/**
+ * `changes` lead from the file as it was to the tools as they are, and `text` shows them. `fault` says why the file
+ * was not usable, as when there was none. Send `digest` back, to write only what was shown.
+ */
+export interface LockReport {
+  uri: string;
+  changes: LockChange[];
+  text: string;
+  digest: string;
+  written: boolean;
+  toolCount: number;
+  fault?: string;
+}
+/**
+ * Without `tool` it is about a server that has none.
+ */
+export interface LockChange {
+  server: string;
+  tool?: string;
+  kind: "new" | "changed" | "removed";
+  diff: string;
+}
+export interface Pinned {
+  package: string;
+}
 export interface NewServerCheckParams {
   name: string;
   scope?: "global" | "project";
@@ -1398,7 +1479,8 @@ export interface Question {
 /**
  * `change` is a diff of a changed tool, and `argumentsText` the arguments laid out for reading. With `offerAuto`, a
  * remembered answer has no effect without `enableAuto`, and `autoNotice` says what that would do. `agent` is a name to
- * show. `id` is given if the question is in the inbox. `caution` is a warning to show with it.
+ * show. `id` is given if the question is in the inbox. `caution` is a warning to show with it. With `folder`, the
+ * answer may be remembered as `"folder"`: for the calls whose paths are all inside it.
  */
 export interface ApprovalRequest {
   server: string;
@@ -1416,6 +1498,7 @@ export interface ApprovalRequest {
   project?: string;
   id?: string;
   caution?: string;
+  folder?: string;
 }
 /**
  * A question from the inbox has an `id`, and names the `agent` whose call led to it.
@@ -1435,7 +1518,7 @@ export interface AnswerParams {
 }
 export interface ApprovalAnswer {
   allow: boolean;
-  remember?: ("session" | "project" | "forever") | "once" | null;
+  remember?: ("session" | "project" | "forever") | "folder" | "once" | null;
   reason?: string | null;
   enableAuto?: boolean;
 }
@@ -1465,6 +1548,7 @@ export interface ToolList {
 }
 /**
  * `rule` and `reason` say what decided `permission`. `alwaysAllow` is true if it runs unasked in mode `auto`.
+ * `limits` has a sentence for each rule on its arguments, and `defaulted` names those that have a default.
  */
 export interface Tool {
   server: string;
@@ -1483,7 +1567,8 @@ export interface Tool {
     | "default"
     | "changed"
     | "unparsedFile"
-    | "pendingTrust";
+    | "pendingTrust"
+    | "lockFile";
   reason: string;
   alwaysAllow: boolean;
   tokens: number;
@@ -1491,6 +1576,8 @@ export interface Tool {
     [k: string]: unknown;
   };
   config?: ToolRuleView;
+  limits?: string[];
+  defaulted?: string[];
   change?: string;
 }
 export interface ToolRuleView {
@@ -1499,6 +1586,9 @@ export interface ToolRuleView {
     [k: string]: unknown;
   };
   scopes?: string[];
+  require?: {
+    [k: string]: unknown;
+  };
 }
 export interface ToolParams {
   profile?: string;
@@ -1564,6 +1654,7 @@ export interface ReadParams {
   variables?: {
     [k: string]: string;
   };
+  origin?: "agent" | "user";
 }
 export interface PromptParams {
   profile?: string;
@@ -1572,6 +1663,7 @@ export interface PromptParams {
   arguments?: {
     [k: string]: string;
   };
+  origin?: "agent" | "user";
 }
 export interface CompleteParams {
   server: string;
@@ -1588,6 +1680,8 @@ export interface CompleteParams {
 export interface HistoryParams {
   server?: string;
   limit?: number;
+  agent?: string;
+  outcome?: string;
 }
 export interface CallList {
   calls: PastCall[];

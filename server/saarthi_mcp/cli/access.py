@@ -47,14 +47,26 @@ async def _give_trust(run: Invocation, folder: str) -> bool:
     prompts = [await run.request("describeTrust", server=name) for name in names]
     if options.name and not prompts[0]["folder"]:
         run.report({}, f'"{options.name}" is a global entry, which is always trusted.')
-        return True
+        if options.sandbox is not None:
+            warn('Its sandbox is unchanged. Set "sandbox" in its entry.')
+        return options.sandbox is None
     for prompt in prompts:
         show(f"{prompt['server']}\n{indented(prompt['text'])}\n")
     subject = f"all of {folder}, later changes included" if options.folder else ", ".join(names)
+    local = [name for name in names if run.host.definition(name).config.transport == "stdio"]
+    if options.sandbox and local:
+        subject += (
+            ", in a sandbox" if local == names and not options.folder else f", with {', '.join(local)} in a sandbox"
+        )
+    elif options.sandbox is False and local:
+        subject += ", without the sandbox that you chose"
+    elif any(each.get("sandbox") == "offered" for each in prompts):
+        show("With --sandbox, a local server reads only the system and the project, and changes none of your files.")
     if subject and not await run.confirmed(f"Trust {subject}?"):
         return False
     for prompt in prompts:
-        await run.request("trust", server=prompt["server"], digest=prompt["digest"])
+        sandbox = options.sandbox if prompt["server"] in local else None
+        await run.request("trust", server=prompt["server"], digest=prompt["digest"], sandbox=sandbox)
     if options.folder:
         await run.request("trust", folder=folder)
     run.report({}, f"Trusted {subject}." if subject else "Nothing waits for trust.")

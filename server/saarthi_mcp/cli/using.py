@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
 from saarthi_mcp.cli.invocation import Invocation, UsageError
@@ -91,28 +90,6 @@ def test_lines(report: TestReport) -> Iterator[str]:
     if report["advice"]:
         yield "\nTo make its tools easier for a model to use:"
         yield from map(indented, report["advice"])
-
-
-async def history(run: Invocation) -> bool:
-    def lines(result: Json) -> list[str]:
-        rows = [
-            (
-                f"{datetime.fromisoformat(each['time']).astimezone():%Y-%m-%d %H:%M:%S}",
-                each.get("agent", each["origin"]),
-                *(each[key] for key in ("server", "tool", "decision", "outcome")),
-                f"{each['duration']:.3f} s",
-                json.dumps(each["arguments"], ensure_ascii=False)[:_SUMMARY_WIDTH],
-            )
-            for each in result["calls"]
-        ]
-        heading = ("TIME", "ORIGIN", "SERVER", "TOOL", "DECISION", "OUTCOME", "DURATION", "ARGUMENTS")
-        return table([heading, *rows]) if rows else ["No calls yet."]
-
-    if run.options.clear:
-        run.report(await run.request("clearHistory"), "The history is cleared.")
-    else:
-        run.report(await run.request("history", server=run.options.server, limit=run.options.limit), lines)
-    return True
 
 
 def _report_faults(faults: list[FileFault]) -> bool:

@@ -47,6 +47,8 @@ class Entry:
         assert self.config
         keys = (*(STDIO_FIELDS if self.config.transport == "stdio" else REMOTE_FIELDS), "roots", "watchPaths")
         found = [each for key in keys if key in self.fields for each in strings_in((key,), self.fields[key])]
+        if self.config.sandbox:
+            found += strings_in(("sandbox",), {"read": self.config.sandbox.read, "write": self.config.sandbox.write})
         for tool, rule in self.config.tools.items():
             found += strings_in(("tools", tool, "arguments"), rule.arguments)
             found += strings_in(("tools", tool, "require"), rule.require)

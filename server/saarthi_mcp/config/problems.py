@@ -9,7 +9,9 @@ from typing import Literal, NamedTuple
 from saarthi_mcp.jsonc.tree import Edit, Node
 
 Severity = Literal["error", "warning", "information"]
-Action = Literal["trust", "restart", "signIn", "showLog", "setSecret", "moveToVault", "enableAutoApproval"]
+Action = Literal[
+    "trust", "restart", "signIn", "showLog", "setSecret", "moveToVault", "enableAutoApproval", "lock", "pinVersion"
+]
 
 _MOST_PROBLEMS = 100
 
@@ -29,6 +31,9 @@ SEVERITIES: dict[str, Severity] = {
     "start-failed": "error",
     "misplaced-rule": "error",
     "held-back": "error",
+    "no-sandbox": "error",
+    "sandbox-refused": "warning",
+    "not-locked": "warning",
     "unknown-key": "warning",
     "backslash-path": "warning",
     "plaintext-secret": "warning",
@@ -59,6 +64,7 @@ SEVERITIES: dict[str, Severity] = {
     "shadowed": "information",
     "auto-approve-off": "information",
     "foreign-format": "information",
+    "unpinned": "information",
 }
 
 

@@ -3,11 +3,15 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from saarthi_mcp.connections.calls import Elicit
 from saarthi_mcp.connections.log import ServerLog
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.wire import Json
+
+if TYPE_CHECKING:
+    from saarthi_mcp.connections.sandbox.witness import Witness
 
 PARENT_CONFIG_VARIABLE = "SAARTHI_PARENT_CONFIG"
 
@@ -47,6 +51,8 @@ class Context:
     # If false, the server is not told that Saarthi has roots.
     offers_roots: bool = True
     sharer: Sharer | None = None
+    # Set for a server in a sandbox.
+    witness: "Witness | None" = None
 
 
 # The released name.

@@ -27,6 +27,7 @@ from saarthi_mcp.host.state.permissions import Permissions
 from saarthi_mcp.host.state.recorder import Recorder
 from saarthi_mcp.host.state.recovery import keep_recovering
 from saarthi_mcp.host.state.resolution import Resolution
+from saarthi_mcp.host.state.sandboxes import witness_for
 from saarthi_mcp.host.state.scrubbing import Scrubber
 from saarthi_mcp.host.state.sharing import SharedServers
 from saarthi_mcp.host.state.sign_in_service import SignInService
@@ -37,7 +38,7 @@ from saarthi_mcp.host.state.workspace import Source, Workspace, read_saved, read
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.released.host_attributes import ReleasedHostAttributes
 from saarthi_mcp.storage.cache import CatalogCache
-from saarthi_mcp.storage.paths import Paths, project_file_candidates
+from saarthi_mcp.storage.paths import LOCK_FILE_NAME, Paths, project_file_candidates
 from saarthi_mcp.storage.store import Store
 from saarthi_mcp.storage.vault import Vault
 from saarthi_mcp.storage.watching import Watcher
@@ -60,7 +61,7 @@ class Host(ReleasedHostAttributes):
         self._scrubber = Scrubber(self.permissions.grants, self.permissions.pins, self.masker)
         self.sign_in_service = SignInService(self.paths, self.vault, self.masker)
         self.tool_catalog = ToolCatalog(self.masker)
-        self.recorder = Recorder(self.paths, self.masker)
+        self.recorder = Recorder(self.paths, self.masker, lambda: self.resolution)
         self.inbox, self.turns = Inbox(self.paths), Turns()
         self.catalog_cache = CatalogCache(self.paths, self.masker)
         self._supervisor = Supervisor(self.catalog_cache, self._context_for, self._on_server_change)
@@ -304,6 +305,7 @@ class Host(ReleasedHostAttributes):
             self.paths.global_file,
             self.sign_in_service.token_folder(record) if record and record.signed_in_at else None,
             sharer=self._shared.sharer_for(definition),
+            witness=witness_for(definition, self.paths, lambda: self.resolution),
         )
 
     def _note_watched_paths(self, name: str, definition: Definition) -> None:
@@ -316,6 +318,7 @@ class Host(ReleasedHostAttributes):
 
     def _watch(self) -> None:
         projects = [path for folder in self.workspace.folders for path in project_file_candidates(folder)]
+        projects += [path.with_name(LOCK_FILE_NAME) for path in projects]
         stores = [store.path for store in self.stores]
         self._watcher.watch({self.paths.global_file, self.vault.key_file, *projects, *stores, *self._restarted_by})
 

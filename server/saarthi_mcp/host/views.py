@@ -16,6 +16,7 @@ State = Literal[
     "disabled", "invalid", "needsSecret", "untrusted", "idle", "starting", "ready", "needsSignIn", "retrying", "failed"
 ]
 Origin = Literal["agent", "user"]
+Approver = Literal["user", "rule", "editor", "terminal", "agentsForm", "leftToAgent"]
 Language = Literal["python", "typescript"]
 ExtraName = Literal["staySignedIn"]
 
@@ -52,6 +53,16 @@ class SignInStatus(TypedDict):
     expiresAt: NotRequired[float]
 
 
+class SandboxView(TypedDict):
+    """As the entry has it. `summary` says it in words."""
+
+    read: list[str]
+    write: list[str]
+    network: bool | list[str]
+    env: list[str]
+    summary: str
+
+
 class Server(TypedDict):
     """`disabled`, `timeout` and `permission` are the entry's own fields. `tokens` estimates its tools' cost.
     `hides` is the entry of the same name that would be used without this one. A shared server has `sharedWith`:
@@ -81,15 +92,20 @@ class Server(TypedDict):
     protocolVersion: NotRequired[str]
     hides: NotRequired[EntryPlace]
     sharedWith: NotRequired[list[str]]
+    sandbox: NotRequired[SandboxView]
 
 
 class SettingsView(TypedDict):
+    """The settings in force. `project` has those that a project states, which can only make the user's stricter."""
+
     enabled: bool
     mode: Mode
     serverCreation: bool
     allowStdio: bool
     profile: NotRequired[str]
     caFile: NotRequired[str]
+    auditFile: NotRequired[str]
+    project: NotRequired[Json]
 
 
 class FileFault(TypedDict):
@@ -200,13 +216,16 @@ class RememberedAnswer(TypedDict):
 
 
 class TrustPrompt(TypedDict):
-    """`text` is all that the user should see. Send `digest` back with the answer, to trust only what was shown."""
+    """`text` is all that the user should see. Send `digest` back with the answer, to trust only what was shown.
+    `sandbox` is "offered" where the user may trust it in one, and "chosen" where they have.
+    """
 
     server: str
     folder: str
     state: TrustState
     text: str
     digest: str
+    sandbox: NotRequired[Literal["offered", "chosen"]]
 
 
 class TrustedFolder(TypedDict):
@@ -218,7 +237,10 @@ class TrustedFolder(TypedDict):
 class PastCall(TypedDict):
     """`time` is in ISO 8601 and `duration` in seconds. `defaulted` names the arguments that came from the config.
     `own` marks a call to one of Saarthi's own tools, which no server lists. `agent` is the id of the agent that called.
-    `inexact` has the path of each value in `arguments` that was masked, shortened or left out.
+    `inexact` has the path of each value in `arguments` that was masked, shortened or left out. With a `kind`, `tool` is
+    a resource's URI or a prompt's name. `client` is what the caller is known as. `approvedBy` is `user` for the user's
+    own call, `rule` if `rule` allowed it, `leftToAgent` if asking was left to the agent, or else where the user said
+    yes. The `outcome` is `sent` until an answer is recorded.
     """
 
     time: str
@@ -234,6 +256,12 @@ class PastCall(TypedDict):
     duration: float
     own: NotRequired[bool]
     agent: NotRequired[str]
+    id: NotRequired[str]
+    kind: NotRequired[Literal["resource", "prompt"]]
+    client: NotRequired[str]
+    project: NotRequired[str]
+    rule: NotRequired[str]
+    approvedBy: NotRequired[Approver]
 
 
 class TestStep(TypedDict):

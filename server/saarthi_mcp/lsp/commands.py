@@ -17,8 +17,10 @@ from saarthi_mcp.protocol.table import Request
 
 _LOG_LINES_SHOWN = 30
 _NOT_NOW = {"title": "Not now"}
+_LOCK = {"title": "Lock"}
 _RESTART = {"title": "Restart"}
 _TRUST_SERVER = {"title": "Trust this server"}
+_TRUST_IN_SANDBOX = {"title": "Trust, in a sandbox"}
 _TRUST_FOLDER = {"title": "Trust the whole folder"}
 
 
@@ -35,11 +37,24 @@ def register_commands(server: LanguageServer, editor: LspFrontEnd, documents: Do
     @server.command("saarthi.action.trust")
     async def trust(name: str) -> None:
         prompt = await request("describeTrust", server=name)
-        chosen = await choose(f'Trust "{name}"?\n{prompt["text"]}', _NOT_NOW, _TRUST_SERVER, _TRUST_FOLDER)
-        if chosen == _TRUST_SERVER:
+        in_sandbox = [_TRUST_IN_SANDBOX] if prompt.get("sandbox") == "offered" else []
+        chosen = await choose(f'Trust "{name}"?\n{prompt["text"]}', _NOT_NOW, _TRUST_SERVER, _TRUST_FOLDER, *in_sandbox)
+        if chosen in in_sandbox:
+            await request("trust", server=name, digest=prompt["digest"], sandbox=True)
+        elif chosen == _TRUST_SERVER:
             await request("trust", server=name, digest=prompt["digest"])
         elif chosen == _TRUST_FOLDER:
             await request("trust", server=name, digest=prompt["digest"], folder=prompt["folder"] or None)
+
+    @server.command("saarthi.action.lock")
+    async def lock(name: str) -> None:
+        report = await request("lockTools", server=name)
+        if await choose(f'Lock the tools of "{name}"?\n{report["text"]}', _NOT_NOW, _LOCK) == _LOCK:
+            await request("lockTools", server=name, write=True, digest=report["digest"])
+
+    @server.command("saarthi.action.pinVersion")
+    async def pin_version(name: str) -> None:
+        await request("pinVersion", server=name)
 
     @server.command("saarthi.action.restart")
     async def restart(name: str) -> None:

@@ -33,7 +33,7 @@ def accepted_fields(folder: FolderTrust | None, name: str, current: Json) -> Jso
             text += "'"
         return text
 
-    return _with_texts(stored, revealed)
+    return with_texts(stored, revealed)
 
 
 def is_fragment(fields: Json) -> bool:
@@ -62,11 +62,12 @@ def keep_fields(folder: FolderTrust, name: str, fields: Json, masker: Masker) ->
 def forget_fields(folder: FolderTrust, name: str) -> None:
     folder.entries.pop(name, None)
     folder.concealed.pop(name, None)
+    folder.sandboxed = [each for each in folder.sandboxed if each != name]
 
 
 def readable(fields: Json) -> Json:
     """With the stand-ins as plain masked text."""
-    return _with_texts(fields, lambda text: _MARK.sub("", text))
+    return with_texts(fields, lambda text: _MARK.sub("", text))
 
 
 def _beside_rules(key: str, value: Any, change: Callable[[str], str]) -> Any:
@@ -74,12 +75,12 @@ def _beside_rules(key: str, value: Any, change: Callable[[str], str]) -> Any:
     if key == "tools" and isinstance(value, dict):
         rules = {tool: rule for tool, rule in value.items() if isinstance(rule, dict)}
         return {tool: {key: _beside_rules(key, rule[key], change) for key in rule} for tool, rule in rules.items()}
-    return value if key in _RULES else _with_texts(value, change)
+    return value if key in _RULES else with_texts(value, change)
 
 
-def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
+def with_texts(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {key: _with_texts(item, change) for key, item in value.items()}
+        return {key: with_texts(item, change) for key, item in value.items()}
     if isinstance(value, list):
-        return [_with_texts(item, change) for item in value]
+        return [with_texts(item, change) for item in value]
     return change(value) if isinstance(value, str) else value

@@ -20,6 +20,8 @@ class FolderTrust(Record):
     concealed: dict[str, dict[str, str]] = {}
     # Digests of a vault secret's name with a command or origin that may receive it.
     secrets: list[str] = []
+    # The entries that are trusted only in a sandbox.
+    sandboxed: list[str] = []
 
 
 class Approval(Record):

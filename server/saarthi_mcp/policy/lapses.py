@@ -6,6 +6,7 @@ from saarthi_mcp.config.format.models import ServerConfig
 from saarthi_mcp.jsonc.edits import quote
 from saarthi_mcp.policy.requirements import lost_requirements
 from saarthi_mcp.policy.rules import ANY_OTHER_TOOL, EntryRules, strictness
+from saarthi_mcp.policy.sandboxes import opens_sandbox
 
 _VERBS = {"deny": "denies", "ask": "always asks about"}
 
@@ -39,5 +40,7 @@ def _lapsed_limits(replaced: ServerConfig, config: ServerConfig) -> Iterator[str
             yield f"gives {quote(tool)} a default for {', '.join(lost)}"
     for tool, argument in lost_requirements(replaced, config):
         yield f"limits {quote(argument)} of {quote(tool)}"
+    if config.transport == "stdio" and opens_sandbox(replaced.sandbox, config.sandbox):
+        yield "runs in a narrower sandbox" if config.sandbox else "runs in a sandbox"
     if replaced.roots is not None and config.roots != replaced.roots and config.roots != []:
         yield f"limits its roots to {', '.join(map(quote, replaced.roots)) or 'none'}"

@@ -26,7 +26,10 @@ Rule = Literal[
     "changed",
     "unparsedFile",
     "pendingTrust",
+    "lockFile",
 ]
+# With these the tool is not as it was accepted, and only Saarthi's own prompt can show how.
+SHOW_A_CHANGE = ("changed", "lockFile")
 ANY_OTHER_TOOL = "\0"
 _STRICTNESS = {"allow": 0, None: 1, "ask": 2, "deny": 3}
 
@@ -151,6 +154,9 @@ class ServerRules:
     global_file_broken: bool = False
     # By tool: the name in a restriction that the server does not have, and that plainly means this tool.
     misspelt: Mapping[str, str] = field(default_factory=dict)
+    # The modes that the user and the projects state. `mode` is the one of them that asks most.
+    own_mode: Mode | None = None
+    project_modes: Collection[Mode] = ()
 
     @cached_property
     def _versions(self) -> list[EntryRules]:
@@ -198,8 +204,9 @@ class ServerRules:
         if self.profile_leaves_out(tool):
             return Decision("deny", "profile", f'"onlyTools" of the profile "{self.profile}" leaves it out')
         in_profile = self.profile_rules.get(tool) if self.profile_rules else None
-        if in_profile != "deny" and self.mode == "read-only" and not read_only:
-            return Decision("deny", "mode", 'the mode is "read-only" and the tool does not declare readOnlyHint')
+        if in_profile != "deny" and not read_only and "read-only" in (self.mode, self.own_mode, *self.project_modes):
+            whose = "the project's" if "read-only" in self.project_modes else "the"
+            return Decision("deny", "mode", f'{whose} mode is "read-only" and the tool does not declare readOnlyHint')
         if in_profile:
             reason = f'the profile "{self.profile}" says "{in_profile}"'
             return Decision(in_profile, "profile", reason, named=in_profile == "allow")
@@ -218,7 +225,8 @@ class ServerRules:
         if changed and stated.named:
             return Decision("ask", "changed", "its description or schema changed after you allowed it")
         if self.mode == "ask":
-            return Decision("ask", "mode", f"{stated.reason}, but auto-approval is off")
+            cause = 'the project\'s mode is "ask"' if "ask" in self.project_modes else "auto-approval is off"
+            return Decision("ask", "mode", f"{stated.reason}, but {cause}")
         if self.entry_file_broken or (self.global_file_broken and stated.rule in ("profile", "mode")):
             return Decision("ask", "unparsedFile", "the config file that allows it does not parse")
         return stated
@@ -243,7 +251,7 @@ class ServerRules:
 
     def can_remember(self, tool: str) -> bool:
         """False where an explicit "ask" would outrank the remembered answer anyway."""
-        return replace(self, remembered=(tool,)).stated(tool).permission == "allow"
+        return "ask" not in self.project_modes and replace(self, remembered=(tool,)).stated(tool).permission == "allow"
 
 
 def misspelt_restrictions(

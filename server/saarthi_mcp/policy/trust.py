@@ -11,6 +11,7 @@ from saarthi_mcp.policy.accepted import accepted_fields
 from saarthi_mcp.policy.grants import FolderTrust
 from saarthi_mcp.policy.lapses import lapses
 from saarthi_mcp.policy.rules import loosens
+from saarthi_mcp.policy.sandboxes import in_sandbox, opens_sandbox
 from saarthi_mcp.wire import Json, digest
 
 TrustState = Literal["trusted", "new", "changed", "newSecret", "loosened"]
@@ -21,6 +22,8 @@ class Trust:
     state: TrustState
     # The accepted version, on which a "loosened" entry keeps running.
     accepted: ServerConfig | None = None
+    # That is why it is "changed".
+    opens_sandbox: bool = False
 
     @property
     def may_run(self) -> bool:
@@ -40,7 +43,8 @@ def judge(
 ) -> Trust:
     """`secrets` are the vault secrets that the entry reads. `replaced` is the global entry of its name."""
     accepted = accepted_fields(folder, name, fields)
-    if folder and folder.whole:
+    is_confined = bool(folder and name in folder.sandboxed)
+    if folder and folder.whole and not is_confined:
         if not set(secret_uses(config, secrets)) <= set(folder.secrets):
             return Trust("newSecret")
         return Trust("new") if replaced and _drops_unseen(replaced, config, accepted) else TRUSTED
@@ -52,8 +56,11 @@ def judge(
         old = ServerConfig.model_validate(accepted)
     except ValueError:
         return Trust("changed")
+    before, now = ((in_sandbox(each) if is_confined else each).sandbox for each in (old, config))
     if _runs_and_sends(old) != _runs_and_sends(config):
         return Trust("changed")
+    if opens_sandbox(before, now):
+        return Trust("changed", opens_sandbox=True)
     if loosens(old, config) or config.instructions not in (None, old.instructions):
         return Trust("loosened", old)
     return TRUSTED

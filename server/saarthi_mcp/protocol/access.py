@@ -34,6 +34,7 @@ class TrustParams(Params):
     server: str | None = None
     folder: str | None = None
     digest: str | None = None
+    sandbox: bool | None = None
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
@@ -44,9 +45,11 @@ class TrustParams(Params):
 
 @method
 async def trust(request: Request, params: TrustParams) -> Done:
-    """Trusts an entry as it stands, or a whole folder with its later changes, or both."""
+    """Trusts an entry as it stands, or a whole folder with its later changes, or both. With `sandbox` true the entry
+    runs only in a sandbox, until it is trusted with false.
+    """
     if params.server is not None:
-        trusting.trust_server(request.host, params.server, params.digest)
+        trusting.trust_server(request.host, params.server, params.digest, params.sandbox)
     if params.folder is not None:
         trusting.trust_folder(request.host, path_of(params.folder))
     return {}
@@ -64,7 +67,7 @@ async def list_trust(request: Request, params: NoParams) -> TrustList:
 
 @method
 async def revoke_trust(request: Request, params: TrustParams) -> Done:
-    """Revokes the trust in one entry or, without `server`, all trust in a folder."""
+    """Revokes the trust in one entry or, without `server`, all trust in a folder, and in its other git worktrees."""
     trusting.revoke_trust(request.host, params.server, path_of(params.folder) if params.folder else None)
     return {}
 

@@ -214,13 +214,22 @@ async def remove_server(request: Request, params: RemoveParams) -> Done:
 
 class SettingsParams(Params):
     set: Json
+    scope: Scope = "global"
+    folder: str | None = None
 
 
 @method
 async def update_settings(request: Request, params: SettingsParams) -> Changed:
-    """Sets keys under `settings` in the global file. Null removes one. Setting `profile` switches profiles."""
-    host, before = request.host, request.host.resolution.settings.mode
-    editing.update_settings(host, params.set)
+    """Sets keys under `settings` in the global file, or in a project's, where they can only restrict. Null removes
+    one. Setting `profile` switches profiles.
+    """
+    host, before = request.host, request.host.resolution.own_settings.mode
+    editing.update_settings(host, params.set, editing.location_for(host, params.scope, _optional_path(params.folder)))
+    if params.scope == "project":
+        return {"outcome": setting_outcomes.of_project_settings(host)}
+    switches = params.set.keys() & {"enabled", "serverCreation", "allowStdio"}
+    if limit := next(filter(None, (setting_outcomes.of_project_limit(host, key) for key in switches)), None):
+        return {"outcome": limit}
     if "profile" in params.set:
         return {"outcome": setting_outcomes.of_switch(host)}
     return {"outcome": setting_outcomes.of_mode(host, before)} if "mode" in params.set else {}

@@ -24,6 +24,7 @@ COUNTERPARTS = {
     "approve": Counterpart("Answer a Question", "saarthi.answerQuestion"),
     "connect": Counterpart("Connect Agents", "saarthi.connectAgents"),
     "list": Counterpart("Focus on Servers View", "saarthi.servers.focus"),
+    "lock": Counterpart("Lock Project's Tools", "saarthi.lockTools"),
     "login": Counterpart("Sign In", "saarthi.signIn", takes_subject=True),
     "logout": Counterpart("Manage Saved Sign-ins", "saarthi.manageSignIns"),
     "secret list": Counterpart("Manage Secrets", "saarthi.manageSecrets"),

@@ -139,6 +139,7 @@ async def list_prompts(request: Request, params: ListParams) -> PromptList:
 class ReadParams(ServerParams, ProfileParams):
     uri: str
     variables: dict[str, str] | None = None
+    origin: Origin = "agent"
 
 
 @method
@@ -147,13 +148,14 @@ async def read_resource(request: Request, params: ReadParams) -> Json:
     from saarthi_mcp.host.serving import calls
 
     uri = params.uri if params.variables is None else await offers.expand_template(params.uri, params.variables)
-    caller = replace(request.caller, profile=params.profile)
+    caller = replace(request.caller, origin=params.origin, profile=params.profile)
     return await calls.request(request.host, params.server, "resources/read", {"uri": uri}, caller)
 
 
 class PromptParams(ServerParams, ProfileParams):
     prompt: str
     arguments: dict[str, str] | None = None
+    origin: Origin = "agent"
 
 
 @method
@@ -163,7 +165,11 @@ async def get_prompt(request: Request, params: PromptParams) -> Json:
 
     asked = {"name": params.prompt, "arguments": params.arguments or {}}
     return await calls.request(
-        request.host, params.server, "prompts/get", asked, replace(request.caller, profile=params.profile)
+        request.host,
+        params.server,
+        "prompts/get",
+        asked,
+        replace(request.caller, origin=params.origin, profile=params.profile),
     )
 
 
@@ -185,6 +191,8 @@ async def complete(request: Request, params: CompleteParams) -> Json:
 class HistoryParams(Params):
     server: str | None = None
     limit: Count | None = None
+    agent: str | None = None
+    outcome: str | None = None
 
 
 class CallList(TypedDict):
@@ -193,13 +201,15 @@ class CallList(TypedDict):
 
 @method
 async def history(request: Request, params: HistoryParams) -> CallList:
-    """The latest tool calls of all front ends, newest first, with secrets masked."""
-    return {"calls": request.host.recorder.calls(params.server, params.limit)}
+    """The latest tool calls, resource reads and prompts of all front ends, newest first, with secrets masked. `agent`
+    is an agent's id or name, or `user`. `outcome` is an outcome, a decision, or `failed` for all but `ok`.
+    """
+    return {"calls": request.host.recorder.calls(params.server, params.limit, params.agent, params.outcome)}
 
 
 @method
 async def clear_history(request: Request, params: NoParams) -> Done:
-    """Forgets all past calls."""
+    """Forgets all past calls. The audit file stays as it is."""
     request.host.recorder.clear()
     return {}
 

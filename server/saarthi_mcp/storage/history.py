@@ -1,9 +1,9 @@
-"""The latest tool calls of all Saarthi processes."""
+"""The latest calls of all Saarthi processes."""
 
 import json
 import logging
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -13,20 +13,33 @@ from saarthi_mcp.limits import HISTORY_CALLS
 from saarthi_mcp.storage.paths import Paths
 
 _FILE_NAME = "calls-1.sqlite3"
+Row = tuple[int | None, str]
 
 
 class History:
     def __init__(self, paths: Paths) -> None:
         self._paths = paths
 
-    def add(self, calls: list[str]) -> None:
-        """Takes calls as JSON text. A full disk must not fail a call that has already run."""
+    def add(self, calls: list[str], completed: Sequence[tuple[Row, str]] = ()) -> Row | None:
+        """Takes calls as JSON text, and new texts for earlier rows. Gives the row of the last call.
+
+        A full disk must not fail a call that has already run.
+        """
         try:
             with self._transaction() as database:
-                database.executemany("INSERT INTO calls (call) VALUES (?)", [(call,) for call in calls])
-                database.execute("DELETE FROM calls WHERE id <= last_insert_rowid() - ?", (HISTORY_CALLS,))
+                # By its text too: after a clear, the same number is another call's.
+                changes = [(text, *row) for row, text in completed]
+                database.executemany("UPDATE calls SET call = ? WHERE id = ? AND call = ?", changes)
+                rows = [
+                    (database.execute("INSERT INTO calls (call) VALUES (?)", (each,)).lastrowid, each) for each in calls
+                ]
+                database.executemany(
+                    "DELETE FROM calls WHERE id <= ? - ?", [(row[0], HISTORY_CALLS) for row in rows[-1:]]
+                )
+                return rows[-1] if rows else None
         except SaarthiError as error:
             logging.getLogger(__name__).warning(error.message)
+            return None
 
     def newest_first(self) -> list[Any]:
         with self._transaction() as database:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 GLOBAL_FILE_NAME = "mcp_settings.json"
+LOCK_FILE_NAME = "mcp.lock.json"
 _PROJECT_FOLDER_NAMES = (".saarthi", ".Saarthi")
 
 

@@ -7,6 +7,7 @@ from itertools import chain
 from saarthi_mcp.config.checks.habits import habit_problems
 from saarthi_mcp.config.checks.requirements import requirement_problems
 from saarthi_mcp.config.checks.rules import rule_problems, tool_rule_keys
+from saarthi_mcp.config.checks.sandbox import sandbox_problems
 from saarthi_mcp.config.checks.secrets import secret_problems
 from saarthi_mcp.config.checks.shape import meant_key, unknown_keys, validate, wrong_type
 from saarthi_mcp.config.entry import REMOTE_FIELDS, STDIO_FIELDS, Entry
@@ -34,7 +35,7 @@ def check_entry(entry: Entry) -> None:
             check(entry, config)
             for check in (_transport_problems, _unsendable_text, _redirect_problems, rule_problems, habit_problems)
         ]
-        checks += [requirement_problems(entry, config), secret_problems(entry)]
+        checks += [requirement_problems(entry, config), sandbox_problems(entry, config), secret_problems(entry)]
     entry.problems = capped(chain(*checks), entry.node.label)
 
 

@@ -47,8 +47,6 @@ def _meant_for(found: Problem, layout: Layout, root: Node, entries: Mapping[str,
     if before := layout.server_before(found.start):
         # The key may be a server's name, as in "db": "deny".
         return [before.name, *layout.names_at(found.start)]
-    if found.code == "global-only":
-        return list(entries) or None
     stated = next((each for each in root.children if each.label.start <= found.start < each.end), root)
     named = [stated.name, *(each.value for each in stated.walk() if isinstance(each.value, str))]
     if lists_servers(stated.name, stated.value):

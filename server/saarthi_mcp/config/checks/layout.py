@@ -83,10 +83,9 @@ class Layout:
             yield self._foreign_format(self._holder)
         for node in self._holder.children if self.path else ():
             if _is_stray_settings(node):
-                message = (
-                    f'"{node.name}" has no effect among the servers. It belongs beside "{WRAPPER}" in the global file.'
-                )
-                if self._scope == "global" and restricts_all(node.value):
+                place = "" if node.name == "settings" else " in the global file"
+                message = f'"{node.name}" has no effect among the servers. It belongs beside "{WRAPPER}"{place}.'
+                if (self._scope == "global" or node.name == "settings") and restricts_all(node.value):
                     yield lost_restriction("unknown-key", node.label, message)
                 else:
                     yield problem("unknown-key", node.label, message, severity="error")
@@ -98,13 +97,16 @@ class Layout:
                 yield problem("misplaced-server", node.label, message, self._move(node, self._holder, inner or node))
 
     def concerns_settings(self, found: Problem) -> bool:
-        """Whether a problem of the global file may hide a restriction that was meant for all servers."""
+        """Whether a problem may hide a restriction that was meant for all servers."""
         if self.server_before(found.start) or any(each.start <= found.start < each.end for each in self._servers):
             return found.code == "unknown-key" and self._text[found.start : found.end] == '"settings"'
         key = self._text[found.start : found.end].strip('"')
         misspelt = key in keys_of(Settings) or meant_key(key, _OWN_KEYS) == "settings"
         for_some = (node := self._root.find(key)) and lists_servers(key, node.value)
-        return (found.withholds and not for_some) or (misspelt and found.code == "unknown-key")
+        # In a project, any other lost restriction holds back the servers of that file only.
+        return (found.withholds and not for_some and self._scope == "global") or (
+            misspelt and found.code == "unknown-key"
+        )
 
     def _is_pasted_wrapper(self, node: Node) -> bool:
         inner = node.value.get("servers") if node.name == "mcp" and isinstance(node.value, dict) else node.value
@@ -118,7 +120,7 @@ class Layout:
     def _top_level_problems(self) -> Iterator[Problem]:
         known = {*_OWN_KEYS, *map(str, self.path[:1]), *(["inputs"] if self.path != (WRAPPER,) else [])}
         for node in self._root.members().values():
-            if node.name in _GLOBAL_ONLY and self._scope == "project":
+            if node.name == "profiles" and self._scope == "project":
                 yield self._global_only(node)
             elif node.name in known or (not self.path and self._is_bare_server(node)):
                 continue
@@ -138,14 +140,11 @@ class Layout:
 
     def _global_only(self, node: Node) -> Problem:
         message = f'"{node.name}" counts only in the global file, so that a repository cannot change your rules.'
-        if node.name == "settings" and restricts_all(node.value):
-            advice = "Servers are held back until its restrictions are moved there, or into their entries."
-            return lost_restriction("global-only", node.label, f"{message} {advice}")
         fix = Fix(f'Remove "{node.name}"', self._editor.change(self._root, remove=[node]))
         return problem("global-only", node.label, message, fix)
 
     def _misplaced_setting(self, node: Node) -> Problem:
-        message = f'"{node.name}" has no effect here. It belongs inside "settings" in the global file.'
+        message = f'"{node.name}" has no effect here. It belongs inside "settings".'
         if restricts_all({node.name: node.value}):
             return lost_restriction("unknown-key", node.label, message)
         return problem("unknown-key", node.label, message, severity="error" if self._scope == "global" else None)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from saarthi_mcp.config.checks.sandbox import problems_on_machine
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import ServerConfig
 from saarthi_mcp.config.nearest import nearest
@@ -77,6 +78,7 @@ class Machine:
         else:
             message = f'The working directory {launch.cwd} does not exist. Create it, or correct "cwd".'
             problems.append(problem("path-not-found", entry.at("cwd"), message))
+        problems += problems_on_machine(entry, config.sandbox, self.variables) if config.sandbox else []
         return launch, [*problems, *_missing_roots(entry, launch)]
 
     def _unset(self, entry: Entry, path: JsonPath, text: str, reference: Reference) -> Problem:

@@ -59,7 +59,7 @@ def folder_list_problems(entry: Entry, folders: Node) -> Iterator[Problem]:
         elif not item.value.strip() or "*" in item.value or "\0" in item.value:
             folder = re.sub(r"[/\\]\*[*/\\]*$", "", item.value)
             fix = Fix("Name the folder", [entry.editor.replace(item, folder)])
-            message = "Name a folder, without a pattern. Everything in it counts."
+            message = "Give a path without a pattern. Everything in a folder counts."
             yield lost_restriction("wrong-value", item, message, fix if folder.strip() and "*" not in folder else None)
 
 

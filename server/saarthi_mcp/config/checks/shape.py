@@ -39,6 +39,10 @@ _SYNONYMS = {
         "deny",
     ),
     "arguments": ("args", "defaults"),
+    "sandbox": ("sandboxenabled", "sandboxed"),
+    "read": ("allowread", "readonly"),
+    "write": ("allowwrite", "writable"),
+    "network": ("alloweddomains", "allowedhosts", "hosts", "domains", "net"),
     "require": ("requirements", "constraints", "conditions", "where"),
     "mcpServers": ("contextservers",),
 }
@@ -63,6 +67,11 @@ _EXPECTED = {
     "string_type": "a string",
     "float_type": "a number",
     "int_type": "a whole number",
+}
+_SEVERAL_TYPES = {
+    "roots": "a list of folders, or false",
+    "sandbox": "true, false or an object",
+    "network": "true, false or a list of hosts",
 }
 _PERMISSIVE = ("allow", "auto", "full")
 _TIMEOUTS = ("timeout", "connectTimeout")
@@ -143,6 +152,8 @@ def _explain(editor: Editor, node: Node, error: ErrorDetails) -> Problem:
         return wrong_choice(editor, node, re.findall(r"'([^']+)'", error.get("ctx", {})["expected"]))
     if error["type"] == "model_type" and error["loc"][:-1] == ("tools",):
         return _wrong_tool_rule(editor, node)
+    if error["loc"] == ("sandbox",):
+        return wrong_type(editor, node, "bool_type", field)
     if error["type"] in _EXPECTED:
         return wrong_type(editor, node, error["type"], field)
     if field in _TIMEOUTS:
@@ -183,7 +194,7 @@ def wrong_type(editor: Editor, node: Node, expected: str, field: str) -> Problem
     subject = f'"{node.name}"' if node.key else f'Each item of "{field}"'
     edits = conversion(editor, node, expected, field if node.key else "")
     fix = Fix(f"Change to {_EXPECTED[expected]}", edits) if edits else None
-    wanted = "a list of folders, or false" if node.name == field == "roots" else _EXPECTED[expected]
+    wanted = _SEVERAL_TYPES[field] if node.name == field and field in _SEVERAL_TYPES else _EXPECTED[expected]
     found = node.value if expected == "int_type" and isinstance(node.value, float) else _describe(node.value)
     return problem("wrong-type", node, f"{subject} must be {wanted}, not {found}.", fix)
 

@@ -11,6 +11,7 @@ from saarthi_mcp.config.agents.rules.outer import Surroundings, apply_rules
 from saarthi_mcp.config.checks.fields import ENTRY_KEYS
 from saarthi_mcp.config.checks.habits import folder_of_glob
 from saarthi_mcp.config.checks.shape import meant_key
+from saarthi_mcp.config.documents.sandboxes import convert_sandbox
 from saarthi_mcp.config.entry import LAUNCH_FIELDS, strings_in
 from saarthi_mcp.config.format.restrictions import meant_list, restricts
 from saarthi_mcp.config.format.spellings import canonical, field_sources
@@ -33,7 +34,7 @@ _OAUTH_KEYS = (
     "connection",
 )
 _CURSOR_AUTH = {"CLIENT_ID": "clientId", "CLIENT_SECRET": "clientSecret", "scopes": "scopes"}
-_WITH_VARIABLES = (*LAUNCH_FIELDS, "httpUrl", "auth", "dev", "watchPaths")
+_WITH_VARIABLES = (*LAUNCH_FIELDS, "httpUrl", "auth", "dev", "watchPaths", "sandbox")
 _LONGEST_SECONDS = 3600
 
 
@@ -56,12 +57,14 @@ def convert_entry(node: Node, text: str, dialect: Dialect, around: Surroundings)
     written = canonical(field_sources(node), text)
     fields = {dialect.names.get(key, key): value for key, value in written.items() if value is not None}
     try:
-        notes = [*_convert_fields(fields, dialect), *apply_rules(fields, dialect.rules(around, node.name, node.value))]
+        notes = list(convert_sandbox(fields, around.content.get("sandbox")))
+        notes += [*_convert_fields(fields, dialect), *apply_rules(fields, dialect.rules(around, node.name, node.value))]
     except Unconvertible as reason:
         return Converted(node.name, None, [str(reason)])
     lost = [key for key in fields if key not in ENTRY_KEYS and key != "source" and fields[key] not in ({}, [], False)]
     notes += [f'"{key}" cannot be carried over.' for key in lost]
     config = {key: value for key, value in fields.items() if key in ENTRY_KEYS and value not in ([], {}, "")}
+    config |= {"sandbox": True} if fields.get("sandbox") == {} else {}
     used = (each for _, string in strings_in((), config) for each in references(string))
     notes += [f"Set its input with: saarthi-mcp secret set {each.name}" for each in used if each.source == "secret"]
     if dialect.hides_switches and not config.get("disabled"):
@@ -134,8 +137,7 @@ def _convert_restrictions(fields: Json) -> str | None:
             del fields[key]
             # Saarthi's own empty list restricts nothing.
             lists[meant] += [value] if value or key != meant else []
-        # A sandbox is reported as lost, since no entry can have one.
-        elif key not in ENTRY_KEYS and restricts(key, value) and "sandbox" not in key:
+        elif key not in ENTRY_KEYS and restricts(key, value):
             return key
     if disabled := [name for names in lists["disabledTools"] for name in names]:
         fields["disabledTools"] = disabled

@@ -3,14 +3,14 @@
 import json
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from saarthi_mcp.config.checks.fields import check_entry
 from saarthi_mcp.config.checks.holds import Holds, find_holds
 from saarthi_mcp.config.checks.layout import WRAPPER, Layout
 from saarthi_mcp.config.checks.profiles import read_profiles
-from saarthi_mcp.config.checks.settings import read_settings
+from saarthi_mcp.config.checks.settings import read_project_settings, read_settings
 from saarthi_mcp.config.checks.source import source_problems
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import Scope, Settings, WrittenProfile
@@ -114,13 +114,15 @@ def _read_content(file: ConfigFile, root: Node) -> None:
         file.entries[node.name] = entry = Entry(node, text, editor)
         check_entry(entry)
     file.holds = find_holds(layout, root, file.entries, file.problems)
-    if file.location.scope == "global":
-        if profiles := root.find("profiles"):
-            file.profiles, problems = read_profiles(editor, profiles)
-            file.problems += problems
-        # A misspelt "settings" must not leave its restrictions unapplied.
-        file.settings_fault = first_error([each for each in file.problems if layout.concerns_settings(each)])
-        if settings := root.find("settings"):
-            file.settings, problems = read_settings(editor, settings, file.profiles)
-            file.problems += problems
-            file.settings_fault = file.settings_fault or first_error(problems)
+    is_global = file.location.scope == "global"
+    if is_global and (profiles := root.find("profiles")):
+        file.profiles, problems = read_profiles(editor, profiles)
+        file.problems += problems
+    # A misspelt "settings" must not leave its restrictions unapplied.
+    misplaced = [each for each in file.problems if layout.concerns_settings(each)]
+    file.settings_fault = first_error(misplaced)
+    if settings := root.find("settings"):
+        read = partial(read_settings, profiles=file.profiles) if is_global else read_project_settings
+        file.settings, problems = read(editor, settings)
+        file.problems += problems
+        file.settings_fault = file.settings_fault or first_error(problems)

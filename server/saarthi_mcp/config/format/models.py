@@ -41,6 +41,7 @@ Roots = Annotated[
 # JSON has one kind of number, so 1.0 is as whole as 1.
 _WHOLE = BeforeValidator(lambda value: int(value) if isinstance(value, float) and value.is_integer() else value)
 Seconds = Annotated[float, Field(ge=1, le=3600)]
+_NETWORK = {"anyOf": [{"type": "boolean"}, {"type": "array", "items": {"type": "string"}}]}
 _YEAR_SECONDS = 365 * 24 * 3600
 
 
@@ -88,6 +89,25 @@ class ToolRule(Model):
     )
 
 
+class SandboxConfig(Model):
+    read: list[str] = _field("Files and folders that it may read, besides the system, itself and the project.", [])
+    write: list[str] = _field("Files and folders that it may change, besides its private cache and temp folder.", [])
+    network: Annotated[Any, WithJsonSchema(_NETWORK)] = _field(
+        "`false` for none, or the hosts that it may reach, such as `*.example.com` or `localhost:5432`.",
+        True,
+    )
+    env: list[str] = _field("The names of variables that it inherits, besides the few that any program needs.", [])
+
+
+Sandboxed = Annotated[
+    SandboxConfig | None,
+    BeforeValidator(
+        lambda value: {} if value is True else None if value is False else value,
+        json_schema_input_type=bool | SandboxConfig,
+    ),
+]
+
+
 class ServerConfig(Model):
     type: Transport | None = _field("The transport. If absent: streamable HTTP, then SSE for a `url`; else stdio.")
     command: str | None = _field("The program to run, without arguments. No shell is involved.")
@@ -101,6 +121,10 @@ class ServerConfig(Model):
     roots: Roots | None = _field(
         "The folders that the server is told to work in, or false for none. "
         "If absent: the workspace folders, or none if `args` name a folder."
+    )
+    sandbox: Sandboxed = _field(
+        "Runs a local server where it reads only the system, itself and the project, and changes none of your files. "
+        "An object gives it more, or limits its network. Linux only."
     )
     disabled: bool = _field("Keeps the entry without running it.", False)
     lazy: bool = _field(
@@ -160,13 +184,19 @@ class Settings(Model):
     allow_stdio: bool = _field("If false, only remote servers run.", True)
     profile: str | None = _field("The active profile. An unknown one exposes nothing.")
     ca_file: str | None = _field("A PEM file of certificates to trust beside the system's.")
+    audit_file: str | None = _field(
+        "A file to which each call is appended as a line of JSON. While it cannot be written, no call is sent."
+    )
+
+
+GLOBAL_ONLY_SETTINGS = ("profile", "caFile", "auditFile")
 
 
 class ConfigFileModel(Model):
     """Saarthi's mcp_settings.json and .saarthi/mcp.json."""
 
     mcp_servers: dict[str, ServerConfig] = _field("The servers, by name.", {})
-    settings: Settings | None = _field("Settings for all servers. Global file only.")
+    settings: Settings | None = _field("Settings for all servers. A project's can only make the user's stricter.")
     profiles: dict[str, WrittenProfile] = _field("Named sets of servers and tool rules. Global file only.", {})
 
 

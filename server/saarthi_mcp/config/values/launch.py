@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from saarthi_mcp.config.format.models import OAuth, ServerConfig, Transport
+from saarthi_mcp.config.format.models import OAuth, SandboxConfig, ServerConfig, Transport
 from saarthi_mcp.config.text_files import read_text_file
+from saarthi_mcp.config.values.sandbox import Sandbox
 from saarthi_mcp.config.values.variables import Variables
 from saarthi_mcp.wire import digest
 
@@ -23,10 +24,12 @@ class StdioLaunch:
     roots: tuple[Path, ...] | None = None
     # Set if the server is shared: its entry's roots, or the workspace's. They cannot change under its other users.
     shared_roots: tuple[Path, ...] | None = None
+    sandbox: Sandbox | None = None
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest([self.command, self.args, self.env, str(self.cwd), *_roots_if_given(self.roots)])
+        grants = self.sandbox.grants if self.sandbox else []
+        return digest([self.command, self.args, self.env, str(self.cwd), *_roots_if_given(self.roots), *grants])
 
 
 @dataclass(frozen=True)
@@ -75,13 +78,27 @@ def read_env_file(path: Path) -> dict[str, str]:
 
 
 def stdio_launch(config: ServerConfig, variables: Variables, file_env: Mapping[str, str]) -> StdioLaunch:
+    named = config.sandbox.env if config.sandbox else ()
+    inherited = {name: variables.environment[name] for name in named if name in variables.environment}
     return StdioLaunch(
         variables.expand_path(config.command or ""),
         tuple(map(variables.expand_path, config.args)),
-        {**file_env, **{name: variables.expand_path(value) for name, value in config.env.items()}},
+        {**inherited, **file_env, **{name: variables.expand_path(value) for name, value in config.env.items()}},
         working_directory(config, variables),
         _roots(config, variables),
+        sandbox=config.sandbox and _sandbox(config.sandbox, variables),
     )
+
+
+def _sandbox(written: SandboxConfig, variables: Variables) -> Sandbox:
+    def paths(texts: list[str]) -> tuple[Path, ...]:
+        # An empty variable must not come to mean the whole project.
+        return tuple(local_path(each, variables) for each in texts if variables.expand(each))
+
+    network = written.network
+    hosts = tuple(str(each).lower() for each in network) if isinstance(network, list) else network is True
+    projects = tuple(dict.fromkeys([variables.project_dir, variables.task_dir]))
+    return Sandbox(projects, paths(written.read), paths(written.write), hosts or False)
 
 
 def remote_launch(config: ServerConfig, variables: Variables, ca_file: Path | None) -> RemoteLaunch:

@@ -27,4 +27,5 @@ def sharing_key(launch: StdioLaunch) -> str:
     folder, name = os.path.split(program)
     folders = map(os.path.realpath, (launch.cwd, *(launch.shared_roots or ())))
     places = [os.path.join(os.path.realpath(folder), name), *folders]
-    return digest([list(map(os.path.normcase, places)), launch.args, launch.env])
+    sandbox = [*map(os.path.realpath, launch.sandbox.projects), *launch.sandbox.grants] if launch.sandbox else []
+    return digest([list(map(os.path.normcase, places)), launch.args, launch.env, *sandbox])

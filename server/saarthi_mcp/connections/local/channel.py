@@ -1,8 +1,9 @@
 """Requests to a local server, and what its output says about it."""
 
 import asyncio
+import time
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from saarthi_mcp import wire
 from saarthi_mcp.connections.failure import Failure
@@ -14,7 +15,12 @@ from saarthi_mcp.messages.jsonrpc import RpcError
 from saarthi_mcp.messages.peer import OnNotification, Peer, Send
 from saarthi_mcp.wire import Json
 
+if TYPE_CHECKING:
+    from saarthi_mcp.connections.sandbox.witness import Witness
+
 _LONGEST_LINE_SHOWN = 400
+# What a server printed longer ago, and survived, is not why it ended.
+_RECENT_SECONDS = 5
 
 
 class LocalChannel:
@@ -22,7 +28,8 @@ class LocalChannel:
     # Whoever opens the link supplies it.
     write: Send
 
-    def __init__(self, link: Link, log: ServerLog) -> None:
+    def __init__(self, link: Link, log: ServerLog, witness: "Witness | None" = None) -> None:
+        self._witness, self._opened = witness, time.monotonic()
         self.received = 0
         self.stray_error: RpcError | None = None
         self._link, self._log = link, log
@@ -61,15 +68,26 @@ class LocalChannel:
         self._link.noisy |= source == "stdout"
         if source in self._words:
             self._words[source].add(self._log.clean(text, _LONGEST_LINE_SHOWN))
+            if self._witness:
+                self._witness.hear(self._log.clean(text))
 
     def on_end(self, fate: str, *, killed: bool) -> None:
-        message = f"The server {fate}.{self.last_words()}"
+        message = f"The server {fate}.{self._last_lines()}"
         cause = self._words["stderr"].error_line() or self._words["stdout"].error_line()
         if cause and not killed:
             message = f"{cause}\n{message}"
+        if not killed and (refusal := self._refusal(max(self._opened, time.monotonic() - _RECENT_SECONDS))):
+            message = f"{refusal}\n{message}"
         self._link.end(Failure("connection", message, transient=True))
 
     def last_words(self) -> str:
+        refusal = self._refusal(self._opened)
+        return f" {refusal}{self._last_lines()}" if refusal else self._last_lines()
+
+    def _refusal(self, since: float) -> str | None:
+        return self._witness and self._witness.explain("", since)
+
+    def _last_lines(self) -> str:
         for pipe, words in self._words.items():
             if lines := words.tail():
                 return f" Its last lines on {pipe}:\n" + "\n".join(lines)

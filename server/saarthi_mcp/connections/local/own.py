@@ -15,7 +15,7 @@ from saarthi_mcp.connections.local.process import ServerProcess
 @asynccontextmanager
 async def own_link(launch: StdioLaunch, context: Context) -> AsyncIterator[Link]:
     link = Link("stdio")
-    channel = LocalChannel(link, context.log)
+    channel = LocalChannel(link, context.log, context.witness)
     process = ServerProcess(channel)
 
     def last_words() -> str:

@@ -18,7 +18,6 @@ from saarthi_mcp.connections.local.broker_client import reach_or_start
 from saarthi_mcp.connections.local.broker_socket import BrokerSocket, address_file
 from saarthi_mcp.connections.local.channel import LocalChannel
 from saarthi_mcp.connections.local.command import command_for
-from saarthi_mcp.connections.log import ServerLog
 from saarthi_mcp.connections.sessions.roots import roots_result
 from saarthi_mcp.messages.peer import OnNotification
 from saarthi_mcp.wire import Json
@@ -27,8 +26,8 @@ _BROKER_GONE = "The broker of shared servers has ended, and the server with it. 
 
 
 class _SharedChannel(LocalChannel):
-    def __init__(self, link: Link, log: ServerLog, broker: BrokerSocket) -> None:
-        super().__init__(link, log)
+    def __init__(self, link: Link, context: Context, broker: BrokerSocket) -> None:
+        super().__init__(link, context.log, context.witness)
         self.lease = Lease(broker.send)
         self.attached: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.write = lambda message: broker.send({"mcp": message})
@@ -103,7 +102,7 @@ async def shared_link(launch: StdioLaunch, context: Context) -> AsyncIterator[Li
     await context.sharer.tidied()
     broker = await reach_or_start(address_file(context.sharer.state_folder))
     link = Link("stdio")
-    channel = _SharedChannel(link, context.log, broker)
+    channel = _SharedChannel(link, context, broker)
     link.channel, link.lease, link.last_words = channel, channel.lease, channel.last_words
     broker.on_message = channel.hear
     broker.closed.add_done_callback(lambda _: link.end(Failure("connection", _BROKER_GONE, transient=True)))

@@ -53,7 +53,8 @@ def answer_question(host: Host, question_id: str, answer: ApprovalAnswer | Elici
             raise SaarthiError("conflict", message)
         if ("allow" in answer) != bool(question.call):
             raise SaarthiError("invalidArguments", 'Answer an approval with "allow", and a server with "action".')
-        question.answer, question.expires = answer, expiry()
+        place = {"givenIn": "editor" if host.census.role == "editor" else "terminal"} if question.call else {}
+        question.answer, question.expires = {**answer, **place}, expiry()
         notices = [] if host.inbox.is_awaited(question) else [_late_notice(question)]
         try:
             _keep(host, question, waiting)
@@ -97,7 +98,7 @@ def _keep(host: Host, question: Posted, waiting: list[Posted]) -> None:
     if scope and host.resolution.settings.mode != "ask":
         for other in waiting:
             if other.answer is None and _is_covered(other, question, scope):
-                other.answer = {"allow": True}
+                other.answer = {"allow": True, "givenIn": answer["givenIn"]}
             elif other.call:
                 other.request["offerAuto"] = False
                 other.request.pop("autoNotice", None)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import cast
 
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.asking import posting
@@ -15,10 +16,10 @@ from saarthi_mcp.host.reloading import reads_afresh
 from saarthi_mcp.host.state.caller import Caller, Patience
 from saarthi_mcp.host.state.definitions import folder_key
 from saarthi_mcp.host.state.inbox import LOOK_SECONDS
-from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, with_optional
+from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest, Approver, with_optional
 from saarthi_mcp.limits import INBOX_MINUTES
 from saarthi_mcp.policy.grants import Subject
-from saarthi_mcp.wire import digest
+from saarthi_mcp.wire import Json, digest
 
 
 class Unanswered(SaarthiError):
@@ -38,8 +39,8 @@ class Inquiry:
     is_moot: Callable[[], bool] = lambda: False
 
 
-async def approve(host: Host, caller: Caller, inquiry: Inquiry) -> bool:
-    """True for a yes, and False if the question has become moot. Raises for anything else."""
+async def approve(host: Host, caller: Caller, inquiry: Inquiry) -> Approver | None:
+    """Where the user said yes, or None if the question has become moot. Raises for anything else."""
     request, project = inquiry.request, host.workspace.first_folder
     with_optional(request, argumentsText=arguments_text(request["arguments"]), agent=caller.name, project=str(project))
     if caller.patience:
@@ -47,11 +48,12 @@ async def approve(host: Host, caller: Caller, inquiry: Inquiry) -> bool:
     else:
         answer = await _ask_caller(host, caller, inquiry)
     if answer is None and inquiry.is_moot():
-        return False
+        return None
     if answer is None and caller.patience:
         raise Unanswered("denied", _left_in_inbox(inquiry))
     _require_yes(request, answer, inquiry.otherwise)
-    return True
+    # Only the inbox adds this key.
+    return cast(Json, answer).get("givenIn", "agentsForm") if caller.patience else "editor"
 
 
 def settle_earlier_attempt(host: Host, caller: Caller, inquiry: Inquiry) -> None:

@@ -13,6 +13,7 @@ from saarthi_mcp.host.state import tool_catalog
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.tool_catalog import Names
 from saarthi_mcp.host.views import PromptList, ResourceList, Tool, with_optional
+from saarthi_mcp.policy.rules import SHOW_A_CHANGE
 from saarthi_mcp.wire import Json
 
 OWN_SERVER = "saarthi"
@@ -122,7 +123,7 @@ def _describe_tool(host: Host, definition: Definition, catalog: Catalog, name: s
         rules = host.permissions.rules(definition, profile)
         limits = host.masker.value(requirements.sentences(rules.requirements(name))) or None
         with_optional(view, limits=limits, defaulted=list(rules.default_arguments(name)) or None)
-    if decision.rule == "changed" and (change := host.permissions.change(definition, tool)):
+    if decision.rule in SHOW_A_CHANGE and (change := host.permissions.change(definition, tool)):
         view["change"] = change
     return view
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from saarthi_mcp.config.documents.files import ConfigFile
-from saarthi_mcp.config.format.models import ONLY_TOOLS
+from saarthi_mcp.config.format.models import GLOBAL_ONLY_SETTINGS, ONLY_TOOLS
 from saarthi_mcp.config.format.schema import schema_at
 from saarthi_mcp.config.format.tool_names import fits
 from saarthi_mcp.config.values.variables import BUILT_IN, NAME, PLACEHOLDER, read_reference
@@ -125,7 +125,7 @@ def _keys(host: Host, file: ConfigFile, path: JsonPath, cursor: Cursor) -> Itera
             parameters = _parameters(host, server, tool).items()
             yield from (key(name, "key", each | {"type": "object"}) for name, each in parameters)
     for name, schema in schema_at(path).get("properties", {}).items():
-        global_only = not path and name != "mcpServers"
+        global_only = name == "profiles" if not path else path == ("settings",) and name in GLOBAL_ONLY_SETTINGS
         if not schema.get("doNotSuggest") and not (global_only and file.location.folder):
             yield key(name, "key", schema_at((*path, name)))
 
@@ -133,6 +133,9 @@ def _keys(host: Host, file: ConfigFile, path: JsonPath, cursor: Cursor) -> Itera
 def _values(host: Host, file: ConfigFile, path: JsonPath) -> Iterator[Suggestion]:
     for name, tool in _tools_named_here(host, path, on_key=False).items():
         yield Suggestion(name, "tool", _literal(quote(name)), tool.get("description") or "")
+    if path[-3:-1] == ("sandbox", "env"):
+        names = sorted(name for name in host.resolution.environment if re.fullmatch(NAME, name))
+        yield from (Suggestion(name, "value", quote(name)) for name in names)
     schema = schema_at(path)
     choices = schema.get("examples") or schema.get("enum") or ([True, False] if schema.get("type") == "boolean" else [])
     for value in file.profiles if path == ("settings", "profile") else choices:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import islice
 
 from saarthi_mcp.config.checks.machine import absolute_paths
+from saarthi_mcp.config.checks.portable import problems_on_any_machine
+from saarthi_mcp.config.checks.versions import version_hints
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import ONLY_TOOLS, ServerConfig
@@ -12,7 +14,10 @@ from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, Related, problem
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection.live_checks import live_problems, unknown_tools
+from saarthi_mcp.host.inspection.lock_checks import unlocked_servers, unlocked_tools
+from saarthi_mcp.host.inspection.sandbox_refusals import hidden_paths
 from saarthi_mcp.host.inspection.twins import twin_problems
+from saarthi_mcp.host.state.audit import audit_fault
 from saarthi_mcp.host.state.definitions import UNTRUSTED, Definition
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.jsonc.edits import Editor
@@ -26,6 +31,7 @@ def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
     """`file` may be a saved file, or what is being typed. Nothing starts either way."""
     resolution = host.resolution.afresh()
     problems = [*file.problems, *_settings_problems(resolution, file), *_profile_problems(host, file)]
+    problems += unlocked_servers(host, file)
     for name, entry in file.entries.items():
         problems += entry.problems
         winner = host.definitions.get(name)
@@ -36,11 +42,33 @@ def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
         problems += definition.machine_problems
         problems += _held_back(definition)
         if entry.config:
-            problems += _hints(resolution, definition)
+            problems += [*_hints(resolution, definition), *hidden_paths(host, definition)]
         connection = host.connections.get(name)
         if connection and connection.launch == definition.launch:
             problems += live_problems(definition, connection, host.twin_behind_failure(connection))
-            problems += twin_problems(host, definition, connection)
+            problems += [*twin_problems(host, definition, connection), *unlocked_tools(host, definition, connection)]
+    return _in_order(host, problems)
+
+
+def diagnose_anywhere(host: Host, file: ConfigFile) -> list[Problem]:
+    """Only what the repository's own files decide, and so the same on every machine."""
+    problems = [*file.problems, *unlocked_servers(host, file)]
+    for name, entry in file.entries.items():
+        problems += entry.problems
+        if (hold := file.holds.by_name.get(name)) and hold.code == "held-back":
+            problems.append(hold)
+        if entry.config:
+            problems += [*problems_on_any_machine(entry, entry.config), *_for_colleagues(entry, file)]
+    return _in_order(host, problems)
+
+
+def _for_colleagues(entry: Entry, file: ConfigFile) -> Iterator[Problem]:
+    if folder := file.location.folder:
+        yield from islice(absolute_paths(entry, folder), _MOST_PATH_HINTS)
+        yield from () if entry.fields.get("disabled") else version_hints(entry, folder)
+
+
+def _in_order(host: Host, problems: list[Problem]) -> list[Problem]:
     masked = (
         each if (text := host.masker.text(each.message)) == each.message else replace(each, message=text)
         for each in problems
@@ -50,6 +78,10 @@ def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
 
 def _settings_problems(resolution: Resolution, file: ConfigFile) -> Iterator[Problem]:
     ca_file, root = resolution.ca_file(file.settings), file.document.root
+    if file.location.folder:
+        return
+    if root and file.settings.audit_file and (fault := audit_fault(resolution, file.settings.audit_file)):
+        yield problem("path-not-found", root.nearest("settings", "auditFile"), fault)
     if ca_file and root and not ca_file.is_file():
         message = f'{ca_file} does not exist, so HTTPS servers cannot connect. Correct "caFile".'
         yield problem("path-not-found", root.nearest("settings", "caFile"), message)
@@ -101,8 +133,7 @@ def _held_back(definition: Definition) -> Iterator[Problem]:
 
 def _hints(resolution: Resolution, definition: Definition) -> Iterator[Problem]:
     entry, config, block = definition.entry, definition.config, definition.block
-    if definition.location.folder:
-        yield from islice(absolute_paths(entry, definition.location.folder), _MOST_PATH_HINTS)
+    yield from _for_colleagues(entry, definition.file)
     if config.disabled:
         return
     if block and block.code in ("self-reference", "restricted-workspace"):
@@ -111,7 +142,7 @@ def _hints(resolution: Resolution, definition: Definition) -> Iterator[Problem]:
     elif definition.trust.state in UNTRUSTED and not (block and block.state in ("invalid", "needsSecret")):
         fix = Fix("Review and trust", action="trust", subject=entry.name)
         yield problem("untrusted", entry.node.label, definition.why_untrusted, fix)
-    settings = resolution.settings if definition.location.folder else definition.file.settings
+    settings = resolution.own_settings if definition.location.folder else definition.file.settings
     if settings.mode == "ask" and (path := _first_allow(config)):
         message = 'Auto-approval is off ("mode" is "ask"), so every call is still asked about.'
         fix = Fix("Turn on auto-approval", action="enableAutoApproval")

@@ -14,6 +14,7 @@ from saarthi_mcp.connections.catalog import Catalog
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.connections.failure import SignInNeeded
 from saarthi_mcp.host.catalog.arguments import mismatches
+from saarthi_mcp.host.inspection import sandbox_refusals
 from saarthi_mcp.host.inspection.twins import sharing_fix
 from saarthi_mcp.host.state.census import Twin
 from saarthi_mcp.host.state.definitions import Definition
@@ -32,8 +33,11 @@ def live_problems(definition: Definition, connection: Connection, twin: Twin | N
     elif failure:
         at = definition.entry.at("command" if definition.config.transport == "stdio" else "url")
         message = f"{failure.message}\n{twin.explanation}" if twin else failure.message
+        refusal = sandbox_refusals.last_refusal(connection)
+        opening = sandbox_refusals.fix_for(definition, refusal) if refusal and refusal.message in message else None
         restart = Fix("Restart", action="restart", subject=name)
-        yield problem("start-failed", at, message, twin and sharing_fix(definition, twin), restart, show_log)
+        yield problem("start-failed", at, message, twin and sharing_fix(definition, twin), opening, restart, show_log)
+    yield from sandbox_refusals.call_problems(definition, connection)
     if connection.prints_noise:
         message = "The server prints other text on stdout. Saarthi skips it, but it should go to stderr."
         yield problem("stdout-noise", label, message, show_log)

@@ -41,9 +41,12 @@ def for_any_tool(rules: ServerRules, server: str, decision: Decision) -> list[St
         return [review_trust(server)]
     if decision.rule == "profile" and rules.profile_rules is None:
         return [request("Add the Server to the Profile", "addToProfile", name=rules.profile, server=server)]
-    if decision.rule == "mode" and rules.mode == "ask":
+    mode = "read-only" if decision.permission == "deny" else rules.mode
+    if decision.rule != "mode" or mode in rules.project_modes:
+        return []
+    if mode == "ask":
         return [turn_on_auto_approval()]
-    if decision.rule == "mode" and rules.mode == "read-only":
+    if mode == "read-only":
         return [request("End Read-Only Mode", "updateSettings", set={"mode": "auto"})]
     return []
 

@@ -7,6 +7,8 @@ from saarthi_mcp.config.format.profiles import only_tools
 from saarthi_mcp.host.catalog.offers import catalogs
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection.outcome import Outcome, outcome, request
+from saarthi_mcp.jsonc.edits import quote
+from saarthi_mcp.policy.settings import stated
 from saarthi_mcp.wording import counted, listed
 
 _MODES: dict[Mode, str] = {
@@ -18,14 +20,41 @@ _MODES: dict[Mode, str] = {
 
 
 def of_mode(host: Host, before: Mode) -> Outcome:
-    mode = host.resolution.settings.mode
+    mode = host.resolution.own_settings.mode
+    if outranking := of_project_limit(host, "mode"):
+        return outranking
     ended = before == "read-only" and mode != before
     notes = ["Read-only mode has ended." if ended else "", f'The mode is "{mode}": {_MODES[mode]}.', _tally(host, None)]
     return outcome(host, notes)
 
 
+def of_project_limit(host: Host, key: str) -> Outcome | None:
+    """After a change to a global setting, for which a project has a stricter value."""
+    resolution = host.resolution
+    own, now = (each.model_dump(by_alias=True)[key] for each in (resolution.own_settings, resolution.settings))
+    if key == "mode" and own != "read-only" and "read-only" in resolution.modes:
+        now = "read-only"
+    if own == now:
+        return None
+    path = resolution.project_that_sets(key, now)
+    notes = [f'Your "{key}" is {quote(own)}, but {path} sets it to {quote(now)}, which holds in this project.']
+    return outcome(host, [*notes, _tally(host, None)], outranked=True)
+
+
+def of_project_settings(host: Host) -> Outcome:
+    limits = [
+        f'"{key}" to {quote(value)}' for each in host.resolution.project_settings for key, value in stated(each).items()
+    ]
+    sentence = (
+        f"This project limits {listed(limits)}, for everyone who opens it."
+        if limits
+        else "This project sets no limits."
+    )
+    return outcome(host, [sentence, _tally(host, None)])
+
+
 def of_auto_approval(host: Host, *, on: bool) -> Outcome:
-    mode = host.resolution.settings.mode
+    mode = host.resolution.own_settings.mode
     if on or mode != "read-only":
         return of_mode(host, mode)
     notes = [

@@ -13,6 +13,7 @@ from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection.headlines import headline
 from saarthi_mcp.host.inspection.live_checks import list_failures
 from saarthi_mcp.host.state.definitions import Definition
+from saarthi_mcp.host.state.sandbox_words import sandbox_summary
 from saarthi_mcp.host.views import (
     Cause,
     EntryPlace,
@@ -24,6 +25,7 @@ from saarthi_mcp.host.views import (
     State,
     with_optional,
 )
+from saarthi_mcp.policy.settings import stated
 
 _NEEDS_ATTENTION = ("invalid", "needsSecret", "untrusted", "needsSignIn", "retrying", "failed")
 
@@ -39,8 +41,10 @@ def entry_place(file: ConfigFile, entry: Entry) -> EntryPlace:
 
 
 def list_servers(host: Host) -> ServerList:
+    settings = cast(SettingsView, host.resolution.settings.model_dump(by_alias=True, exclude_none=True))
+    limits = dict(pair for each in reversed(host.resolution.project_settings) for pair in stated(each).items())
     return {
-        "settings": cast(SettingsView, host.resolution.settings.model_dump(by_alias=True, exclude_none=True)),
+        "settings": with_optional(settings, project=limits or None),
         "servers": [describe_server(host, definition) for definition in host.definitions.values()],
         "faults": file_faults(host),
     }
@@ -117,6 +121,8 @@ def describe_server(host: Host, definition: Definition) -> Server:
         pid=connection and connection.pid,
         protocolVersion=connection and connection.protocol_version,
     )
+    if (sandbox := definition.sandbox) and definition.entry.config:
+        view["sandbox"] = host.masker.value(sandbox.model_dump() | {"summary": sandbox_summary(sandbox)})
     if is_shared(definition.launch):
         view["sharedWith"] = connection.other_users if connection else []
     launch = definition.launch

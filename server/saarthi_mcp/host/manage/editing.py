@@ -8,7 +8,7 @@ from typing import Any
 from saarthi_mcp.config.documents.files import ConfigFile, Location, read_config
 from saarthi_mcp.config.documents.writing import rewritten, with_fields
 from saarthi_mcp.config.entry import Entry
-from saarthi_mcp.config.format.models import Scope, Settings, keys_of
+from saarthi_mcp.config.format.models import GLOBAL_ONLY_SETTINGS, Scope, Settings, keys_of
 from saarthi_mcp.config.format.spellings import FIELDS
 from saarthi_mcp.config.nearest import did_you_mean
 from saarthi_mcp.config.problems import Problem
@@ -143,13 +143,15 @@ def remove_server(host: Host, name: str, scope: Scope | None = None) -> Path:
 
 
 @writes
-def update_settings(host: Host, fields: Json) -> None:
-    known = keys_of(Settings)
+def update_settings(host: Host, fields: Json, location: Location | None = None) -> None:
+    location = location or location_for(host, "global")
+    known = [key for key in keys_of(Settings) if not (location.folder and key in GLOBAL_ONLY_SETTINGS)]
+    kind = "project setting" if location.folder else "setting"
     for key, value in fields.items():
         if key not in known and value is not None:
-            message = f'There is no setting "{key}".{did_you_mean(key, known)} Nothing was written.'
+            message = f'There is no {kind} "{key}".{did_you_mean(key, known)} Nothing was written.'
             raise SaarthiError("invalidConfig", message)
-    edit_file(host, location_for(host, "global"), lambda _: {("settings", key): fields[key] for key in fields})
+    edit_file(host, location, lambda _: {("settings", key): fields[key] for key in fields})
 
 
 @reads_afresh

@@ -88,7 +88,7 @@ def ask_for_all_tools(host: Host, server: str) -> None:
 @reads_afresh
 def set_auto_approval(host: Host, *, on: bool) -> None:
     """Every mode but "ask" has it on. It never ends "read-only", as that would let refused tools run."""
-    mode = host.resolution.settings.mode
+    mode = host.resolution.own_settings.mode
     if mode != "read-only" and on != (mode != "ask"):
         editing.update_settings(host, {"mode": "auto" if on else "ask"})
 

@@ -10,14 +10,17 @@ from typing import Any
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.tool_names import is_pattern
+from saarthi_mcp.config.values.sandbox import find_bubblewrap
 from saarthi_mcp.config.values.secret_spotting import may_be_secret, secrets_to_mask
 from saarthi_mcp.config.values.variables import BUILT_IN
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.reloading import reads_afresh, writes
+from saarthi_mcp.host.state.carried_trust import other_worktrees
 from saarthi_mcp.host.state.definitions import UNTRUSTED, Definition, folder_key
 from saarthi_mcp.host.state.permissions import difference
-from saarthi_mcp.host.views import TrustedFolder, TrustPrompt
+from saarthi_mcp.host.state.sandbox_words import sandbox_summary
+from saarthi_mcp.host.views import TrustedFolder, TrustPrompt, with_optional
 from saarthi_mcp.masking import MASK, Masker
 from saarthi_mcp.policy.accepted import accepted_fields, forget_fields, is_fragment, keep_fields, readable
 from saarthi_mcp.policy.grants import FolderTrust
@@ -51,13 +54,19 @@ def prompt(host: Host, name: str) -> TrustPrompt:
     vault = Masker()
     vault.learn(host.resolution.vault.values())
     text = vault.text("\n".join(lines))
-    return {
+    shown: TrustPrompt = {
         "server": name,
         "folder": str(folder or ""),
         "state": state,
         "text": text,
         "digest": digest(definition.entry.fields),
     }
+    can_be_confined = folder and _is_local(definition) and not definition.sandbox and find_bubblewrap(os.environ)
+    return with_optional(shown, sandbox="chosen" if definition.confined else "offered" if can_be_confined else None)
+
+
+def _is_local(definition: Definition) -> bool:
+    return definition.config.transport == "stdio"
 
 
 def _replacement(definition: Definition) -> list[str]:
@@ -86,7 +95,7 @@ def _without_tokens(fields: Json, folder: Path | None) -> Json:
 
 
 def _summary(definition: Definition, fields: Json) -> list[str]:
-    config = definition.config
+    config, sandbox = definition.config, definition.sandbox
     secrets = definition.vault_secrets
     variables = [each.name for each in definition.references if each.name not in (*BUILT_IN, *secrets)]
     allowed = ["*"] if config.permission == "allow" else config.allowed_by_name
@@ -96,6 +105,8 @@ def _summary(definition: Definition, fields: Json) -> list[str]:
         "In": local and config.cwd and _word(config.cwd),
         "With environment": local and ", ".join(f"{_word(name)}={_word(fields['env'][name])}" for name in config.env),
         "Reads the file": local and config.env_file and _word(config.env_file),
+        "Sandbox": local
+        and (f"it {sandbox_summary(sandbox, _word)}" if sandbox else "none, so it can do all that you can"),
         "Connects to": not local and _word(config.url or ""),
         "With headers": not local and ", ".join(map(_word, config.headers)),
         "Signs in with": not local and config.oauth and json.dumps(fields["oauth"]),
@@ -126,13 +137,17 @@ def _word(text: str) -> str:
 
 @reads_afresh
 @writes
-def trust_server(host: Host, name: str, shown_digest: str | None = None) -> None:
+def trust_server(host: Host, name: str, shown_digest: str | None = None, sandbox: bool | None = None) -> None:
+    """`sandbox` says whether it is trusted only in one. None keeps the earlier choice."""
     definition = host.definition(name)
     if shown_digest and shown_digest != digest(definition.entry.fields):
         raise SaarthiError("conflict", f'"{name}" changed while you were reading it. Review it again.')
     if definition.entry.config is None and definition.block:
         raise SaarthiError("invalidConfig", f'Mend "{name}" first. {definition.block.message}')
-    accept_fields(host, definition.file, {name: lambda _, entry: entry.fields})
+    if sandbox and not (definition.location.folder and _is_local(definition)):
+        message = f'"{name}" is remote, or a global entry. Only a project\'s local server can be trusted in a sandbox.'
+        raise SaarthiError("invalidArguments", message)
+    accept_fields(host, definition.file, {name: lambda _, entry: entry.fields}, sandbox)
 
 
 @writes
@@ -142,7 +157,9 @@ def trust_folder(host: Host, folder: Path | None) -> None:
         grants.folders.setdefault(folder_key(project_folder(host, folder)), FolderTrust()).whole = True
 
 
-def accept_fields(host: Host, file: ConfigFile, changes: Mapping[str, Callable[[Json, Entry], Json]]) -> None:
+def accept_fields(
+    host: Host, file: ConfigFile, changes: Mapping[str, Callable[[Json, Entry], Json]], sandbox: bool | None = None
+) -> None:
     """Each change maps an entry's trusted fields, and the entry as it stands, to the fields now trusted."""
     if file.location.folder is None:
         return
@@ -150,13 +167,17 @@ def accept_fields(host: Host, file: ConfigFile, changes: Mapping[str, Callable[[
         trusted = grants.folders.setdefault(folder_key(file.location.folder), FolderTrust())
         for name in changes.keys() & file.entries.keys():
             entry, before = file.entries[name], host.definitions.get(name)
-            covered = trusted.whole and before and before.location == file.location and before.trust.may_run
+            before = before if before and before.location == file.location else None
+            covered = before and before.trust.may_run and (before.carried or (trusted.whole and not before.confined))
             old = before.entry.fields if before and covered else accepted_fields(trusted, name, entry.fields)
             accepted = changes[name](old or {}, entry)
             # A part of an entry that was never trusted is no version that the user has seen.
             if old is None and accepted != entry.fields:
                 continue
             keep_fields(trusted, name, accepted, host.masker)
+            was_confined = name in trusted.sandboxed or (before and before.confined)
+            is_confined = was_confined if sandbox is None else sandbox
+            trusted.sandboxed = sorted({*trusted.sandboxed, name} if is_confined else {*trusted.sandboxed} - {name})
             if entry.config and accepted == entry.fields:
                 uses = secret_uses(entry.config, host.resolution.define(file, entry).vault_secrets)
                 trusted.secrets = sorted({*trusted.secrets, *uses})
@@ -174,7 +195,7 @@ def list_trust(host: Host) -> list[TrustedFolder]:
 
 @writes
 def revoke_trust(host: Host, name: str | None, folder: Path | None) -> None:
-    """Without a name, revokes everything in the folder."""
+    """Without a name, revokes everything in the folder. Its other worktrees lose it too, or it would carry back."""
     if folder is None:
         folder = host.definition(name).location.folder if name else project_folder(host, None)
     if folder is None:
@@ -182,13 +203,14 @@ def revoke_trust(host: Host, name: str | None, folder: Path | None) -> None:
             "invalidArguments", f'"{name}" is a global entry, which is always trusted. Disable it instead.'
         )
     with host.permissions.grants.change() as grants:
-        trusted = grants.folders.get(folder_key(folder), FolderTrust())
-        if name is None:
-            grants.folders.pop(folder_key(folder), None)
-        elif trusted.whole:
-            raise SaarthiError("conflict", f"All of {folder} is trusted. Revoke the folder's trust instead.")
-        else:
-            forget_fields(trusted, name)
+        keys = [key for key in (folder_key(folder), *other_worktrees(grants, folder)) if key in grants.folders]
+        if name is not None and (whole := next((key for key in keys if grants.folders[key].whole), None)):
+            raise SaarthiError("conflict", f"All of {whole} is trusted. Revoke the folder's trust instead.")
+        for key in keys:
+            if name is None:
+                del grants.folders[key]
+            else:
+                forget_fields(grants.folders[key], name)
 
 
 @writes

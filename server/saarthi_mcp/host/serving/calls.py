@@ -1,5 +1,6 @@
 """Calls to the user's servers, under the rules."""
 
+import time
 from functools import partial
 from typing import get_args
 
@@ -7,6 +8,7 @@ from saarthi_mcp.config.nearest import did_you_mean
 from saarthi_mcp.connections import apps
 from saarthi_mcp.connections.calls import Call, new_ticket
 from saarthi_mcp.connections.connection import Connection
+from saarthi_mcp.connections.failure import Failure
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.asking import approving
 from saarthi_mcp.host.asking.approving import Inquiry
@@ -15,6 +17,8 @@ from saarthi_mcp.host.catalog import offers, requirements
 from saarthi_mcp.host.catalog.arguments import mismatches, require_fit, require_sendable
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection import twins
+from saarthi_mcp.host.inspection.sandbox_refusals import explanation
+from saarthi_mcp.host.serving.recording import Recording
 from saarthi_mcp.host.serving.steps import Checked, ToolCall, sending
 from saarthi_mcp.host.signin import sign_in
 from saarthi_mcp.host.state.caller import Caller
@@ -22,8 +26,11 @@ from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.permissions import is_read_only
 from saarthi_mcp.host.views import ApprovalRequest, Tool, with_optional
 from saarthi_mcp.policy.grants import Remember
-from saarthi_mcp.policy.rules import Decision, ServerRules
+from saarthi_mcp.policy.rules import SHOW_A_CHANGE, Decision, ServerRules
 from saarthi_mcp.wire import Json
+
+# Not completions, which come with every keystroke.
+_RECORDED = {"resources/read": "resource", "prompts/get": "prompt"}
 
 
 async def call_tool(host: Host, server: str, tool: str, arguments: Json, caller: Caller) -> Json:
@@ -60,13 +67,14 @@ class _ServerCall(ToolCall):
         if decision.permission == "allow" or self.caller.origin == "user":
             return False
         confirms = self.caller.confirms_itself and (self.caller.confirms_reads or not is_read_only(checked.tool))
-        return decision.rule == "changed" or not confirms
+        return decision.rule in SHOW_A_CHANGE or not confirms
 
     def question(self, checked: Checked, decision: Decision) -> Inquiry:
         host, definition, rules = self.host, self.host.definition(self.server), self._rules()
         # While a file does not parse, its allows do not count and the mode cannot be saved.
         is_broken = rules.entry_file_broken or (rules.global_file_broken and rules.mode == "ask")
-        scopes: list[Remember] = list(get_args(Remember)) if rules.can_remember(self.tool) and not is_broken else []
+        can_remember = rules.can_remember(self.tool) and not is_broken and decision.rule != "lockFile"
+        scopes: list[Remember] = list(get_args(Remember)) if can_remember else []
         offers_auto = rules.mode == "ask" and bool(scopes)
         subject = host.permissions.subject(definition, checked.tool, checked.arguments if scopes else None)
         request: ApprovalRequest = with_optional(
@@ -78,7 +86,7 @@ class _ServerCall(ToolCall):
                 "reason": host.masker.text(decision.reason),
                 "offerAuto": offers_auto,
             },
-            change=host.permissions.change(definition, checked.tool) if decision.rule == "changed" else None,
+            change=host.permissions.change(definition, checked.tool) if decision.rule in SHOW_A_CHANGE else None,
             autoNotice=auto_notice(host, self.server, self.tool) if offers_auto else None,
             folder=subject.in_folder and subject.in_folder.inside,
         )
@@ -88,7 +96,20 @@ class _ServerCall(ToolCall):
     async def send(self, checked: Checked) -> Json:
         connection = self.host.connection(self.server)
         call = _call_for(self.host, self.server, self.caller, self.ticket)
-        result = await connection.call_tool(self.tool, checked.arguments, call)
+        sent_at = time.monotonic()
+        try:
+            result = await connection.call_tool(self.tool, checked.arguments, call)
+        except Failure as failure:
+            if failure.code and (
+                cause := explanation(self.host, self.server, failure.message, checked.arguments, sent_at)
+            ):
+                failure.message += f"\n{cause}"
+            raise
+        blocks = result.get("content") if result.get("isError") else None
+        if isinstance(blocks, list) and (
+            cause := explanation(self.host, self.server, blocks, checked.arguments, sent_at)
+        ):
+            return {**result, "content": [*blocks, {"type": "text", "text": cause}]}
         return twins.with_clash_explained(self.host, self.server, result)
 
     def _rules(self) -> ServerRules:
@@ -121,7 +142,7 @@ class _ServerCall(ToolCall):
     def _refuse_if_hidden(self, tool: Json) -> None:
         may_be_app = self.caller.relayed.draws_apps and apps.is_visible_to("app", tool)
         if not (self.caller.origin == "user" or may_be_app or apps.is_visible_to("model", tool)):
-            self.record["decision"] = "denied"
+            self.deny("visibility")
             message = f'"{self.server}" keeps "{self.tool}" for its own app, and from models. Use another of its tools.'
             raise SaarthiError("denied", message)
 
@@ -153,7 +174,7 @@ class _ServerCall(ToolCall):
         limits = requirements.resolved(written, definition.variables)
         arguments = requirements.with_paths_spelt_out(arguments, limits)
         if breaches := requirements.breaches(arguments, limits):
-            self.record["decision"] = "denied"
+            self.deny("require")
             opening = f'This call of "{self.tool}" of "{self.server}" is denied by a rule on its arguments.'
             raise SaarthiError(
                 "denied", "\n".join([opening, *breaches, "Call it with values that fit, or tell the user."])
@@ -177,6 +198,8 @@ class _ServerCall(ToolCall):
 
 
 def _how_to_allow(tool: str, decision: Decision) -> str:
+    if decision.rule == "lockFile":
+        return f"It is asked about because {decision.reason}. The user can review that with: saarthi-mcp lock --check"
     if decision.rule in ("default", "mode"):
         return (
             f'To allow it for good, the user can have "{tool}" in the server\'s "alwaysAllow", with auto-approval on '
@@ -194,6 +217,7 @@ async def request(host: Host, server: str, method: str, params: Json, caller: Ca
     def refuse_denied_server() -> None:
         host.connection(server)
         if refusal := _rules(host, server, caller.profile).server_refusal:
+            recording.record["decision"], recording.record["rule"] = "denied", refusal.rule
             raise SaarthiError("denied", f'"{server}" is denied: {refusal.reason}. Only the user can change that.')
 
     async def attempt() -> Json:
@@ -201,12 +225,18 @@ async def request(host: Host, server: str, method: str, params: Json, caller: Ca
         connection = await host.connected(server)
         # The rules may have changed during the wait.
         refuse_denied_server()
-        return await connection.request(method, params, _call_for(host, server, caller, ticket))
+        send = partial(connection.request, method, params, _call_for(host, server, caller, ticket))
+        recording.record["decision"] = "allowed"
+        return await (recording.sent(send) if kind else send())
 
-    ticket = new_ticket()
+    ticket, kind = new_ticket(), _RECORDED.get(method)
     require_sendable(params)
+    name = str(params.get("uri" if kind == "resource" else "name"))
+    recording = Recording(host, server, name, params.get("arguments") or {}, caller)
+    with_optional(recording.record, kind=kind)
     await host.revive(server)
-    return await sending(host, server, attempt)
+    run = partial(sending, host, server, attempt)
+    return await (recording.whole(run) if kind else run())
 
 
 def _rules(host: Host, server: str, profile: str | None) -> ServerRules:

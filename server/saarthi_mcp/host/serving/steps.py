@@ -1,11 +1,10 @@
-"""The one way of every tool call: check, decide, ask, send and record. No front end can skip a step."""
+"""The one way of every tool call: check, decide, ask, record and send. No front end can skip a step."""
 
 import asyncio
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from functools import partial
 
 from saarthi_mcp.connections.calls import CAP_IN_TIMEOUTS, new_ticket
 from saarthi_mcp.connections.failure import Busy, CodedError, Failure, SignInNeeded
@@ -14,9 +13,10 @@ from saarthi_mcp.host.asking.approving import Inquiry, Unanswered, approve, sett
 from saarthi_mcp.host.asking.posting import is_left_over
 from saarthi_mcp.host.catalog.arguments import require_sendable
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.serving.recording import Recording
 from saarthi_mcp.host.signin import sign_in
 from saarthi_mcp.host.state.caller import Caller
-from saarthi_mcp.host.views import PastCall
+from saarthi_mcp.host.views import Approver
 from saarthi_mcp.policy.rules import Decision
 from saarthi_mcp.wire import Json
 
@@ -38,20 +38,8 @@ class ToolCall(ABC):
 
     def __init__(self, host: Host, server: str, tool: str, arguments: Json, caller: Caller) -> None:
         self.host, self.server, self.tool, self.arguments, self.caller = host, server, tool, arguments, caller
-        self.record: PastCall = {
-            "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
-            "origin": caller.origin,
-            "server": server,
-            "tool": tool,
-            "arguments": arguments,
-            "defaulted": [],
-            "argumentsCut": False,
-            "decision": "none",
-            "outcome": "cancelled",
-            "duration": 0,
-        }
-        if caller.agent:
-            self.record["agent"] = caller.agent
+        self._recording = Recording(host, server, tool, arguments, caller)
+        self.record = self._recording.record
         self.ticket = new_ticket()
         self._approved: Checked | None = None
 
@@ -70,45 +58,44 @@ class ToolCall(ABC):
 
     async def run(self) -> Json:
         require_sendable(self.arguments)
-        try:
-            result = await sending(self.host, self.server, self._attempt)
-            self.record["outcome"] = "toolError" if result.get("isError") else "ok"
-            return result
-        except SaarthiError as error:
-            self.record["outcome"] = error.kind
-            raise
-        finally:
-            self.host.recorder.record(self.record)
+        return await self._recording.whole(partial(sending, self.host, self.server, self._attempt))
+
+    def deny(self, rule: str) -> None:
+        """An earlier yes to this call no longer counts."""
+        self.record["decision"], self.record["rule"] = "denied", rule
+        self.record.pop("approvedBy", None)
 
     def refuse_if_denied(self, decision: Decision) -> None:
         if decision.permission == "deny":
-            self.record["decision"] = "denied"
+            self.deny(decision.rule)
             message = f'"{self.tool}" of "{self.server}" is denied: {decision.reason}. Only the user can change that.'
             raise SaarthiError("denied", message)
 
+    def _unasked_by(self, decision: Decision) -> Approver:
+        if self.caller.origin == "user":
+            return "user"
+        return "rule" if decision.permission == "allow" else "leftToAgent"
+
     async def _attempt(self) -> Json:
         checked = await self._cleared()
-        started = time.perf_counter()
-        try:
-            return await self.send(checked)
-        finally:
-            self.record["duration"] = round(time.perf_counter() - started, 6)
+        return await self._recording.sent(partial(self.send, checked))
 
     async def _cleared(self) -> Checked:
         """Checks again after every answer, so that nothing can change between the last check and sending."""
         while True:
             checked, decision = await self.check()
             self.refuse_if_denied(decision)
+            self.record["rule"] = decision.rule
             if checked == self._approved:
                 return checked
             try:
                 if not self.needs_approval(checked, decision):
                     if self.caller.patience and is_left_over(self.host, self.server, self.tool):
                         settle_earlier_attempt(self.host, self.caller, self.question(checked, decision))
-                    self.record["decision"] = "allowed"
+                    self.record["decision"], self.record["approvedBy"] = "allowed", self._unasked_by(decision)
                     return checked
-                if await approve(self.host, self.caller, self.question(checked, decision)):
-                    self._approved, self.record["decision"] = checked, "approved"
+                if approver := await approve(self.host, self.caller, self.question(checked, decision)):
+                    self._approved, self.record["decision"], self.record["approvedBy"] = checked, "approved", approver
             except SaarthiError as error:
                 self.record["decision"] = "unanswered" if isinstance(error, Unanswered) else "refused"
                 raise

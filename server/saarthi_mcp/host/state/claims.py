@@ -28,6 +28,7 @@ def claim_of(definition: Definition, resolution: Resolution) -> Json:
         "trustProject": workspace.trust_project,
         "launch": definition.launch and definition.launch.fingerprint,
         "entry": definition.identity,
+        "sandbox": _sandbox_digest(definition),
         "secrets": _secrets_digest(definition, resolution),
         "envFile": env_file and [env_file, _file_digest(env_file)],
     }
@@ -49,7 +50,12 @@ def still_holds(claim: Json, resolution: Resolution) -> bool:
         return True
     has_same_secrets = bool(theirs.vault_fault) or _secrets_digest(definition, theirs) == claim["secrets"]
     has_same_file = not claim["envFile"] or _file_digest(claim["envFile"][0]) == claim["envFile"][1]
-    return definition.identity == claim["entry"] and has_same_secrets and has_same_file
+    has_same_entry = definition.identity == claim["entry"] and _sandbox_digest(definition) == claim.get("sandbox")
+    return has_same_entry and has_same_secrets and has_same_file
+
+
+def _sandbox_digest(definition: Definition) -> str | None:
+    return definition.sandbox and digest(definition.sandbox.model_dump())
 
 
 def _in_its_workspace(claim: Json, resolution: Resolution) -> Resolution:

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from saarthi_mcp.config.documents.files import ConfigFile, Location
 from saarthi_mcp.config.entry import LAUNCH_FIELDS, Entry
-from saarthi_mcp.config.format.models import ServerConfig
+from saarthi_mcp.config.format.models import SandboxConfig, ServerConfig
 from saarthi_mcp.config.problems import Problem
 from saarthi_mcp.config.values.launch import Launch, StdioLaunch
 from saarthi_mcp.config.values.secret_spotting import may_be_secret, secrets_to_mask
 from saarthi_mcp.config.values.variables import Reference, Variables, references
 from saarthi_mcp.host.views import State
 from saarthi_mcp.policy.lapses import lapses
+from saarthi_mcp.policy.sandboxes import in_sandbox
 from saarthi_mcp.policy.trust import TRUSTED, Trust
 from saarthi_mcp.wire import digest
 
@@ -57,6 +58,10 @@ class Definition:
     replaces: Replaced | None = None
     # Set while it is held back: the file and the problem that are the cause.
     held_by: tuple[ConfigFile, Problem] | None = None
+    # The user trusts it only in a sandbox.
+    confined: bool = False
+    # Its trust was given in another worktree.
+    carried: bool = False
 
     @property
     def name(self) -> str:
@@ -71,6 +76,10 @@ class Definition:
         return self.entry.config or ServerConfig()
 
     @property
+    def sandbox(self) -> SandboxConfig | None:
+        return (in_sandbox(self.config) if self.confined else self.config).sandbox
+
+    @property
     def instructions(self) -> str | None:
         return (self.trust.accepted or self.config).instructions
 
@@ -78,12 +87,18 @@ class Definition:
     def lapses(self) -> list[str]:
         """The restrictions of the replaced entry that this one lacks."""
         replaced = self.replaces and self.replaces.entry.config
-        return lapses(replaced, self.config) if replaced and self.entry.config else []
+        return (
+            lapses(replaced, in_sandbox(self.config) if self.confined else self.config)
+            if replaced and self.entry.config
+            else []
+        )
 
     @property
     def why_untrusted(self) -> str:
         if self.trust.state == "new" and self.lapses:
             return "It drops restrictions of the entry that it replaces."
+        if self.trust.state == "changed" and self.trust.opens_sandbox:
+            return "Its sandbox has been widened or removed since you trusted it."
         return UNTRUSTED[self.trust.state]
 
     @cached_property

@@ -10,6 +10,7 @@ from saarthi_mcp.config.format.tool_names import ToolNames
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.state import folder_answers
 from saarthi_mcp.host.state.definitions import Definition, folder_key
+from saarthi_mcp.host.state.locks import Locks
 from saarthi_mcp.host.state.pinning import PinnedTools
 from saarthi_mcp.host.state.profile_rules import allowed_in_any_profile, profile_key, rules_in_profile
 from saarthi_mcp.host.state.resolution import Resolution
@@ -27,6 +28,7 @@ class Permissions:
     def __init__(self, paths: Paths, masker: Masker | None = None) -> None:
         self._masker = masker or Masker()
         self._pinned = PinnedTools(paths, self._masker)
+        self.locks = Locks(self._masker)
         self.grants, self.pins = Store(paths, "grants.json", Grants), self._pinned.store
         # Each with how often such answers had been ended when it was given.
         self._session: list[tuple[Approval, int]] = []
@@ -37,6 +39,7 @@ class Permissions:
         self._resolution = resolution
         self._project = folder_key(resolution.workspace.first_folder)
         self._pinned.use(resolution.workspace.first_folder)
+        self.locks.use(resolution.workspace.folders)
         self._rules.clear()
         self._tools.clear()
 
@@ -64,6 +67,8 @@ class Permissions:
                 source.broken,
                 resolution.global_source.broken,
                 misspelt_restrictions(definition.name, versions, in_profile or {}, tools),
+                resolution.own_settings.mode,
+                resolution.modes[1:],
             )
         return known[profile]
 
@@ -88,12 +93,14 @@ class Permissions:
         if arguments and self.is_allowed_in_folder(definition.identity, tool["name"], arguments):
             rules = replace(rules, remembered=(tool["name"],))
         decision = rules.decide(tool["name"], is_read_only(tool), changed or bool(doubt))
+        if decision.permission != "deny" and (objection := self.locks.objection(definition, tool)):
+            return Decision("ask", "lockFile", objection)
         return replace(decision, reason=doubt) if doubt and decision.rule == "changed" else decision
 
     def change(self, definition: Definition, tool: Json) -> str | None:
         pin = self._pinned.outdated_pin(definition.place, tool)
         if pin is None:
-            return None
+            return self.locks.change(definition, tool) or None
         return difference(masked_look(pin, self._masker), masked_look(tool, self._masker)) or "A secret in it changed."
 
     def pin_allowed(self, definition: Definition, tools: Mapping[str, Json]) -> None:

@@ -11,18 +11,21 @@ from types import MappingProxyType
 from saarthi_mcp.config.checks.machine import Machine
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.entry import Entry
-from saarthi_mcp.config.format.models import Settings, WrittenProfile
+from saarthi_mcp.config.format.models import Mode, ServerConfig, Settings, WrittenProfile
 from saarthi_mcp.config.problems import Problem, first_error
 from saarthi_mcp.config.values.commands import program_name
 from saarthi_mcp.config.values.launch import StdioLaunch
 from saarthi_mcp.config.values.sharing import as_shared
 from saarthi_mcp.config.values.variables import Variables
+from saarthi_mcp.host.state.carried_trust import other_worktrees, with_identical_entry
 from saarthi_mcp.host.state.definitions import Block, Definition, Replaced, folder_key
 from saarthi_mcp.host.state.workspace import Source, Workspace
-from saarthi_mcp.policy.grants import Grants
-from saarthi_mcp.policy.trust import judge
+from saarthi_mcp.policy.grants import FolderTrust, Grants
+from saarthi_mcp.policy.sandboxes import in_sandbox
+from saarthi_mcp.policy.settings import modes, stated, strictest
+from saarthi_mcp.policy.trust import TRUSTED, Trust, judge
 
-_MACHINE_FAULTS = ("command-not-found", "command-has-args", "wrong-platform", "path-not-found")
+_MACHINE_FAULTS = ("command-not-found", "command-has-args", "wrong-platform", "path-not-found", "no-sandbox")
 _STOPS_CHECKS = ("missing-command", "invalid-url", "wrong-value")
 
 
@@ -39,6 +42,7 @@ class Resolution:
     _machines: dict[Path | None, tuple[Machine, str]] = field(default_factory=dict)
     # Secrets that the vault holds but cannot open.
     unreadable: Collection[str] = ()
+    _worktrees: dict[str, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sources", list(self.sources))
@@ -51,8 +55,32 @@ class Resolution:
         return self.sources[-1]
 
     @cached_property
-    def settings(self) -> Settings:
+    def own_settings(self) -> Settings:
+        """Those of the global file."""
         return self.global_source.good.settings if self.global_source.good else Settings()
+
+    @cached_property
+    def project_settings(self) -> list[Settings]:
+        return [each.good.settings for each in self.sources[:-1] if each.good]
+
+    @cached_property
+    def settings(self) -> Settings:
+        return strictest(self.own_settings, self.project_settings)
+
+    @property
+    def modes(self) -> list[Mode]:
+        """The user's, and then those that projects state."""
+        return modes(self.own_settings, self.project_settings)
+
+    def project_that_sets(self, key: str, value: object) -> Path | None:
+        """The project's file that states this setting."""
+        files = (each.good for each in self.sources[:-1] if each.good)
+        stating = (each for each in files if stated(each.settings).get(key) == value)
+        return next((each.location.path for each in stating), None)
+
+    @cached_property
+    def audit_file(self) -> Path | None:
+        return self.beside_global_file(written) if (written := self.own_settings.audit_file) else None
 
     @property
     def profiles(self) -> dict[str, WrittenProfile]:
@@ -67,7 +95,7 @@ class Resolution:
 
     def afresh(self) -> "Resolution":
         """The same files and grants, with a new look at the machine."""
-        return replace(self, _machines={})
+        return replace(self, _machines={}, _worktrees={})
 
     def define(self, file: ConfigFile, entry: Entry) -> Definition:
         folder, config = file.location.folder, entry.config
@@ -77,26 +105,48 @@ class Resolution:
         definition.replaces, definition.held_by = _replaced(lower, entry.name), _hold(higher, file, entry.name)
         complete = config and (config.command if config.transport == "stdio" else config.url)
         usable = complete and not any(each.code in _STOPS_CHECKS for each in entry.problems)
+        if config and folder:
+            self._judge(definition, config, key)
         if config and usable and not config.disabled:
-            definition.launch, definition.machine_problems = machine.check(entry, config)
+            running = in_sandbox(config) if definition.confined else config
+            definition.launch, definition.machine_problems = machine.check(entry, running)
         if config and config.shared and isinstance(definition.launch, StdioLaunch):
             definition.launch = as_shared(definition.launch, self.workspace.roots)
-        if config and folder and not self.workspace.trust_project:
-            trusted = self.grants.folders.get(key)
-            replaced = definition.replaces and definition.replaces.entry.config
-            definition.trust = judge(trusted, entry.name, entry.fields, config, definition.vault_secrets, replaced)
         definition.block = self._block(definition)
         return definition
 
+    def _judge(self, definition: Definition, config: ServerConfig, key: str) -> None:
+        entry, own = definition.entry, self.grants.folders.get(key)
+        replaced = definition.replaces and definition.replaces.entry.config
+
+        def by(trusted: FolderTrust | None) -> Trust:
+            return judge(trusted, entry.name, entry.fields, config, definition.vault_secrets, replaced)
+
+        trust, definition.confined = by(own), bool(own and entry.name in own.sandboxed)
+        if trust != TRUSTED:
+            if key not in self._worktrees:
+                self._worktrees[key] = other_worktrees(self.grants, Path(key))
+            others = with_identical_entry(self.grants, self._worktrees[key], entry)
+            # Trust without a sandbox elsewhere does not widen the one that the user chose here.
+            fitting = (each for each in others if entry.name in each.sandboxed or not definition.confined)
+            if other := next((each for each in fitting if by(each) == TRUSTED), None):
+                trust, definition.carried, definition.confined = TRUSTED, True, entry.name in other.sandboxed
+        definition.trust = TRUSTED if self.workspace.trust_project else trust
+
     def ca_file(self, settings: Settings) -> Path | None:
-        beside = self.global_source.saved.location.path.parent
-        return beside / self.variables(None).expand_path(settings.ca_file) if settings.ca_file else None
+        return self.beside_global_file(settings.ca_file) if settings.ca_file else None
+
+    def beside_global_file(self, text: str) -> Path:
+        return self.global_source.saved.location.path.parent / self.variables(None).expand_path(text)
 
     @cached_property
     def settings_block(self) -> Block | None:
-        file = self.global_source.good or self.global_source.saved
-        fault = file.fault or file.settings_fault
-        return fault and Block("invalid", fault.code, f"Nothing starts until this is mended. {file.describe(fault)}")
+        for source in reversed(self.sources):
+            file = source.good or source.saved
+            may_have_settings = source is self.global_source or '"settings"' in file.document.text
+            if fault := (file.fault if may_have_settings else None) or file.settings_fault:
+                return Block("invalid", fault.code, f"Nothing starts until this is mended. {file.describe(fault)}")
+        return None
 
     def variables(self, folder: Path | None) -> Variables:
         project = folder or self.workspace.first_folder
@@ -118,12 +168,20 @@ class Resolution:
             self._machines[folder] = machine, folder_key(folder) if folder else ""
         return self._machines[folder]
 
+    def _settings_with(self, switch: str) -> str:
+        project = self.project_that_sets(switch, False)
+        return f"the settings of {project}" if project else "the settings"
+
     def _block(self, definition: Definition) -> Block | None:
         entry, launch = definition.entry, definition.launch
         if entry.fields.get("disabled") is True:
             return Block("disabled", "disabled", 'It is switched off. Enable it, or remove "disabled" from its entry.')
         if not self.settings.enabled:
-            return Block("disabled", "servers-off", 'MCP servers are switched off. Set "enabled" in the settings.')
+            return Block(
+                "disabled",
+                "servers-off",
+                f'MCP servers are switched off. Set "enabled" in {self._settings_with("enabled")}.',
+            )
         if self.settings_block:
             return self.settings_block
         problems = [*entry.problems, *definition.machine_problems]
@@ -136,7 +194,11 @@ class Resolution:
             return Block("invalid", "held-back", f"It is held back until {doubt} is mended. {file.describe(cause)}")
         local = isinstance(launch, StdioLaunch)
         if local and not self.settings.allow_stdio:
-            return Block("disabled", "stdio-off", 'Only remote servers may run. Set "allowStdio" in the settings.')
+            return Block(
+                "disabled",
+                "stdio-off",
+                f'Only remote servers may run. Set "allowStdio" in {self._settings_with("allowStdio")}.',
+            )
         if isinstance(launch, StdioLaunch) and _is_own_gateway(launch):
             return Block(
                 "disabled", "self-reference", "This is Saarthi's own gateway, which would start itself for ever."

@@ -1,0 +1,56 @@
+"""VS Code's sandbox settings, as Saarthi's. Nothing that they withhold may be lost."""
+
+import posixpath
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Any
+
+from saarthi_mcp.config.agents.loose import Unconvertible, as_dict, as_list
+from saarthi_mcp.wire import Json
+
+_LISTS = {"filesystem": ("allowWrite", "denyRead", "denyWrite"), "network": ("allowedDomains", "deniedDomains")}
+
+
+def convert_sandbox(fields: Json, for_all_servers: Any) -> Iterator[str]:
+    """VS Code has kept the lists in the entry, and later at the top of the file."""
+    own = as_dict(fields.get("sandbox"))
+    if "sandboxEnabled" not in fields and "filesystem" not in own and not isinstance(own.get("network"), dict):
+        return
+    fields.pop("sandbox", None)
+    if not fields.pop("sandboxEnabled", False) or not fields.get("command"):
+        return
+    lists = _lists(own or as_dict(for_all_servers))
+    write = [each.removesuffix("/**").removesuffix("/*") for each in lists["allowWrite"]]
+    for denied in lists["denyRead"] + lists["denyWrite"]:
+        opened = [*write, *(["${workspaceFolder}"] if denied in lists["denyRead"] else [])]
+        is_in_home = _place(denied).startswith("~/")
+        if any(_overlap(denied, each) for each in opened) or (denied in lists["denyRead"] and not is_in_home):
+            raise Unconvertible(f'Its sandbox withholds "{denied}", which Saarthi\'s might not. Add it by hand.')
+    hosts = [
+        each for each in lists["allowedDomains"] if not any(fnmatchcase(each, no) for no in lists["deniedDomains"])
+    ]
+    if denied := next((no for no in lists["deniedDomains"] if any(fnmatchcase(no, each) for each in hosts)), None):
+        raise Unconvertible(f'Its sandbox excepts "{denied}" from a pattern, which Saarthi\'s cannot. Add it by hand.')
+    fields["sandbox"] = ({"write": write} if write else {}) | {"network": "*" in hosts or hosts or False}
+    yield 'Its sandbox is carried over. Here it also hides your home folder: list what it needs in "sandbox.read".'
+
+
+def _lists(sandbox: Json) -> dict[str, list[str]]:
+    for group, members in sandbox.items():
+        for key in as_dict(members).keys() - set(_LISTS.get(group, ())):
+            raise Unconvertible(f'Its sandbox setting "{group}.{key}" cannot be carried over. Add it by hand.')
+    return {
+        key: list(map(str, as_list(as_dict(sandbox.get(group)).get(key))))
+        for group, keys in _LISTS.items()
+        for key in keys
+    }
+
+
+def _place(text: str) -> str:
+    path = text.replace("${userHome}", "~").partition("*")[0]
+    return posixpath.normpath(path if path.startswith(("/", "~", "$")) else f"${{workspaceFolder}}/{path}") + "/"
+
+
+def _overlap(first: str, second: str) -> bool:
+    one, other = _place(first), _place(second)
+    return one.startswith(other) or other.startswith(one)

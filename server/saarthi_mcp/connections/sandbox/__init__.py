@@ -1,0 +1,1 @@
+"""Confines a local server with bubblewrap."""
