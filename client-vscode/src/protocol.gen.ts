@@ -374,6 +374,20 @@ export interface Protocol {
       result: FirstSteps;
     };
     /**
+     * Puts a local server in a sandbox, or takes it out. `add` has an item for `read`, `write` or `env`, and `network` replaces that limit.
+     */
+    "saarthi/setSandbox": {
+      params: SandboxParams;
+      result: Changed;
+    };
+    /**
+     * Sets `tools.TOOL.require.ARGUMENT` or, without `rule`, removes it.
+     */
+    "saarthi/limitArgument": {
+      params: ArgumentRuleParams;
+      result: Changed;
+    };
+    /**
      * Starts a project's servers, or one, and compares their tools with its lock file. With `write` it updates that.
      */
     "saarthi/lockTools": {
@@ -1410,6 +1424,22 @@ export interface FirstSteps {
   agent: boolean;
   rule: boolean;
 }
+export interface SandboxParams {
+  server: string;
+  on?: boolean;
+  add?: {
+    [k: string]: string;
+  };
+  network?: boolean | string[];
+}
+export interface ArgumentRuleParams {
+  server: string;
+  tool: string;
+  argument: string;
+  rule?: {
+    [k: string]: unknown;
+  };
+}
 export interface LockParams {
   folder?: string;
   server?: string;
@@ -1480,7 +1510,8 @@ export interface Question {
  * `change` is a diff of a changed tool, and `argumentsText` the arguments laid out for reading. With `offerAuto`, a
  * remembered answer has no effect without `enableAuto`, and `autoNotice` says what that would do. `agent` is a name to
  * show. `id` is given if the question is in the inbox. `caution` is a warning to show with it. With `folder`, the
- * answer may be remembered as `"folder"`: for the calls whose paths are all inside it.
+ * answer may be remembered as `"folder"`: for the calls whose paths are all inside it. With `fromLock`, `change`
+ * leads from the project's lock file.
  */
 export interface ApprovalRequest {
   server: string;
@@ -1499,6 +1530,7 @@ export interface ApprovalRequest {
   id?: string;
   caution?: string;
   folder?: string;
+  fromLock?: boolean;
 }
 /**
  * A question from the inbox has an `id`, and names the `agent` whose call led to it.

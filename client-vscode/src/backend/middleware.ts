@@ -9,6 +9,7 @@ const LANGUAGE = "saarthi-config";
 /** The backend's commands in lenses and quick fixes that the extension replaces with its own pages and pickers. */
 const EDITOR_COMMANDS: Record<string, string> = {
   "saarthi.action.trust": "saarthi.trustServer",
+  "saarthi.action.lock": "saarthi.lockTools",
   "saarthi.action.signIn": "saarthi.signIn",
   "saarthi.action.showLog": "saarthi.showLog",
   "saarthi.action.setSecret": "saarthi.setSecret",

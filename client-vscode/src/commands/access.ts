@@ -8,21 +8,39 @@ import { changeRule } from "./outcomes";
 import { chooseServer, type Commands } from "./subjects";
 
 const WHOLE_FOLDER = "Trust the Whole Folder";
+const IN_SANDBOX = "Trust, in a Sandbox";
 
 export const accessCommands: Commands = {
   async trustServer(services, target) {
     const { backend } = services;
     const { name } = await chooseServer(services, target, "Trust", (server) => server.trust !== "trusted");
-    const { server, folder, text, digest } = await backend.request("saarthi/describeTrust", { server: name });
+    const { server, folder, text, digest, sandbox } = await backend.request("saarthi/describeTrust", { server: name });
     if (!folder) return inform(`${server} is a global entry, which is always trusted.`);
     const choice = await review(services, {
       title: `Trust ${server}?`,
       lead: `From the project ${folder}`,
       text,
-      choices: ["Not Now", "Trust This Server", WHOLE_FOLDER],
-      footnote: "Trusting the whole folder also covers its other servers, and later changes to any of them.",
+      choices: [
+        "Not Now",
+        ...(sandbox ? [IN_SANDBOX] : []),
+        ...(sandbox === "chosen" ? [] : ["Trust This Server"]),
+        WHOLE_FOLDER,
+      ],
+      footnote: joined(
+        [
+          sandbox === "offered" &&
+            "In a sandbox it reads only the system and the project, changes none of your files, and has the network.",
+          "Trusting the whole folder also covers its other servers, and later changes to any of them.",
+        ],
+        " ",
+      ),
     });
-    await backend.request("saarthi/trust", { server, digest, folder: choice === WHOLE_FOLDER ? folder : undefined });
+    await backend.request("saarthi/trust", {
+      server,
+      digest,
+      folder: choice === WHOLE_FOLDER ? folder : undefined,
+      sandbox: choice === IN_SANDBOX || undefined,
+    });
   },
 
   async manageTrust({ backend }) {
@@ -44,7 +62,7 @@ export const accessCommands: Commands = {
     const choices = approvals.map((each) => ({
       value: each.id,
       label: each.tool,
-      description: joined([each.server, each.scope, each.project]),
+      description: joined([each.server, each.inside ? `inside ${each.inside}` : each.scope, each.project]),
     }));
     const chosen = await pickMany("Remembered answers: tick what to forget", choices);
     for (const id of chosen) await changeRule(services, "saarthi/revokeApproval", { id });

@@ -7,6 +7,7 @@ import { agentCommands } from "./agents";
 import { backendCommands } from "./backend";
 import { resourceAndPromptCommands } from "./resourcesAndPrompts";
 import { historyCommands } from "./history";
+import { limitCommands } from "./limits";
 import { profileCommands } from "./profiles";
 import { questionCommands } from "./questions";
 import { secretCommands } from "./secrets";
@@ -22,6 +23,7 @@ const GROUPS = [
   backendCommands,
   resourceAndPromptCommands,
   historyCommands,
+  limitCommands,
   profileCommands,
   questionCommands,
   secretCommands,

@@ -1,8 +1,8 @@
 import type { FileParams, Json, SettingsView } from "../common/protocol";
 import type { Services } from "../services";
 import { openFile } from "../ui/files";
-import { confirm, inform } from "../ui/messages";
-import { type Choice, markCurrent, pick } from "../ui/pickers";
+import { confirm, inform, warn } from "../ui/messages";
+import { ask, type Choice, markCurrent, pick } from "../ui/pickers";
 import { chooseDestination, projectDestinations } from "./destinations";
 import { changeRule } from "./outcomes";
 import type { Command, Commands } from "./subjects";
@@ -25,8 +25,9 @@ async function currentSettings({ backend }: Services): Promise<SettingsView> {
 function toggle(label: string, isOn: (settings: SettingsView) => boolean, fields: (on: boolean) => Json): Command {
   return async (services, target, checked) => {
     const on = typeof checked === "boolean" ? checked : !isOn(await currentSettings(services));
-    await services.backend.request("saarthi/updateSettings", { set: fields(on) });
-    if (!target) inform(`${label} is now ${on ? "on" : "off"}.`);
+    const { outcome } = await services.backend.request("saarthi/updateSettings", { set: fields(on) });
+    if (outcome) warn(outcome.text);
+    else if (!target) inform(`${label} is now ${on ? "on" : "off"}.`);
   };
 }
 
@@ -61,6 +62,13 @@ export const settingsCommands: Commands = {
         "Keep Current Mode",
       );
     await changeRule(services, "saarthi/updateSettings", { set: { mode } });
+  },
+
+  async setAuditFile(services) {
+    const help = "Each call is appended to this file as a line of JSON. Leave it empty for none.";
+    const value = (await currentSettings(services)).auditFile;
+    const auditFile = (await ask("Audit file", help, { value, optional: true })).trim() || null;
+    await changeRule(services, "saarthi/updateSettings", { set: { auditFile } });
   },
 
   editGlobalConfig: (services) => openConfig(services, { scope: "global" }),

@@ -28,7 +28,7 @@ export async function openPrompt(services: Services, prompt: Json): Promise<void
     name,
     send: (values, { cancellation }) => {
       const params = { server, prompt: name, arguments: values as Record<string, string> };
-      return services.backend.request("saarthi/getPrompt", params, { cancellation });
+      return services.backend.request("saarthi/getPrompt", { ...params, origin: "user" }, { cancellation });
     },
     show: (run) => page.update({ run }),
   });

@@ -7,7 +7,7 @@ import { resourcePart, type ShownResult } from "./result";
 
 export async function openResource({ backend, readOnlyFiles }: Services, params: ReadParams): Promise<void> {
   const result = await withProgress(`Reading ${params.uri}`, (cancellation) =>
-    backend.request("saarthi/readResource", params, { cancellation }),
+    backend.request("saarthi/readResource", { ...params, origin: "user" }, { cancellation }),
   );
   const parts = asList(result.contents).map((each) => resourcePart(asObject(each)));
   const part =

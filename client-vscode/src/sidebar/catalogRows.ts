@@ -42,7 +42,13 @@ function toolRow(tool: Tool): Row {
     id: rowId(denied ? "denied tool" : "tool", tool.server, tool.name),
     tool,
     label: tool.name,
-    description: joined([tool.permission, tool.change && "changed", tokenCost(tool.tokens)]),
+    description: joined([
+      tool.permission,
+      tool.change && "changed",
+      tool.rule === "lockFile" && "not as locked",
+      tool.limits && "limited",
+      tokenCost(tool.tokens),
+    ]),
     tooltip: toolTooltip(tool),
     icon: denied ? icon("circle-slash", "disabledForeground") : undefined,
     checkbox: denied ? undefined : checkbox,
@@ -60,7 +66,10 @@ function toolTooltip(tool: Tool): string {
       return joined([`• ${name}${optional}`, oneLine(asText(asObject(each).description), 120)], ": ");
     });
   const description = oneLine(asText(tool.definition.description), 600);
-  return joined([description, parameters.join("\n"), `${tool.permission}: ${tool.reason}`], "\n\n");
+  return joined(
+    [description, parameters.join("\n"), `${tool.permission}: ${tool.reason}`, tool.limits?.join("\n")],
+    "\n\n",
+  );
 }
 
 export function catalogLabels(item: Json): { label: string; description: string } {

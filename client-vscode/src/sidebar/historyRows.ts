@@ -1,7 +1,7 @@
 import type { Agents } from "../backend/agents";
 import type { Backend } from "../backend/backend";
 import { toJson } from "../common/exactJson";
-import type { PastCall } from "../common/protocol";
+import type { Params, PastCall } from "../common/protocol";
 import { duration, joined, moment, oneLine } from "../common/wording";
 import { ERROR_ICON, icon, Row, rowId } from "./row";
 
@@ -14,30 +14,51 @@ const OUTCOME_NAMES: Record<string, string> = {
   unknownTool: "no such tool",
   tooLarge: "too large",
   invalidConfig: "bad config",
+  sent: "sent, no answer yet",
+};
+const APPROVERS: Record<NonNullable<PastCall["approvedBy"]>, string> = {
+  user: "your own call",
+  rule: "allowed by a rule",
+  editor: "approved in the editor",
+  terminal: "approved in a terminal",
+  agentsForm: "approved in the agent",
+  leftToAgent: "asking was left to the agent",
 };
 
+export type HistoryFilter = Omit<Params<"saarthi/history">, "limit">;
+
 /** Each call's `agent` is a name to show, in place of the id. */
-export async function pastCalls(backend: Backend, agents: Agents): Promise<PastCall[]> {
-  const { calls } = await backend.request("saarthi/history", { limit: SHOWN_CALLS });
+export async function pastCalls(backend: Backend, agents: Agents, filter: HistoryFilter = {}): Promise<PastCall[]> {
+  const { calls } = await backend.request("saarthi/history", { ...filter, limit: SHOWN_CALLS });
   const nameOf = await agents.naming();
-  return calls.map((call) => ({ ...call, agent: call.agent && nameOf(call.agent) }));
+  return calls.map((call) => ({ ...call, agent: call.agent ? nameOf(call.agent) : call.client }));
 }
 
 export function callSummary(call: PastCall): string {
   const outcome = call.decision === "unanswered" ? "no answer" : (OUTCOME_NAMES[call.outcome] ?? call.outcome);
-  return joined([call.server, outcome, call.agent ?? call.origin, moment(call.time)]);
+  return joined([call.server, call.kind, outcome, call.agent ?? call.origin, moment(call.time)]);
 }
 
 export function historyRow(call: PastCall, index: number): Row {
-  const facts = joined([`decision: ${call.decision}`, duration(call.duration)]);
+  const facts = joined([
+    `decision: ${call.decision}`,
+    call.approvedBy && APPROVERS[call.approvedBy],
+    call.rule && `rule: ${call.rule}`,
+    duration(call.duration),
+  ]);
   return new Row({
     id: rowId(call.time, index),
     call,
     label: call.tool,
     description: callSummary(call),
-    tooltip: `${facts}\n${oneLine(toJson(call.arguments), 600)}`,
-    icon: call.outcome === "ok" ? icon("check", "testing.iconPassed") : ERROR_ICON,
-    // Saarthi's own tools have no form.
-    ...(call.own ? {} : { flags: ["call"], click: "saarthi.rerun" }),
+    tooltip: joined([facts, call.project && `In ${call.project}`, oneLine(toJson(call.arguments), 600)], "\n"),
+    icon:
+      call.outcome === "ok"
+        ? icon("check", "testing.iconPassed")
+        : call.outcome === "sent"
+          ? icon("arrow-right")
+          : ERROR_ICON,
+    // Only a server's tool has a form.
+    ...(call.own || call.kind ? {} : { flags: ["call"], click: "saarthi.rerun" }),
   });
 }

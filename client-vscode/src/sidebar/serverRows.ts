@@ -31,6 +31,7 @@ export function serverRow(backend: Backend, server: Server): Row {
   const cause = (UNEXPLAINED.includes(state) || waitsForVault) && error?.headline;
   const facts = joined([
     STATE_NAMES[state],
+    server.sandbox && "sandbox",
     sharing(server),
     hides ? HIDES[hides.scope] : server.scope,
     server.toolCount > 0 && tokenCost(server.tokens),
@@ -50,6 +51,7 @@ export function serverRow(backend: Backend, server: Server): Row {
       server.trust !== "trusted" && "trustable",
       server.missingSecrets.length > 0 && "needsSecret",
       signIn && "remote",
+      server.transport === "stdio" && "local",
       signIn?.needed && "needsSignIn",
       signIn?.signedIn && "signedIn",
     ],
@@ -90,6 +92,7 @@ function serverTooltip(server: Server): string {
       server.timeout !== undefined && `timeout: ${server.timeout} s`,
     ]),
     server.sharedWith && (server.sharedWith.length ? `Shared with ${server.sharedWith.join(", ")}` : "Shared"),
+    server.sandbox && `In a sandbox: it ${server.sandbox.summary}.`,
     server.signIn?.signedIn && "Signed in",
     server.hides && `It hides the entry of this name in ${vscode.Uri.parse(server.hides.uri).fsPath}.`,
     server.error?.message,

@@ -27,6 +27,9 @@ export function settingsRows(settings: SettingsView): Row[] {
     ),
     link("Mode", "shield", "saarthi.selectMode", settings.mode),
     link("Profile", "layers", "saarthi.selectProfile", settings.profile ?? "none", "profile"),
+    link("Project Limits", "law", "saarthi.setProjectLimits", projectLimits(settings)),
+    link("Lock File", "lock", "saarthi.lockTools"),
+    link("Audit File", "output", "saarthi.setAuditFile", settings.auditFile ?? "none"),
     link("Edit Global MCP", "globe", "saarthi.editGlobalConfig"),
     link("Edit Project MCP", "root-folder", "saarthi.editProjectConfig"),
     link("Secrets", "key", "saarthi.manageSecrets"),
@@ -34,6 +37,14 @@ export function settingsRows(settings: SettingsView): Row[] {
     link("Trust", "workspace-trusted", "saarthi.manageTrust"),
     link("Remembered Answers", "checklist", "saarthi.manageApprovals"),
   ];
+}
+
+function projectLimits({ project = {} }: SettingsView): string {
+  return (
+    Object.entries(project)
+      .map(([key, value]) => `${key}: ${String(value)}`)
+      .join(", ") || "none"
+  );
 }
 
 /** For an editor that takes no MCP servers from extensions. */

@@ -4,9 +4,9 @@ import type { Backend } from "../backend/backend";
 import type { Inbox } from "../backend/inbox";
 import type { Overview } from "../backend/overview";
 import type { Server } from "../common/protocol";
-import { counted } from "../common/wording";
+import { counted, joined } from "../common/wording";
 import { agentRows } from "./agentRows";
-import { historyRow, pastCalls } from "./historyRows";
+import { type HistoryFilter, historyRow, pastCalls } from "./historyRows";
 import { noticeRows, recoveryRows } from "./noticeRows";
 import { questionRow } from "./questions";
 import type { Row } from "./row";
@@ -36,6 +36,7 @@ export class Sidebar implements vscode.Disposable {
       if (change.affectsConfiguration("saarthi.gateway.enabled")) this.refreshAgents();
     }),
   );
+  historyFilter: HistoryFilter = {};
   private wasFocused = vscode.window.state.focused;
 
   constructor(
@@ -51,9 +52,7 @@ export class Sidebar implements vscode.Disposable {
       const rows = settingsRows(overview.list.settings);
       return reachesChat ? rows : [chatSetUpRow(), ...rows];
     });
-    this.history = new RowView("saarthi.history", async () =>
-      backend.running ? (await pastCalls(backend, agents)).map(historyRow) : [],
-    );
+    this.history = new RowView("saarthi.history", () => this.historyRows());
     this.history.view.onDidChangeVisibility(({ visible }) => {
       if (visible) this.history.refresh();
     });
@@ -85,10 +84,23 @@ export class Sidebar implements vscode.Disposable {
     this.refreshAgents();
   }
 
+  filterHistory(filter: HistoryFilter): void {
+    this.historyFilter = filter;
+    this.history.view.description = joined([filter.agent, filter.server, filter.outcome]);
+    this.history.refresh();
+  }
+
   dispose(): void {
     this.listeners.dispose();
     clearInterval(this.historyPoll);
     for (const each of [this.servers, this.agentsView, this.settings, this.history]) each.view.dispose();
+  }
+
+  private async historyRows(): Promise<Row[]> {
+    const calls = this.backend.running ? await pastCalls(this.backend, this.agents, this.historyFilter) : [];
+    const isFiltered = Object.values(this.historyFilter).some(Boolean);
+    this.history.showMessage(isFiltered && !calls.length ? "No call fits the filter." : undefined);
+    return calls.map(historyRow);
   }
 
   private refreshAgents(): void {

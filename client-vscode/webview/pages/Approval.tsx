@@ -21,7 +21,11 @@ export function Approval({ data: { request, chatAdvice }, actions }: PageProps<"
       </p>
       {request.change && (
         <>
-          <Notice kind="warning">The tool has changed since you allowed it.</Notice>
+          <Notice kind="warning">
+            {request.fromLock
+              ? "The tool differs from the project's lock file."
+              : "The tool has changed since you allowed it."}
+          </Notice>
           <Diff text={request.change} />
         </>
       )}
@@ -53,7 +57,13 @@ export function Approval({ data: { request, chatAdvice }, actions }: PageProps<"
               {REMEMBERING[remember]}
             </Button>
           ))}
+          {request.folder && (
+            <Button onClick={() => actions.answer({ allow: true, remember: "folder", enableAuto: true })}>
+              Always Allow Inside This Folder
+            </Button>
+          )}
         </div>
+        {request.folder && <p className="help">This folder is {request.folder}.</p>}
         <p className="help">{request.autoNotice}</p>
         <div className="buttons answer">
           <Button primary onClick={() => actions.answer({ allow: true })}>

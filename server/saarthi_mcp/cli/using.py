@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from saarthi_mcp.cli import history as history_command
 from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import indented, table, warn
 from saarthi_mcp.cli.values import convert
@@ -119,3 +120,7 @@ def _block_text(block: Any) -> str:
         case {"type": "resource_link", "uri": uri}:
             return f"[resource {uri}]"
     return json.dumps(block, ensure_ascii=False)
+
+
+# Released from this module.
+history = history_command.history

@@ -29,7 +29,9 @@ def _message(request: ApprovalRequest, room: FormRoom | None) -> str:
     head = f"Allow {json.dumps(request['tool'])} of {json.dumps(request['server'])}?"
     lines = arguments_text(request["arguments"]).split("\n")
     if "change" in request:
-        head += " It has CHANGED since you allowed it."
+        head += (
+            " It DIFFERS from the lock file." if request.get("fromLock") else " It has CHANGED since you allowed it."
+        )
         lines += ["The change:", *request["change"].split("\n")]
     if room is None or (len(lines) < room.lines and max(map(len, lines)) <= _LONGEST_LINE):
         return "\n".join([head, *lines])

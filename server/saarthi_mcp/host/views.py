@@ -178,7 +178,8 @@ class ApprovalRequest(TypedDict):
     """`change` is a diff of a changed tool, and `argumentsText` the arguments laid out for reading. With `offerAuto`, a
     remembered answer has no effect without `enableAuto`, and `autoNotice` says what that would do. `agent` is a name to
     show. `id` is given if the question is in the inbox. `caution` is a warning to show with it. With `folder`, the
-    answer may be remembered as `"folder"`: for the calls whose paths are all inside it.
+    answer may be remembered as `"folder"`: for the calls whose paths are all inside it. With `fromLock`, `change`
+    leads from the project's lock file.
     """
 
     server: str
@@ -195,6 +196,7 @@ class ApprovalRequest(TypedDict):
     id: NotRequired[str]
     caution: NotRequired[str]
     folder: NotRequired[str]
+    fromLock: NotRequired[bool]
 
 
 class ApprovalAnswer(TypedDict):

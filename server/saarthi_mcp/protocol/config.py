@@ -230,6 +230,8 @@ async def update_settings(request: Request, params: SettingsParams) -> Changed:
     switches = params.set.keys() & {"enabled", "serverCreation", "allowStdio"}
     if limit := next(filter(None, (setting_outcomes.of_project_limit(host, key) for key in switches)), None):
         return {"outcome": limit}
+    if params.set.keys() == {"auditFile"}:
+        return {"outcome": setting_outcomes.of_audit_file(host)}
     if "profile" in params.set:
         return {"outcome": setting_outcomes.of_switch(host)}
     return {"outcome": setting_outcomes.of_mode(host, before)} if "mode" in params.set else {}

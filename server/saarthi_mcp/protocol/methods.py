@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from saarthi_mcp.host.asking.views import ElicitRequest, ElicitResult
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
-from saarthi_mcp.protocol import access, agents, config, editors, locks, names, questions, servers, tools
+from saarthi_mcp.protocol import access, agents, config, editors, limits, locks, names, questions, servers, tools
 from saarthi_mcp.protocol.initialization import InitializationOptions
 from saarthi_mcp.protocol.table import METHODS, Done
 
@@ -18,6 +18,7 @@ __all__ = [
     "agents",
     "config",
     "editors",
+    "limits",
     "locks",
     "names",
     "questions",

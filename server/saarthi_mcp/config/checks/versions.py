@@ -21,7 +21,7 @@ def unpinned_in(entry: Entry, folder: Path) -> Unpinned | None:
 
 def version_hints(entry: Entry, folder: Path) -> Iterator[Problem]:
     if package := unpinned_in(entry, folder):
-        message = f"Each colleague gets whichever version of {package.name} is newest, unreviewed. Name one: {package.start}VERSION"
+        message = f"Each colleague gets whichever version is newest, unreviewed. Name one: {package.start}VERSION"
         fix = None if package.has_own_source else Fix("Pin the latest version", action="pinVersion", subject=entry.name)
         yield problem("unpinned", entry.at("args", package.position), message, fix)
 

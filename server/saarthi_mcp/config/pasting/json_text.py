@@ -10,6 +10,7 @@ from saarthi_mcp.config.agents.loose import Unconvertible, as_dict, as_list, dig
 from saarthi_mcp.config.agents.rules.outer import Surroundings
 from saarthi_mcp.config.agents.variable_syntax import Syntax, editor
 from saarthi_mcp.config.documents.converting import convert_entry, rewrite_strings
+from saarthi_mcp.config.documents.sandboxes import convert_sandbox
 from saarthi_mcp.config.documents.snippets import Snippet, read_snippet
 from saarthi_mcp.config.documents.writing import keeping_numbers
 from saarthi_mcp.config.entry import LAUNCH_FIELDS
@@ -33,22 +34,22 @@ def read_json(text: str) -> Draft:
     for node in snippet.servers:
         if not isinstance(node.value, dict):
             raise SaarthiError("invalidConfig", f'"{node.name}" must be an object with a "command" or a "url".')
-        config = _config(node, snippet.text, draft.notes)
+        config = _config(node, snippet.text, draft.notes, around.get("sandbox"))
         config.pop("inputs", None)
         draft.servers.append(DraftServer(node.name or str(config.pop("name", "")), config))
     _hand_out_comments(snippet, draft.servers)
-    if others := [key for key in around if holder and key not in (holder[0], "inputs", "$schema")]:
+    if others := [key for key in around if holder and key not in (holder[0], "inputs", "sandbox", "$schema")]:
         draft.notes.append(f"Only the servers are added. Left out: {', '.join(others)}.")
     return draft
 
 
-def _config(node: Node, text: str, notes: list[str]) -> Json:
+def _config(node: Node, text: str, notes: list[str], sandbox: object) -> Json:
     """As it was written, unless Saarthi could not read it so."""
     if dialect := _foreign_dialect(node.value):
         # The rules in that product's own files on this machine have nothing to do with a paste.
         dialect = replace(dialect, rules=dialects.ANY_PRODUCT.rules, hides_switches=False)
         dialect = replace(dialect, variables=partial(_keeping_inputs, dialect.variables))
-        converted = convert_entry(node, text, dialect, Surroundings(Path(), {}, None))
+        converted = convert_entry(node, text, dialect, Surroundings(Path(), {"sandbox": sandbox}, None))
         if converted.config is None:
             raise SaarthiError("invalidConfig", converted.notes[0])
         notes += converted.notes
@@ -59,6 +60,7 @@ def _config(node: Node, text: str, notes: list[str]) -> Json:
         config |= {"command": program, "args": arguments}
     env = as_dict(config.get("env"))
     try:
+        notes += convert_sandbox(config, sandbox)
         for key in config.keys() & LAUNCH_FIELDS:
             config[key] = rewrite_strings(config[key], lambda text, key=key: _own_variables(text, key, env))
     except Unconvertible as reason:

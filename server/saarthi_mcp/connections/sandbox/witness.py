@@ -21,7 +21,9 @@ _LINES_KEPT, _LONGEST_TEXT, _MOST_PATHS = 100, 4_000, 30
 _PATH = re.compile(r"""(?<=')/[^'\n]+(?=')|(?<=")/[^"\n]+(?=")|(?:(?<=unix://)|(?<![\w:/.'"~>-]))/[\w.@+%~/-]*\w""")
 _QUOTED_NAME = re.compile(r"""['"]([\w.][^'"\n]*)['"]""")
 _NOT_WRITTEN = re.compile(
-    r"EROFS|read-?only (?:file ?system|database)|unable to open database|\bmkdir\b", re.IGNORECASE
+    r"EROFS|read-?only (?:file ?system|database)|unable to open database|\bmkdir\b|\.lock\b"
+    r"|(?:not|n't|unable to|failed to) (?:write|create|save)",
+    re.IGNORECASE,
 )
 _NOT_FOUND = re.compile(
     r"ENOENT|no such|not exist|not found|(?:not|n't) (?:find|open|access|connect|read)|not a (?:valid|git)|EACCES",
@@ -96,6 +98,8 @@ class Witness:
                     and self._is_on_this_side(place)
                 ):
                     folder = place if place.is_dir() or is_too_wide(place.parent) else place.parent
+                    # Git writes all over its folder.
+                    folder = next((each for each in place.parents if each.name == ".git"), folder)
                     yield self._lacking("write", f"The sandbox does not let it write {path}.", folder)
         named = [
             Path(each) for line in lines if _NOT_FOUND.search(line) and "\0" not in line for each in _PATH.findall(line)

@@ -7,6 +7,7 @@ from saarthi_mcp.config.format.profiles import only_tools
 from saarthi_mcp.host.catalog.offers import catalogs
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection.outcome import Outcome, outcome, request
+from saarthi_mcp.host.state.audit import audit_fault
 from saarthi_mcp.jsonc.edits import quote
 from saarthi_mcp.policy.settings import stated
 from saarthi_mcp.wording import counted, listed
@@ -51,6 +52,15 @@ def of_project_settings(host: Host) -> Outcome:
         else "This project sets no limits."
     )
     return outcome(host, [sentence, _tally(host, None)])
+
+
+def of_audit_file(host: Host) -> Outcome:
+    written = host.resolution.own_settings.audit_file
+    if fault := written and audit_fault(host.resolution, written):
+        return outcome(host, [fault], outranked=True)
+    return outcome(
+        host, [f"Calls are appended to {host.resolution.audit_file}." if written else "There is no audit file."]
+    )
 
 
 def of_auto_approval(host: Host, *, on: bool) -> Outcome:

@@ -77,6 +77,8 @@ class _ServerCall(ToolCall):
         scopes: list[Remember] = list(get_args(Remember)) if can_remember else []
         offers_auto = rules.mode == "ask" and bool(scopes)
         subject = host.permissions.subject(definition, checked.tool, checked.arguments if scopes else None)
+        change = host.permissions.change(definition, checked.tool) if decision.rule in SHOW_A_CHANGE else None
+        from_lock = None if change else host.permissions.locks.change(definition, checked.tool)
         request: ApprovalRequest = with_optional(
             {
                 "server": self.server,
@@ -86,7 +88,8 @@ class _ServerCall(ToolCall):
                 "reason": host.masker.text(decision.reason),
                 "offerAuto": offers_auto,
             },
-            change=host.permissions.change(definition, checked.tool) if decision.rule in SHOW_A_CHANGE else None,
+            change=change or from_lock,
+            fromLock=True if from_lock else None,
             autoNotice=auto_notice(host, self.server, self.tool) if offers_auto else None,
             folder=subject.in_folder and subject.in_folder.inside,
         )

@@ -48,7 +48,7 @@ class Locks:
     def change(self, definition: Definition, tool: Json) -> str | None:
         file = self.file_of(definition)
         locked = file and file.servers.get(definition.name, {}).get(tool["name"])
-        return locked and lock_difference(locked, self.form(definition, tool))
+        return lock_difference(locked, self.form(definition, tool)) or None if locked else None
 
 
 def lock_difference(old: Json | None, new: Json | None) -> str:

@@ -100,7 +100,7 @@ class Permissions:
     def change(self, definition: Definition, tool: Json) -> str | None:
         pin = self._pinned.outdated_pin(definition.place, tool)
         if pin is None:
-            return self.locks.change(definition, tool) or None
+            return None
         return difference(masked_look(pin, self._masker), masked_look(tool, self._masker)) or "A secret in it changed."
 
     def pin_allowed(self, definition: Definition, tools: Mapping[str, Json]) -> None:
