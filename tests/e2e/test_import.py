@@ -31,6 +31,10 @@ FORMATS = {
     "project/.vscode/mcp.json": (
         {
             "inputs": [{"id": "api-key"}],
+            "sandbox": {
+                "filesystem": {"allowWrite": ["${workspaceFolder}"], "denyRead": ["~/.ssh"]},
+                "network": {"allowedDomains": ["*.example.com"]},
+            },
             "servers": {
                 "s": {
                     **X,
@@ -41,7 +45,13 @@ FORMATS = {
                 }
             },
         },
-        {**X, "env": {"K": "${secret:api-key}"}, "envFile": ".env", "watchPaths": ["src"]},
+        {
+            **X,
+            "env": {"K": "${secret:api-key}"},
+            "envFile": ".env",
+            "watchPaths": ["src"],
+            "sandbox": {"write": ["${workspaceFolder}"], "network": ["*.example.com"]},
+        },
     ),
     "home/.config/Claude/claude_desktop_config.json": ({"mcpServers": {"s": X}, "theme": "dark"}, X),
     "project/.mcp.json": (
@@ -123,7 +133,7 @@ def test_an_agents_yaml_is_converted_when_named(world):
 
 def test_the_preview_says_what_is_lost_and_nothing_is_overwritten(world):
     world.configure(mine={"command": "kept"})
-    theirs = {"mine": X, "new": {**X, "sandboxEnabled": True, "env": {"API_KEY": "q8w7e6r5t4"}}}
+    theirs = {"mine": X, "new": {**X, "gallery": True, "env": {"API_KEY": "q8w7e6r5t4"}}}
     world.write(
         source := world.home / ".claude.json",
         {"mcpServers": theirs, "projects": {str(world.project): {"mcpServers": {"local": X}}}},
@@ -132,7 +142,7 @@ def test_the_preview_says_what_is_lost_and_nothing_is_overwritten(world):
     preview = world.cli("import", "--dry-run").stdout
     assert all(
         part in preview
-        for part in ("mine: skipped", '"sandboxEnabled" cannot be carried over', '"API_KEY": "***"', "local (project)")
+        for part in ("mine: skipped", '"gallery" cannot be carried over', '"API_KEY": "***"', "local (project)")
     )
     assert list(servers_in(world.global_file)) == ["mine"]
     editor = world.editor()

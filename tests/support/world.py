@@ -197,7 +197,7 @@ class World(ExitStack):
             encoding="utf-8",
             timeout=2 * PATIENCE_SECONDS,
         )
-        assert done.returncode == status, done.stdout + done.stderr
+        assert status in (None, done.returncode), done.stdout + done.stderr
         assert "Traceback" not in done.stderr, done.stderr
         return done
 

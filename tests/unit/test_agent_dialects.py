@@ -124,7 +124,8 @@ def policy(lines):
         ("claude-code", {}, claude(permissions={"deny": ["mcp__s"], "allow": ["mcp__s__t"]}), {"permission": "deny"}),
         ("claude-code", {}, claude(permissions={"deny": ["mcp__*"]}), {"permission": "deny"}),
         ("claude-code", {}, claude(permissions={"ask": ["mcp__s__t", "mcp__st", "Bash(*)"]}), ASKS),
-        ("claude-code", {}, claude(permissions={"deny": ["mcp__s__drop_*"]}), None),
+        ("claude-code", {}, claude(permissions={"deny": ["mcp__s__drop_*"]}), {"disabledTools": ["drop_*"]}),
+        ("claude-code", {}, claude(permissions={"deny": ["*_drop"]}), None),
         ("claude-code", {}, claude(permissions={"allow": ["mcp__s"]}), {}),
         ("claude-code", {}, {"home/.claude/settings.json": "{broken"}, None),
         (

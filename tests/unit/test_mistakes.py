@@ -38,6 +38,18 @@ def check(tmp_path_factory):
     return problems
 
 
+def rule(fields):
+    return f'{ENV}, "tools": {{"t": {{{fields}}}}}'
+
+
+def limit(schema):
+    return rule(f'"require": {{"a": {schema}}}')
+
+
+def sandbox(fields):
+    return f'{ENV}, "sandbox": {{{fields}}}'
+
+
 def file_with(fields):
     return f'{{\n  "mcpServers": {{\n    "s": {{{fields}}}\n  }}\n}}\n'
 
@@ -128,7 +140,34 @@ IN_AN_ENTRY = [
         '"command": "docker", "args": ["run", "-i"]',
     ),
     (f'{ENV}, "watchPaths": ["src/**/*.ts"]', "no-wildcards", '"src/**/*.ts"', f'{ENV}, "watchPaths": ["src"]'),
-    (f'{ENV}, "disabledTools": ["delete_*"]', "no-wildcards", '"delete_*"', None),
+    (
+        f'{ENV}, "disabledTools": ["^delete_.*"]',
+        "no-wildcards",
+        '"^delete_.*"',
+        f'{ENV}, "disabledTools": ["delete_*"]',
+    ),
+    (f'{ENV}, "require": {{"a": {{}}}}', "misplaced-rule", '"require"', None),
+    (rule('"requires": {"a": {}}'), "unknown-key", '"requires"', rule('"require": {"a": {}}')),
+    (limit('"x"'), "wrong-type", '"x"', limit('{"const": "x"}')),
+    (limit('{"insde": ["d"]}'), "unknown-key", '"insde"', limit('{"inside": ["d"]}')),
+    (limit('{"not": {"inside": "d"}}'), "wrong-type", '"d"', limit('{"not": {"inside": ["d"]}}')),
+    (limit('{"inside": ["d/**"]}'), "wrong-value", '"d/**"', limit('{"inside": ["d"]}')),
+    (limit('{"format": "uri"}'), "unknown-key", '"format"', None),
+    (limit('{"pattern": "^(?!main)"}'), "wrong-value", '"^(?!main)"', None),
+    (limit('{"maximum": "10"}'), "wrong-value", '"10"', None),
+    (f'{ENV}, "sandbox": "true"', "wrong-type", '"true"', f'{ENV}, "sandbox": true'),
+    (f'{ENV}, "sandboxEnabled": true', "unknown-key", '"sandboxEnabled"', f'{ENV}, "sandbox": true'),
+    (f'{WEB}, "sandbox": true', "ignored-field", '"sandbox"', WEB),
+    (sandbox('"netwrk": false'), "unknown-key", '"netwrk"', sandbox('"network": false')),
+    (sandbox('"network": "false"'), "wrong-type", '"false"', sandbox('"network": false')),
+    (
+        sandbox('"network": ["https://a.example/x"]'),
+        "wrong-value",
+        '"https://a.example/x"',
+        sandbox('"network": ["a.example"]'),
+    ),
+    (sandbox('"write": [".saarthi/x"]'), "wrong-value", '".saarthi/x"', None),
+    (sandbox('"env": ["A=b"]'), "wrong-value", '"A=b"', None),
     (rf'{ENV}, "watchPaths": ["\ud800"]', "wrong-value", r'"\ud800"', None),
     ('"url": "https://<your-host>/mcp"', "placeholder-value", '"https://<your-host>/mcp"', None),
     (f'{WEB}, "headers": {{"Authorization": "Bearer {{token}}"}}', "placeholder-value", '"Bearer {token}"', None),

@@ -1,10 +1,14 @@
 """The order of the rules for a tool, and what needs trust again."""
 
+from itertools import product
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from saarthi_mcp.config.format.models import ServerConfig
 from saarthi_mcp.policy.grants import FolderTrust
-from saarthi_mcp.policy.rules import ServerRules
+from saarthi_mcp.policy.rules import EntryRules, ServerRules, loosens, strictness
 from saarthi_mcp.policy.trust import judge
 
 
@@ -82,3 +86,27 @@ ACCEPTED = {"command": "x", "alwaysAllow": ["a"], "disabledTools": ["d"], "instr
 def test_what_a_change_does_to_trust(change, state):
     fields = ACCEPTED | change
     assert judge(FolderTrust(entries={"s": ACCEPTED}), "s", fields, ServerConfig(**fields), ()).state == state
+
+
+NAMES = st.sampled_from(["*", "a*", "*b", "a?", "?", "ab", "a", "b"])
+PERMISSIONS = st.sampled_from(["allow", "ask", "deny"])
+RULES = st.fixed_dictionaries(
+    {},
+    optional={
+        **{key: st.lists(NAMES, max_size=2) for key in ("alwaysAllow", "disabledTools", "enabledTools")},
+        "permission": PERMISSIONS,
+        "tools": st.dictionaries(NAMES, st.fixed_dictionaries({"permission": PERMISSIONS}), max_size=2),
+    },
+)
+TOOLS = ["".join(letters) for length in (1, 2, 3) for letters in product("abc", repeat=length)]
+
+
+@given(RULES, st.lists(RULES, min_size=10, max_size=10))
+def test_no_change_of_patterns_loosens_a_tools_rule_unnoticed(trusted, changes):
+    old = ServerConfig.model_validate(trusted)
+    assert not loosens(old, old)
+    for key, value in (pair for change in changes for pair in change.items()):
+        new = ServerConfig.model_validate(trusted | {key: value})
+        before, after = EntryRules(old), EntryRules(new)
+        is_looser = any(strictness(after.decide(tool)) < strictness(before.decide(tool)) for tool in TOOLS)
+        assert loosens(old, new) or not is_looser, new
