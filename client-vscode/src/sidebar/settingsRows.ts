@@ -27,15 +27,15 @@ export function settingsRows(settings: SettingsView): Row[] {
     ),
     link("Mode", "shield", "saarthi.selectMode", settings.mode),
     link("Profile", "layers", "saarthi.selectProfile", settings.profile ?? "none", "profile"),
-    link("Project Limits", "law", "saarthi.setProjectLimits", projectLimits(settings)),
-    link("Lock File", "lock", "saarthi.lockTools"),
-    link("Audit File", "output", "saarthi.setAuditFile", settings.auditFile ?? "none"),
     link("Edit Global MCP", "globe", "saarthi.editGlobalConfig"),
     link("Edit Project MCP", "root-folder", "saarthi.editProjectConfig"),
     link("Secrets", "key", "saarthi.manageSecrets"),
     link("Saved Sign-ins", "account", "saarthi.manageSignIns"),
     link("Trust", "workspace-trusted", "saarthi.manageTrust"),
     link("Remembered Answers", "checklist", "saarthi.manageApprovals"),
+    link("Project Limits", "law", "saarthi.setProjectLimits", projectLimits(settings)),
+    link("Lock File", "lock", "saarthi.lockTools"),
+    link("Audit File", "output", "saarthi.setAuditFile", settings.auditFile ?? "none"),
   ];
 }
 

@@ -1,6 +1,6 @@
 """Methods that limit what a server, or a call, can reach."""
 
-from saarthi_mcp.host.catalog.requirements import sentences
+from saarthi_mcp.host.catalog.requirements import resolved, sentences
 from saarthi_mcp.host.inspection import next_steps, rule_outcomes
 from saarthi_mcp.host.inspection.outcome import outcome
 from saarthi_mcp.host.manage import confining
@@ -44,7 +44,8 @@ async def limit_argument(request: Request, params: ArgumentRuleParams) -> Change
     """Sets `tools.TOOL.require.ARGUMENT` or, without `rule`, removes it."""
     host, server, tool = request.host, params.server, params.tool
     confining.limit_argument(host, server, tool, params.argument, params.rule)
-    limits = host.permissions.rules(host.definition(server)).requirements(tool)
+    definition = host.definition(server)
+    limits = resolved(host.permissions.rules(definition).requirements(tool), definition.variables)
     remains = params.rule is None and params.argument in limits
     notes = (
         [f"A call of {tool} is denied unless it fits:", *sentences(limits)]

@@ -121,7 +121,8 @@ def _describe_tool(host: Host, definition: Definition, catalog: Catalog, name: s
         view["config"] = definition.entry.fields["tools"][name]
     if definition.config.tools or definition.trust.accepted:
         rules = host.permissions.rules(definition, profile)
-        limits = host.masker.value(requirements.sentences(rules.requirements(name))) or None
+        required = requirements.resolved(rules.requirements(name), definition.variables)
+        limits = host.masker.value(requirements.sentences(required)) or None
         with_optional(view, limits=limits, defaulted=list(rules.default_arguments(name)) or None)
     if decision.rule in SHOW_A_CHANGE and (change := host.permissions.change(definition, tool)):
         view["change"] = change
