@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, Literal
 
-from saarthi_mcp.config.format.models import Mode, Permission, ServerConfig, ToolRule
+from saarthi_mcp.config.format.models import Mode, Permission, ServerConfig
 from saarthi_mcp.config.format.tool_names import ToolNames, fits, is_pattern
 from saarthi_mcp.config.nearest import slips
 from saarthi_mcp.policy.requirements import lost_requirements
@@ -157,6 +157,8 @@ class ServerRules:
     # The modes that the user and the projects state. `mode` is the one of them that asks most.
     own_mode: Mode | None = None
     project_modes: Collection[Mode] = ()
+    # Tools, each with a misspelt name under which its arguments are limited.
+    misspelt_limits: Collection[tuple[str, str]] = ()
 
     @cached_property
     def _versions(self) -> list[EntryRules]:
@@ -232,22 +234,21 @@ class ServerRules:
         return stated
 
     def default_arguments(self, tool: str) -> dict[str, Any]:
-        return {key: value for rule in self._tool_rules(self.config, tool) for key, value in rule.arguments.items()}
+        by_slip = self.config.tools.get(self.misspelt[tool]) if tool in self.misspelt else None
+        rules = filter(None, (by_slip, *self.config.rules_for(tool).values()))
+        return {key: value for rule in rules for key, value in rule.arguments.items()}
 
     def requirements(self, tool: str) -> dict[str, list[Json]]:
         """By argument, the schemas that it must fit. Those of the trusted version hold too."""
         found: dict[str, list[Json]] = {}
+        slipped = [name for meant, name in self.misspelt_limits if meant == tool]
         for config in filter(None, (self.config, self.trusted)):
-            for rule in self._tool_rules(config, tool):
+            by_slip = (config.tools[name] for name in slipped if name in config.tools)
+            for rule in (*by_slip, *config.rules_for(tool).values()):
                 for argument, schema in rule.require.items():
                     if schema not in found.setdefault(argument, []):
                         found[argument].append(schema)
         return found
-
-    def _tool_rules(self, config: ServerConfig, tool: str) -> Iterable[ToolRule]:
-        meant = self.misspelt.get(tool)
-        by_slip = {meant: config.tools[meant]} if meant and meant in config.tools else {}
-        return (by_slip | config.rules_for(tool)).values()
 
     def can_remember(self, tool: str) -> bool:
         """False where an explicit "ask" would outrank the remembered answer anyway."""
@@ -259,22 +260,39 @@ def misspelt_restrictions(
 ) -> dict[str, str]:
     """A slip of the keyboard, or the name that an agent shows for a tool, must not leave the tool unguarded."""
     rules = [each for config in versions for each in config.tools.items()]
-    restricted = {
+    stated = [*((name, rule.permission) for name, rule in rules), *in_profile.items()]
+    denied = {
         *(name for config in versions for name in config.disabled_tools),
-        *(name for name, rule in rules if rule.permission in ("ask", "deny") or rule.arguments or rule.require),
-        *(name for name, rule in in_profile.items() if rule != "allow"),
+        *(name for name, permission in stated if permission == "deny"),
     }
-    prefix = rf"^(?:mcp_+)?(?:saarthi_+)?{re.escape(server)}[_./:-]+"
-    unmatched = (name for name in sorted(restricted) if not _names_any(name, tools))
-    absent = {re.sub(prefix, "", name): name for name in unmatched}
-    if not absent:
-        return {}
+    asked = {name for name, permission in stated if permission == "ask"}
+    restricted = denied | asked | {name for name, rule in rules if rule.arguments}
     # A tool that the accepted entry allows by its exact name has the rule that the user wants for it.
-    allowed = set(versions[-1].allowed_by_name)
-    others = sorted(set(tools) - allowed)
-    by_pattern = {tool: absent[name] for name in filter(is_pattern, absent) for tool in others if _is_like(tool, name)}
-    names = [name for name in absent if not is_pattern(name)]
-    return by_pattern | {tool: absent[name] for name, tool in slips(names, others).items()}
+    meant = _tools_meant(server, restricted, tools, but=versions[-1].allowed_by_name)
+    # Of several names for one tool, the strictest comes last and stays.
+    return dict(sorted(meant, key=lambda each: (each[1] in denied, each[1] in asked)))
+
+
+def misspelt_limits(server: str, versions: Sequence[ServerConfig], tools: Collection[str]) -> list[tuple[str, str]]:
+    """As `misspelt_restrictions`, for rules on arguments. All hold, and an allow is no sign that one is unwanted."""
+    return _tools_meant(server, {name for each in versions for name, rule in each.tools.items() if rule.require}, tools)
+
+
+def _tools_meant(
+    server: str, names: Collection[str], tools: Collection[str], but: Collection[str] = ()
+) -> list[tuple[str, str]]:
+    """Each tool with a name that the server does not have, and that plainly means it."""
+    prefix = rf"^(?:mcp_+)?(?:saarthi_+)?{re.escape(server)}[_./:-]+"
+    absent = {name: re.sub(prefix, "", name) for name in sorted(names) if not _names_any(name, tools)}
+    if not absent:
+        return []
+    others = sorted(set(tools) - set(but))
+    slipped = slips([bare for bare in absent.values() if not is_pattern(bare)], others)
+    patterns = [name for name, bare in absent.items() if is_pattern(bare)]
+    return [
+        *((tool, name) for name in patterns for tool in others if _is_like(tool, absent[name])),
+        *((slipped[bare], name) for name, bare in absent.items() if bare in slipped),
+    ]
 
 
 def _names_any(name: str, tools: Collection[str]) -> bool:

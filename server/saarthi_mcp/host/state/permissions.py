@@ -18,7 +18,7 @@ from saarthi_mcp.host.views import RememberedAnswer, with_optional
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.policy.grants import Approval, FolderApproval, Grants, Kept, Remember, Subject
 from saarthi_mcp.policy.pins import masked_look
-from saarthi_mcp.policy.rules import Decision, ServerRules, misspelt_restrictions
+from saarthi_mcp.policy.rules import Decision, ServerRules, misspelt_limits, misspelt_restrictions
 from saarthi_mcp.storage.paths import Paths
 from saarthi_mcp.storage.store import Store
 from saarthi_mcp.wire import Json, digest
@@ -69,6 +69,7 @@ class Permissions:
                 misspelt_restrictions(definition.name, versions, in_profile or {}, tools),
                 resolution.own_settings.mode,
                 resolution.modes[1:],
+                misspelt_limits(definition.name, versions, tools),
             )
         return known[profile]
 
