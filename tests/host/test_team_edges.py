@@ -1,5 +1,7 @@
 """A team's rules where they are misspelt, misplaced or changed behind a colleague's back."""
 
+import json
+
 from tests.support.world import mock, refused
 
 ONLY_A = {"repo": {"enum": ["a"]}}
@@ -19,3 +21,26 @@ def test_a_milder_rule_under_another_misspelling_does_not_displace_a_deny(world)
     world.configure(s=mock(disabledTools=["Ech*"], tools={"ech": {"permission": "ask", "require": ONLY_A}}))
     with refused("denied", "disabledTools"):
         world.editor().call("s", "echo", {"repo": "a"})
+
+
+def test_a_misplaced_limit_stops_its_server(world):
+    in_docs = {"path": {"inside": ["docs"]}}
+    rules = [
+        *(in_docs, ONLY_A, in_docs["path"], {"size": {"maximum": 1}}, {"limits": ONLY_A}),
+        *({"arguments": in_docs}, {"arguments": ONLY_A}, {"arguments": {"require": ONLY_A}}),
+        {"require": {"repo": {"then": {"const": "a"}}}},
+        {"require": {"repo": {"enum": ["a"]}, "REPEATED": {"maxLength": 9}}},
+    ]
+    entries = [
+        *({"tools": {"echo": each}} for each in rules),
+        *({"tools": {"require": {"echo": in_docs}}}, {"echo": {"require": ONLY_A}}, {"rules": in_docs}),
+    ]
+    servers = {f"s{number}": mock(**each) for number, each in enumerate(entries)}
+    servers["fine"] = mock(tools={"echo": {"arguments": {"filter": {"pattern": "*.md"}}, "x-note": ONLY_A}})
+    world.write(world.global_file, json.dumps({"mcpServers": servers}).replace("REPEATED", "repo"))
+    assert [each["name"] for each in world.cli_json("list")["servers"] if each["state"] != "invalid"] == ["fine"]
+
+
+def test_a_wrong_word_for_the_audit_file_stops_all_calls(world):
+    world.configure({"auditLog": "calls.jsonl"}, s=mock())
+    assert 'Did you mean "auditFile"?' in world.cli("call", "s", "echo", status=1).stderr

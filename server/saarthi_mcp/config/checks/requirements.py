@@ -14,6 +14,14 @@ from saarthi_mcp.jsonc.tree import Node
 from saarthi_mcp.wire import Json
 
 _OTHER_WORDS = {"within": "inside", "under": "inside", "in": "enum", "equals": "const", "regex": "pattern"}
+# JSON Schema ignores each of these unless one of the others stands beside it.
+_COMPANIONS = {
+    "if": ("then", "else"),
+    "then": ("if",),
+    "else": ("if",),
+    "minContains": ("contains",),
+    "maxContains": ("contains",),
+}
 
 
 def requirement_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
@@ -41,6 +49,8 @@ def _keyword_problems(entry: Entry, schema: Node) -> Iterator[Problem]:
             advice = f'Did you mean "{meant}"?' if meant else 'Use "enum", "pattern", "inside" or another keyword.'
             fix = Fix(f'Change to "{meant}"', [entry.editor.replace(node.label, meant)]) if meant else None
             yield lost_restriction("unknown-key", node.label, f'A rule cannot check "{node.name}". {advice}', fix)
+        elif (needed := _COMPANIONS.get(node.name)) and schema.value.keys().isdisjoint(needed):
+            yield lost_restriction("wrong-value", node.label, f'"{node.name}" checks nothing without "{needed[0]}".')
         elif node.name == "inside":
             yield from folder_list_problems(entry, node)
         elif node.name == "pattern":

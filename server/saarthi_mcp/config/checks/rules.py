@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from saarthi_mcp.config.checks.shape import unknown_keys
+from saarthi_mcp.config.checks.shape import meant_key, unknown_keys
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import Permission, ServerConfig, ToolRule, keys_of
-from saarthi_mcp.config.format.restrictions import meant_permission, restricts
+from saarthi_mcp.config.format.requirements import KEYWORDS
+from saarthi_mcp.config.format.restrictions import limits_arguments, meant_permission, restricts
 from saarthi_mcp.config.format.tool_names import ToolNames, is_other_syntax, is_pattern
 from saarthi_mcp.config.problems import Fix, Problem, lost_restriction, problem
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import Node
 
 _OWN_RULES = ("disabledTools", "enabledTools", "permission", "disabled")
+_BOUNDS = ("inside", "enum", "const", "pattern", "minimum", "maximum", "maxLength", "maxItems", "not")
 
 
 def rule_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
@@ -25,6 +27,13 @@ def rule_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
 def tool_rule_keys(entry: Entry, rule: Node) -> Iterator[Problem]:
     known = keys_of(ToolRule)
     for node in rule.members().values():
+        if node.name == "arguments":
+            # As a default, the rule would be sent to the server.
+            defaults = node.members().values()
+            yield from (_outside_require(each) for each in defaults if limits_arguments(each.name, each.value))
+        elif node.name not in known and _is_stray_limit(node) and meant_key(node.name, known) != "require":
+            yield _outside_require(node)
+            continue
         is_switch = node.name in ("enabled", "disabled")
         meant: Permission | None = None
         if is_switch and node.value != (node.name == "enabled"):
@@ -41,6 +50,20 @@ def tool_rule_keys(entry: Entry, rule: Node) -> Iterator[Problem]:
         yield lost_restriction(
             "unknown-key", node.label, message, Fix('Use "permission"', entry.editor.assign(rule, rest))
         )
+
+
+def _is_stray_limit(node: Node) -> bool:
+    def is_schema(value: object) -> bool:
+        return isinstance(value, dict) and value.keys() <= KEYWORDS and not value.keys().isdisjoint(_BOUNDS)
+
+    inner = [each.value for each in node.children]
+    is_limit = limits_arguments(node.name, node.value) or is_schema(node.value) or any(map(is_schema, inner))
+    return is_limit and not node.name.startswith(("x-", "_", "$", "//", "#"))
+
+
+def _outside_require(node: Node) -> Problem:
+    message = 'This limits nothing here. Under the tool\'s name, write "require": {"ARGUMENT": {"enum": ["a"]}}.'
+    return lost_restriction("misplaced-rule", node.label, message)
 
 
 def _patterns(entry: Entry, config: ServerConfig) -> Iterator[Problem]:

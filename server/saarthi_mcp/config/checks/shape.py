@@ -44,6 +44,7 @@ _SYNONYMS = {
     "write": ("allowwrite", "writable"),
     "network": ("alloweddomains", "allowedhosts", "hosts", "domains", "net"),
     "require": ("requirements", "constraints", "conditions", "where"),
+    "auditFile": ("audit", "auditlog", "auditpath", "auditlogfile"),
     "mcpServers": ("contextservers",),
 }
 _KEY_MEANT = {synonym: key for key, synonyms in _SYNONYMS.items() for synonym in synonyms}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from saarthi_mcp.config.checks.layout import holds_servers, looks_like_server
 from saarthi_mcp.config.checks.shape import merging
-from saarthi_mcp.config.format.restrictions import restricts, restricts_all, states_any
+from saarthi_mcp.config.format.restrictions import limits_arguments, restricts, restricts_all, states_any
 from saarthi_mcp.config.problems import Fix, Problem, lost_restriction, problem
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.lines import LineIndex
@@ -19,13 +19,13 @@ _SINGLE_BACKSLASH = re.compile(r'\\\\|\\u[0-9a-fA-F]{4}|\\["/].|(\\)')
 
 def source_problems(editor: Editor, text: str, root: Node) -> Iterator[Problem]:
     lines: LineIndex | None = None
-    containers = [root]
+    containers = [(root, False)]
     while containers:
-        parent = containers.pop()
-        containers += [child for child in parent.children if child.children]
+        parent, in_require = containers.pop()
+        containers += [(child, in_require or _is_require(child)) for child in parent.children if child.children]
         if isinstance(parent.value, dict) and len(parent.value) < len(parent.children):
             lines = lines or LineIndex(text)
-            yield from _duplicates(editor, parent, lines)
+            yield from _duplicates(editor, parent, lines, in_require)
     if "\\" in text:
         for node in root.walk():
             if isinstance(node.value, str) and _has_single_backslashes(source := text[node.start : node.end]):
@@ -39,14 +39,18 @@ def _has_single_backslashes(source: str) -> bool:
     return bool(is_path) and any(match[1] for match in _SINGLE_BACKSLASH.finditer(source))
 
 
-def _duplicates(editor: Editor, parent: Node, lines: LineIndex) -> Iterator[Problem]:
+def _is_require(node: Node) -> bool:
+    return node.name == "require" and limits_arguments(node.name, node.value)
+
+
+def _duplicates(editor: Editor, parent: Node, lines: LineIndex, in_require: bool) -> Iterator[Problem]:
     winners = parent.members()
     losers = [child for child in parent.children if winners[child.name] is not child]
     for loser in losers:
         line = lines.position(winners[loser.name].label.start)[0] + 1
         message = f'"{loser.name}" appears again on line {line}. The last one wins, so this one is ignored.'
         winner = winners[loser.name]
-        if loser.value != winner.value and _is_restriction(parent, loser):
+        if loser.value != winner.value and (in_require or _is_restriction(parent, loser)):
             merge = merging(editor, parent, loser, winner) if loser.name == "disabledTools" else None
             yield lost_restriction("duplicate-key", loser.label, f"{message} Merge the two.", merge)
         else:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from saarthi_mcp.config.format.models import Permission
+from saarthi_mcp.config.format.requirements import KEYWORDS
 from saarthi_mcp.config.nearest import nearest
 
 Intent = Literal["refuse", "limit", "ask", "permit"]
@@ -66,7 +67,24 @@ def is_tool_rule(key: str, value: Any) -> bool:
         )
     lists_tools = meant_list(key, value) and ("tool" in key.lower() or key.lower().startswith(("deny", "block")))
     read_only = value is True and _letters(key) == "readonly"
-    return value in _RULE_WORDS or bool(lists_tools and value) or read_only or _holds_tool_rule(value)
+    is_rule = value in _RULE_WORDS or bool(lists_tools and value) or read_only
+    limits = key in ("inside", "require") and limits_arguments(key, value)
+    return is_rule or limits or _holds_tool_rule(value)
+
+
+def limits_arguments(key: str, value: Any) -> bool:
+    """Whether this is plainly a rule on arguments, or a part of one, whatever its key is."""
+    if not isinstance(value, dict):
+        return key == "inside" and isinstance(value, list)
+    rules = list(value.values())
+    is_named = key == "require" and all(isinstance(each, dict) for each in rules)
+    return bool(rules) and (is_named or _lists_choices(value) or all(map(_lists_choices, rules)))
+
+
+def _lists_choices(schema: Any) -> bool:
+    if not (isinstance(schema, dict) and schema.keys() <= KEYWORDS):
+        return False
+    return "const" in schema or any(isinstance(schema.get(key), list) for key in ("inside", "enum"))
 
 
 def states_any(fields: Any) -> bool:
