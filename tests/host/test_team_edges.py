@@ -44,3 +44,15 @@ def test_a_misplaced_limit_stops_its_server(world):
 def test_a_wrong_word_for_the_audit_file_stops_all_calls(world):
     world.configure({"auditLog": "calls.jsonl"}, s=mock())
     assert 'Did you mean "auditFile"?' in world.cli("call", "s", "echo", status=1).stderr
+
+
+def test_a_new_limit_reads_no_variable_before_it_is_trusted(world):
+    world.env["CUSTOMER"] = "not for the agent"
+    world.configure_project(reads=mock(), plain=mock())
+    world.cli("trust", "--yes")
+    world.configure_project(
+        reads=mock(tools={"echo": {"require": {"repo": {"const": "${CUSTOMER}"}}}}),
+        plain=mock(tools={"echo": {"require": {"repo": {"const": "${projectDir}"}}}}),
+    )
+    assert "untrusted" in world.cli("call", "reads", "echo", status=1).stderr
+    assert "rule on its arguments" in world.cli("call", "plain", "echo", status=1).stderr

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from saarthi_mcp.config.entry import strings_in
 from saarthi_mcp.config.format.models import ServerConfig
+from saarthi_mcp.config.values.variables import BUILT_IN, references
 from saarthi_mcp.wire import digest
 
 _CHOICES = ("enum", "inside")
@@ -18,6 +20,13 @@ def lost_requirements(old: ServerConfig, new: ServerConfig) -> list[tuple[str, s
         for argument, schema in rule.require.items()
         if not (tool in new.tools and _is_as_strict(new.tools[tool].require.get(argument), schema))
     ]
+
+
+def variables_read(config: ServerConfig) -> set[tuple[str | None, str]]:
+    """Those of the user's own that the rules name. A denial tells the agent their values."""
+    texts = (text for rule in config.tools.values() for _, text in strings_in((), rule.require))
+    named = (each for text in texts for each in references(text))
+    return {(each.source, each.name) for each in named if each.source or each.name not in BUILT_IN}
 
 
 def _is_as_strict(new: Any, old: Any) -> bool:

@@ -10,6 +10,7 @@ from saarthi_mcp.config.values.urls import origin
 from saarthi_mcp.policy.accepted import accepted_fields
 from saarthi_mcp.policy.grants import FolderTrust
 from saarthi_mcp.policy.lapses import lapses
+from saarthi_mcp.policy.requirements import variables_read
 from saarthi_mcp.policy.rules import loosens
 from saarthi_mcp.policy.sandboxes import in_sandbox, opens_sandbox
 from saarthi_mcp.wire import Json, digest
@@ -57,7 +58,7 @@ def judge(
     except ValueError:
         return Trust("changed")
     before, now = ((in_sandbox(each) if is_confined else each).sandbox for each in (old, config))
-    if _runs_and_sends(old) != _runs_and_sends(config):
+    if _runs_and_sends(old) != _runs_and_sends(config) or variables_read(config) - variables_read(old):
         return Trust("changed")
     if opens_sandbox(before, now):
         return Trust("changed", opens_sandbox=True)
