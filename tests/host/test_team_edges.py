@@ -56,3 +56,11 @@ def test_a_new_limit_reads_no_variable_before_it_is_trusted(world):
     )
     assert "untrusted" in world.cli("call", "reads", "echo", status=1).stderr
     assert "rule on its arguments" in world.cli("call", "plain", "echo", status=1).stderr
+
+
+def test_a_tilde_that_would_reach_the_server_is_denied(world):
+    world.configure(s=mock(tools={"echo": {"require": {"to": {"properties": {"path": {"inside": ["~"]}}}}}}))
+    editor = world.editor()
+    assert editor.value("s", "echo", {"to": {"path": str(world.home / "a")}})
+    with refused("denied", "not an absolute path"):
+        editor.call("s", "echo", {"to": {"path": "~/a"}})

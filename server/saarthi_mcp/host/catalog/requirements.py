@@ -129,7 +129,8 @@ def _validator_class() -> Any:
 
 
 def _is_inside(value: Any, folders: list[Path]) -> bool:
-    if not (isinstance(value, str) and is_absolute(value)):
+    # A "~" that is still there lies within an object, and would be sent as it is.
+    if not (isinstance(value, str) and is_absolute(value)) or with_home(value) != value:
         raise _Doubt("is not an absolute path")
     if (verdict := is_inside(value, folders)) is None:
         raise _Doubt("could lead elsewhere")
