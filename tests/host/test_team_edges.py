@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.world import mock, refused
 
 ONLY_A = {"repo": {"enum": ["a"]}}
@@ -64,3 +66,10 @@ def test_a_tilde_that_would_reach_the_server_is_denied(world):
     assert editor.value("s", "echo", {"to": {"path": str(world.home / "a")}})
     with refused("denied", "not an absolute path"):
         editor.call("s", "echo", {"to": {"path": "~/a"}})
+
+
+@pytest.mark.parametrize("key", ["settings", "'settings'"])
+def test_project_settings_with_wrong_quotes_stop_global_servers(world, key):
+    world.configure(s=mock())
+    world.write(world.project_file, f'{{{key}: {{"mode": "read-only"}}}}')
+    assert "Nothing starts until this is mended" in world.cli("call", "s", "echo", status=1).stderr

@@ -1,5 +1,6 @@
 """From config files to wanted servers: which entry wins, and whether it may run. Nothing here starts anything."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -26,6 +27,8 @@ from saarthi_mcp.policy.settings import modes, stated, strictest
 from saarthi_mcp.policy.trust import TRUSTED, Trust, judge
 
 _MACHINE_FAULTS = ("command-not-found", "command-has-args", "wrong-platform", "path-not-found", "no-sandbox")
+# In a file that does not parse, the key's quotes may be the mistake.
+_SETTINGS_KEY = re.compile(r"""["']settings["']|\bsettings\W?\s*:""")
 _STOPS_CHECKS = ("missing-command", "invalid-url", "wrong-value")
 
 
@@ -143,7 +146,7 @@ class Resolution:
     def settings_block(self) -> Block | None:
         for source in reversed(self.sources):
             file = source.good or source.saved
-            may_have_settings = source is self.global_source or '"settings"' in file.document.text
+            may_have_settings = source is self.global_source or _SETTINGS_KEY.search(file.document.text)
             if fault := (file.fault if may_have_settings else None) or file.settings_fault:
                 return Block("invalid", fault.code, f"Nothing starts until this is mended. {file.describe(fault)}")
         return None
