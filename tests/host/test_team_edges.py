@@ -73,3 +73,10 @@ def test_project_settings_with_wrong_quotes_stop_global_servers(world, key):
     world.configure(s=mock())
     world.write(world.project_file, f'{{{key}: {{"mode": "read-only"}}}}')
     assert "Nothing starts until this is mended" in world.cli("call", "s", "echo", status=1).stderr
+
+
+def test_a_misspelt_wrapper_does_not_empty_the_lock_file(world):
+    world.configure_project(s=mock())
+    world.cli("lock", "--trust")
+    world.write(world.project_file, {"mcpServer": {"s": mock()}})
+    assert "Mend the file first" in world.cli("lock", "--trust", status=1).stderr

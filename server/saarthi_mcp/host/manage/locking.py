@@ -7,6 +7,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from saarthi_mcp.config.problems import first_error
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage.trusting import project_folder
@@ -69,8 +70,9 @@ def _project_servers(host: Host, folder: Path | None, server: str | None) -> tup
         raise SaarthiError("invalidArguments", f'"{server}" is a global entry. A lock file has a project\'s servers.')
     folder = project_folder(host, folder)
     file = next(each.saved for each in host.resolution.sources if each.saved.location.folder == folder)
-    if file.fault:
-        raise SaarthiError("invalidConfig", f"Mend the file first: {file.describe(file.fault)}")
+    # A misspelt wrapper hides every server, which would empty the lock file.
+    if fault := file.fault or (None if file.entries else first_error(file.problems)):
+        raise SaarthiError("invalidConfig", f"Mend the file first: {file.describe(fault)}")
     if not (file.entries or read_lock(folder)):
         raise SaarthiError(
             "invalidArguments", f"{file.location.path} has no servers. Add one, or name another project."
