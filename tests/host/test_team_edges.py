@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.world import mock, refused
 
+TOKEN, PASSWORD = "ghp_" + "a1B2c3D4e5" * 4, "Zq81hunter2xx"
 ONLY_A = {"repo": {"enum": ["a"]}}
 
 
@@ -80,3 +81,21 @@ def test_a_misspelt_wrapper_does_not_empty_the_lock_file(world):
     world.cli("lock", "--trust")
     world.write(world.project_file, {"mcpServer": {"s": mock()}})
     assert "Mend the file first" in world.cli("lock", "--trust", status=1).stderr
+
+
+def test_ci_finds_a_secret_outside_the_values_in_use_and_prints_none(world):
+    lines = [
+        '{"mcpServers": {"s": {"command": "x",',
+        f'// "env": {{"API_TOKEN": "{PASSWORD}"}},',
+        f'"description": "Sign in with {TOKEN}",',
+        f'"env": {{"DB_PASSWORD": "${{PW:-{PASSWORD}2}}"}},',
+        f'"args": ["{TOKEN}"]}},',
+        f"// token: required, such as ghp_{'x' * 36}",
+        f'"t": {{"command": "x --password {PASSWORD}3", "env": {{"DB_PASSWORD": "${{PW:-postgres}}"}}}}}}}}',
+    ]
+    world.write(world.project_file, "\n".join(lines))
+    found = world.cli_json("check", "--ci", status=1)["problems"]
+    assert [each["range"]["start"]["line"] for each in found if each["code"] == "plaintext-secret"] == [1, 2, 3, 4]
+    printed = world.cli("check", "--ci", status=1).stdout
+    assert TOKEN not in printed
+    assert PASSWORD not in printed

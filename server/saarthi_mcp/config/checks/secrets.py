@@ -1,13 +1,24 @@
 """Secrets written into the file, and sample values left in their place."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.problems import Fix, Problem, Secret, problem
 from saarthi_mcp.config.values.samples import samples_in
-from saarthi_mcp.config.values.secret_spotting import flag_name, secrets_in, vault_name
-from saarthi_mcp.jsonc.tree import JsonPath
+from saarthi_mcp.config.values.secret_spotting import (
+    flag_name,
+    known_tokens,
+    secret_defaults,
+    secrets_in,
+    unmistakable_secrets,
+    vault_name,
+)
+from saarthi_mcp.jsonc.tree import JsonPath, Node
+
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)')
 
 
 def secret_problems(entry: Entry) -> Iterator[Problem]:
@@ -22,7 +33,20 @@ def secret_problems(entry: Entry) -> Iterator[Problem]:
 @lru_cache(maxsize=16_384)
 def _look_at(label: str, text: str) -> tuple[tuple[str, str] | None, bool]:
     """The first secret in a value, and whether it is a sample. Cached, as a keystroke changes one value of many."""
-    return next(secrets_in(label, text), None), bool(samples_in(label, text))
+    return next(chain(secrets_in(label, text), secret_defaults(label, text)), None), bool(samples_in(label, text))
+
+
+def stray_secrets(text: str, problems: Sequence[Problem]) -> Iterator[Problem]:
+    """Those in comments, notes and other text that no entry uses. `problems` may have marked some already."""
+    marked = [each for each in problems if each.code in ("plaintext-secret", "placeholder-value")]
+    message = "This looks like a secret in plain text, which anyone who sees the file can use. Remove it."
+    for piece in _STRING_OR_COMMENT.finditer(text):
+        is_comment = piece[0].startswith("/")
+        found = [value for _, value in unmistakable_secrets("", piece[0])] if is_comment else known_tokens(piece[0])
+        for value in dict.fromkeys(found):
+            start = piece.start() + piece[0].find(value)
+            if not (samples_in("token", value) or any(each.start <= start < each.end for each in marked)):
+                yield problem("plaintext-secret", Node(start, start + len(value), value), message)
 
 
 def _label(entry: Entry, path: JsonPath) -> str:

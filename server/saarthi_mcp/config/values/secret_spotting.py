@@ -31,6 +31,8 @@ _ASSIGNMENT = re.compile(
 )
 # As in TOML: NAME = "value".
 _SPACED_EQUALS = re.compile(r""" = (?=["'])""")
+# As in a command line that was not split: --token value.
+_SPACED_FLAG = re.compile(r"(--[\w-]{1,80}) +(?=[^\s-])")
 _SCHEME = re.compile(r"^(?:Bearer|Basic|Token)\s+", re.IGNORECASE)
 _NOT_A_SECRET = re.compile(
     r"[/~.%-]|\$[A-Z_]+$|[A-Za-z]:\\|\w+://|(?:true|false|none|null|(?:en|dis)abled)$|.*\$\{|.*\.(?:json|pem)$"
@@ -108,6 +110,20 @@ def known_tokens(text: str) -> list[str]:
     return _KNOWN_TOKEN.findall(text)
 
 
+def unmistakable_secrets(label: str, text: str) -> Iterator[tuple[str, str]]:
+    """Narrower than `secrets_in`, for prose and defaults, where a plain word is seldom a secret."""
+    for name, value in secrets_in(label, text):
+        if _KNOWN_TOKEN.fullmatch(value) or _RANDOM.fullmatch(re.sub(r"[_-]", "", value)):
+            yield name, value
+
+
+def secret_defaults(label: str, text: str) -> Iterator[tuple[str, str]]:
+    """As in "DB_PASSWORD": "${PW:-value}", where either name may give it away."""
+    for each in references(text) if "${" in text else ():
+        for name in (label, each.name):
+            yield from unmistakable_secrets(name, each.default or "")
+
+
 def _maybe_secrets_in(label: str, text: str) -> Iterator[str]:
     return (secret for _, secret in named_secrets(label, text))
 
@@ -115,6 +131,7 @@ def _maybe_secrets_in(label: str, text: str) -> Iterator[str]:
 def named_secrets(label: str, text: str) -> Iterator[tuple[str, str]]:
     """All that is masked in a value, each with the name that it goes by there."""
     yield from secrets_in(label, text)
+    yield from secret_defaults(label, text)
     defaults = ((each.name, each.default) for each in references(text) if each.default) if "${" in text else ()
     assigned = _ASSIGNMENT.findall(text)
     # As in "--env=API_KEY=value".
@@ -156,7 +173,8 @@ def masker_for(value: Any) -> Masker:
 
 def without_secrets(source: str) -> str:
     """Masks what looks secret in raw source, where a comment or a syntax error hides it from the checks."""
-    for secret in list(_maybe_secrets_in("", _SPACED_EQUALS.sub(": ", source.replace('\\"', '"')))):
+    assigning = _SPACED_FLAG.sub(r"\1=", _SPACED_EQUALS.sub(": ", source.replace('\\"', '"')))
+    for secret in list(_maybe_secrets_in("", assigning)):
         source = source.replace(f":{secret}@", f":{MASK}@") if f":{secret}@" in source else source.replace(secret, MASK)
     return source
 

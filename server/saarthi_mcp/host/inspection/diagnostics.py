@@ -6,6 +6,7 @@ from itertools import islice
 
 from saarthi_mcp.config.checks.machine import absolute_paths
 from saarthi_mcp.config.checks.portable import problems_on_any_machine
+from saarthi_mcp.config.checks.secrets import stray_secrets
 from saarthi_mcp.config.checks.versions import version_hints
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.entry import Entry
@@ -23,6 +24,7 @@ from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import JsonPath
 
+_MOST_STRAY_SECRETS = 20
 _MOST_PATH_HINTS = 20
 _MOST_LAPSES = 10
 
@@ -47,7 +49,7 @@ def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
         if connection and connection.launch == definition.launch:
             problems += live_problems(definition, connection, host.twin_behind_failure(connection))
             problems += [*twin_problems(host, definition, connection), *unlocked_tools(host, definition, connection)]
-    return _in_order(host, problems)
+    return _in_order(host, [*problems, *_stray_secrets(file, problems)])
 
 
 def diagnose_anywhere(host: Host, file: ConfigFile) -> list[Problem]:
@@ -59,7 +61,13 @@ def diagnose_anywhere(host: Host, file: ConfigFile) -> list[Problem]:
             problems.append(hold)
         if entry.config:
             problems += [*problems_on_any_machine(entry, entry.config), *_for_colleagues(entry, file)]
-    return _in_order(host, problems)
+    return _in_order(host, [*problems, *_stray_secrets(file, problems)])
+
+
+def _stray_secrets(file: ConfigFile, problems: list[Problem]) -> Iterator[Problem]:
+    """A project's file is committed whole. It waits for a wrong type to be mended, as the vault may then be offered."""
+    if file.location.folder and all(each.config for each in file.entries.values()):
+        yield from islice(stray_secrets(file.document.text, problems), _MOST_STRAY_SECRETS)
 
 
 def _for_colleagues(entry: Entry, file: ConfigFile) -> Iterator[Problem]:
