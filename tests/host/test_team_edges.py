@@ -99,3 +99,10 @@ def test_ci_finds_a_secret_outside_the_values_in_use_and_prints_none(world):
     printed = world.cli("check", "--ci", status=1).stdout
     assert TOKEN not in printed
     assert PASSWORD not in printed
+
+
+def test_the_audit_file_masks_a_token_that_only_the_call_has(world):
+    world.configure({"auditFile": "calls.jsonl"}, s=mock())
+    world.editor().call("s", "echo", {"content": f"a\n{TOKEN}"})
+    lines = world.global_file.with_name("calls.jsonl").read_text().splitlines()
+    assert [json.loads(each)["arguments"] for each in lines] == [{"content": "a\n***"}] * 2

@@ -7,8 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from saarthi_mcp import wire
+from saarthi_mcp.config.values.secret_spotting import known_tokens
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.state.resolution import Resolution
+from saarthi_mcp.masking import Masker
 from saarthi_mcp.storage.files import locked
 from saarthi_mcp.storage.paths import Paths
 from saarthi_mcp.wire import Json
@@ -33,6 +35,10 @@ def append(paths: Paths, resolution: Resolution, record: Json) -> None:
     assert written
     if fault := audit_fault(resolution, written):
         raise SaarthiError("unavailable", fault)
+    # The file is kept for good and passed on, so a token that Saarthi was never told of is masked too.
+    tokens = Masker()
+    tokens.learn(known_tokens(wire.encode(record).decode().replace("\\n", " ")))
+    record = tokens.value(record)
     with locked(paths, path):
         try:
             _append(path, wire.encode(record | {"user": _account()}) + b"\n")
