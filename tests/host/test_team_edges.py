@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.line_client import LineClient
 from tests.support.world import mock, refused
 
 TOKEN, PASSWORD = "ghp_" + "a1B2c3D4e5" * 4, "Zq81hunter2xx"
@@ -106,3 +107,11 @@ def test_the_audit_file_masks_a_token_that_only_the_call_has(world):
     world.editor().call("s", "echo", {"content": f"a\n{TOKEN}"})
     lines = world.global_file.with_name("calls.jsonl").read_text().splitlines()
     assert [json.loads(each)["arguments"] for each in lines] == [{"content": "a\n***"}] * 2
+
+
+def test_an_agent_is_told_that_the_project_has_every_call_asked_about(world):
+    world.configure({"mode": "auto"}, s=mock(alwaysAllow=["echo"]))
+    world.write(world.project_file, {"settings": {"mode": "ask"}})
+    said = LineClient(world, "--ask-timeout", 1).said("s_echo")
+    assert "in the project's settings" in said
+    assert "alwaysAllow" not in said

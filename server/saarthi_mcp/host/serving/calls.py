@@ -94,7 +94,9 @@ class _ServerCall(ToolCall):
             folder=subject.in_folder and subject.in_folder.inside,
         )
         call = [definition.identity, host.connection(self.server).launch.fingerprint, checked.tool, checked.arguments]
-        return Inquiry(request, call, _how_to_allow(self.tool, decision), subject, partial(self._is_decided, checked))
+        return Inquiry(
+            request, call, _how_to_allow(self.tool, decision, rules), subject, partial(self._is_decided, checked)
+        )
 
     async def send(self, checked: Checked) -> Json:
         connection = self.host.connection(self.server)
@@ -200,9 +202,11 @@ class _ServerCall(ToolCall):
         return permission == "deny" or (permission == "allow" and not self.caller.cancels_silently)
 
 
-def _how_to_allow(tool: str, decision: Decision) -> str:
+def _how_to_allow(tool: str, decision: Decision, rules: ServerRules) -> str:
     if decision.rule == "lockFile":
         return f"It is asked about because {decision.reason}. The user can review that with: saarthi-mcp lock --check"
+    if "ask" in rules.project_modes:
+        return 'Every call is asked about, because "mode" is "ask" in the project\'s settings.'
     if decision.rule in ("default", "mode"):
         return (
             f'To allow it for good, the user can have "{tool}" in the server\'s "alwaysAllow", with auto-approval on '
