@@ -16,7 +16,7 @@ REASON = "use the staging table"
 def ledger(world):
     path = world.root / "ledger"
     path.touch()
-    world.configure(a=mock(options={"ledger": str(path)}))
+    world.configure(a=mock(options={"ledger": str(path)}, tools={"echo": {"require": {"n": {"maximum": 2}}}}))
     return path
 
 
@@ -24,7 +24,12 @@ def ledger(world):
 def test_the_editor_allows_one_call_and_refuses_another_with_a_reason(world, ledger, agent_id):
     agent, editor = connect_agent(world, agent_id), world.editor()
     editor.handlers["saarthi/approve"] = lambda asked: {"allow": asked["arguments"]["n"] == 1, "reason": REASON}
-    allowed, refused = run_agent(world, agent, agent.headless, [("a_echo", {"n": 1}), ("a_echo", {"n": 2})]).results
+    allowed, refused, denied = run_agent(
+        world, agent, agent.headless, [("a_echo", {"n": n}) for n in (1, 2, 3)]
+    ).results
+    assert "denied by a rule on its arguments" in denied
+    recorded = world.cli_json("history", "--agent", agent_id, "--outcome", "approved")["calls"]
+    assert [(each["approvedBy"], each["project"]) for each in recorded] == [("editor", str(world.project))]
     assert "did not run" not in allowed
     assert REASON in refused
     assert ledger.read_text() == "1\n"

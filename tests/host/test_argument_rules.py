@@ -179,7 +179,7 @@ class TestAnswerForAFolder:
     def test_it_covers_that_folder_only(self, world, asked):
         docs = world.project / "docs"
         assert asked("folder", path=docs / "a.md", content="x")["folder"] == str(docs)
-        assert not asked(path=docs / "sub/b.md", content="y")
+        assert not asked(path=docs / "sub/b.md", content="// a comment")
         assert asked(path=world.project / "docs2/a.md")
         assert asked(path="docs/a.md")
         assert asked(content=docs / "a.md")

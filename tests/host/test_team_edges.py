@@ -31,7 +31,6 @@ def test_a_misplaced_limit_stops_its_server(world):
     in_docs = {"path": {"inside": ["docs"]}}
     rules = [
         *(in_docs, ONLY_A, in_docs["path"], {"size": {"maximum": 1}}, {"limits": ONLY_A}),
-        *({"arguments": in_docs}, {"arguments": ONLY_A}, {"arguments": {"require": ONLY_A}}),
         {"require": {"repo": {"then": {"const": "a"}}}},
         {"require": {"repo": {"enum": ["a"]}, "REPEATED": {"maxLength": 9}}},
     ]
@@ -43,6 +42,8 @@ def test_a_misplaced_limit_stops_its_server(world):
     servers["fine"] = mock(tools={"echo": {"arguments": {"filter": {"pattern": "*.md"}}, "x-note": ONLY_A}})
     world.write(world.global_file, json.dumps({"mcpServers": servers}).replace("REPEATED", "repo"))
     assert [each["name"] for each in world.cli_json("list")["servers"] if each["state"] != "invalid"] == ["fine"]
+    world.configure_project(s=mock(tools={"echo": {"arguments": in_docs}}))
+    assert "warning[invalid-arguments]: This is a default" in world.cli("check", "--ci", status=1).stdout
 
 
 def test_a_wrong_word_for_the_audit_file_stops_all_calls(world):

@@ -28,9 +28,10 @@ def tool_rule_keys(entry: Entry, rule: Node) -> Iterator[Problem]:
     known = keys_of(ToolRule)
     for node in rule.members().values():
         if node.name == "arguments":
-            # As a default, the rule would be sent to the server.
-            defaults = node.members().values()
-            yield from (_outside_require(each) for each in defaults if limits_arguments(each.name, each.value))
+            # Only a warning, as a tool may take a schema for its argument.
+            message = 'This is a default, which is sent to the server. To limit the argument, put it in "require".'
+            alike = (each for each in node.members().values() if limits_arguments(each.name, each.value))
+            yield from (problem("invalid-arguments", each.label, message) for each in alike)
         elif node.name not in known and _is_stray_limit(node) and meant_key(node.name, known) != "require":
             yield _outside_require(node)
             continue

@@ -57,5 +57,6 @@ def _paths(arguments: Json) -> Iterator[tuple[str, str]]:
     """Each text that is named like a path or reads as one, with its argument."""
     for steps, text in strings_in((), arguments):
         name = next(step for step in reversed(steps) if isinstance(step, str))
-        if _PATH_NAME.search(name) or ("\n" not in text and (is_absolute(text) or text.startswith(("..", "file:")))):
+        is_prose = "\n" in text or text.startswith(("// ", "/* ", "/** "))
+        if _PATH_NAME.search(name) or (not is_prose and (is_absolute(text) or text.startswith(("..", "file:")))):
             yield str(steps[0]), text
