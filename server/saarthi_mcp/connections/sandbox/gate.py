@@ -1,6 +1,6 @@
 """The only way out of a sandbox whose network is limited to some hosts. It runs outside, beside the server.
 
-It is an HTTP proxy. For programs that use none, each host with a plain name also gets an address of its own inside.
+It is an HTTP proxy. For programs that use none, each host without a wildcard also gets an address inside.
 It runs as a script, with nothing but the standard library.
 """
 
@@ -9,6 +9,7 @@ import ipaddress
 import json
 import os
 import socket
+import struct
 import sys
 import threading
 from collections.abc import Callable
@@ -24,6 +25,9 @@ REFUSAL = "The sandbox refused a connection to "
 _WEB_PORTS = (80, 443)
 _CONNECT_SECONDS = 30
 _CHUNK = 64 * 1024
+# These never leave the sandbox. They look public, since careful servers refuse a name that leads to any other kind.
+_FIRST_STAND_IN = ipaddress.ip_address("11.255.0.1")
+_SET_ADDRESS, _SET_NETMASK = 0x8916, 0x891C
 
 
 class Host(NamedTuple):
@@ -46,7 +50,7 @@ class Host(NamedTuple):
 def main() -> None:
     written, bubblewrap = json.loads(sys.argv[1])
     allowed = list(map(Host.of, written))
-    addresses = _addresses(allowed)
+    addresses = addresses_inside(allowed)
     doors = {Host(each.name, port) for each in allowed for port in ([each.port] if each.port else _WEB_PORTS)}
     doors = [each for each in doors if each.name in addresses]
     own_end, inner_end = socket.socketpair()
@@ -58,7 +62,8 @@ def main() -> None:
         _serve(own_end, allowed, {door: addresses[door.name] for door in doors})
         return
     names = os.memfd_create("hosts", 0)
-    lines = [f"{address} {name}\n" for name, address in ({"localhost": "127.0.0.1"} | addresses).items()]
+    own_names = dict.fromkeys(["localhost", socket.gethostname()], "127.0.0.1")
+    lines = [f"{address} {name}\n" for name, address in (own_names | addresses).items()]
     os.pwrite(names, "".join(lines).encode(), 0)
     inner_end.set_inheritable(True)
     words = [*bubblewrap, "--ro-bind-data", str(names), os.path.realpath("/etc/hosts"), "--", *sys.argv[2:]]
@@ -67,13 +72,13 @@ def main() -> None:
     os.execve(words[0], words, environment | {"SAARTHI_GATE": f"{inner_end.fileno()} {len(doors) + 1}"})
 
 
-def _addresses(allowed: list[Host]) -> dict[str, str]:
-    first, addresses = ipaddress.ip_address("127.1.0.1"), {}
+def addresses_inside(allowed: list[Host]) -> dict[str, str]:
+    addresses = {}
     for number, name in enumerate(dict.fromkeys(each.name for each in allowed)):
-        if name in ("localhost", "127.0.0.1"):
+        if name == "localhost":
             addresses[name] = "127.0.0.1"
-        elif not (name.startswith("*") or _is_address(name)):
-            addresses[name] = str(first + number)
+        elif not (name.startswith("*") or ":" in name):
+            addresses[name] = name if _is_address(name) else str(_FIRST_STAND_IN + number)
     return addresses
 
 
@@ -90,6 +95,7 @@ def _serve(inside: socket.socket, allowed: list[Host], doors: dict[Host, str]) -
         listener = socket.socket(fileno=descriptors[0])
         # "localhost" and "127.0.0.1" may both be listed.
         with suppress(OSError):
+            _add_address(listener, address)
             listener.bind((address, port))
             listener.listen()
             threading.Thread(target=_accept, args=(listener, handle)).start()
@@ -100,6 +106,17 @@ def _serve(inside: socket.socket, allowed: list[Host], doors: dict[Host, str]) -
     port = listen("127.0.0.1", 0, partial(_Proxy, allowed))
     inside.sendall(f"http://127.0.0.1:{port}".encode())
     threading.Event().wait()
+
+
+def _add_address(listener: socket.socket, address: str) -> None:
+    """To the socket's network. The user who made that network may do so from outside."""
+    # Windows imports this module too, and has no fcntl.
+    import fcntl
+
+    if not ipaddress.ip_address(address).is_loopback:
+        label = f"lo:{socket.inet_aton(address).hex()}".encode()
+        for request, value in ((_SET_ADDRESS, address), (_SET_NETMASK, "255.255.255.255")):
+            fcntl.ioctl(listener, request, struct.pack("16sH2x4s16x", label, socket.AF_INET, socket.inet_aton(value)))
 
 
 def _accept(listener: socket.socket, handle: Callable[[socket.socket], object]) -> None:

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from saarthi_mcp.config.checks.sandbox import is_host_name
 from saarthi_mcp.config.values.launch import StdioLaunch
-from saarthi_mcp.connections.sandbox.gate import REFUSAL
+from saarthi_mcp.connections.sandbox.gate import REFUSAL, Host, addresses_inside
 from saarthi_mcp.connections.sandbox.own_files import is_too_wide
 from saarthi_mcp.connections.sandbox.view import OwnPlaces, View, real
 from saarthi_mcp.connections.sandbox.wrapping import view_for
@@ -111,7 +111,9 @@ class Witness:
         network = self._launch.sandbox.network
         if network is True or not (telling := "\n".join(filter(_NOT_REACHED.search, lines))):
             return
-        hosts = [each for each in _HOST.findall(telling) if is_host_name(each)]
+        names = {address: name for name, address in addresses_inside(list(map(Host.of, network or ()))).items()}
+        found = (each.partition(":") for each in _HOST.findall(telling) if is_host_name(each))
+        hosts = [names.get(host, host) + colon + port for host, colon, port in found]
         yield from (_unreachable(each) for each in hosts if not network or each.lower() not in network)
         if not network:
             message = (

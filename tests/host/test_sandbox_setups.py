@@ -1,0 +1,87 @@
+"""The sandbox, with servers installed and failing as real ones do."""
+
+import json
+import shutil
+import socket
+import sys
+import threading
+
+import pytest
+
+from tests.support.world import mock, text_of
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("bwrap"), reason="needs bubblewrap")
+
+
+_SERVER = """
+import json, sys
+for message in map(json.loads, sys.stdin):
+    reply = {"error": {"code": -32601, "message": "no such method"}}
+    if message["method"] == "initialize":
+        info = {"name": "s", "version": "1"}
+        reply = {"result": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": info}}
+    elif message["method"] == "tools/list":
+        reply = {"result": {"tools": [{"name": "run", "inputSchema": {"type": "object"}}]}}
+    elif message["method"] == "tools/call":
+        try:
+            exec(message["params"]["arguments"]["code"])
+        except BaseException as error:
+            reply = {"result": {"content": [{"type": "text", "text": str(error)}], "isError": True}}
+    if "id" in message:
+        print(json.dumps({"jsonrpc": "2.0", "id": message["id"], **reply}), flush=True)
+"""
+
+
+def sandboxed(world, sandbox=True, *args, command=sys.executable):
+    """Gives a function that runs code in a server. It returns what the code raises, and what Saarthi adds."""
+    world.configure(s={"command": str(command), "args": ["-c", _SERVER, *map(str, args)], "sandbox": sandbox})
+    editor = world.editor()
+
+    def run(code, **more):
+        return "\n".join(each["text"] for each in editor.call("s", "run", {"code": code, **more})["content"])
+
+    return run
+
+
+@pytest.fixture
+def proxy(world):
+    """The user's own proxy. It takes one tunnel, and answers with what it was asked for."""
+
+    def serve():
+        client = listener.accept()[0]
+        with client, client.makefile("rb") as lines:
+            target = lines.readline().split()[1]
+            while lines.readline().strip():
+                pass
+            client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+            lines.readline()
+            client.sendall(b"reached " + target)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        world.env["HTTPS_PROXY"] = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        threading.Thread(target=serve, daemon=True).start()
+        yield
+
+
+@pytest.mark.parametrize("host", ["db.example.test", "192.0.2.7"])
+def test_a_program_that_uses_no_proxy_reaches_a_listed_host(world, proxy, host):
+    script = f"""
+import socket
+connection = socket.create_connection(("{host}", 5432))
+connection.send(b"hello\\n")
+raise SystemExit(connection.recv(99))"""
+    assert f"reached {host}:5432" in sandboxed(world, {"network": [f"{host}:5432"]})(script)
+
+
+def test_a_listed_name_looks_public_and_the_machine_has_its_name(world):
+    """The official fetch server refuses any other address."""
+    script = """
+import ipaddress, socket
+socket.gethostbyname(socket.gethostname())
+raise SystemExit(f"public: {ipaddress.ip_address(socket.gethostbyname('api.example.test')).is_global}")"""
+    assert "public: True" in sandboxed(world, {"network": ["api.example.test"]})(script)
+
+
+def test_a_closed_port_is_named_by_its_host(world):
+    script = "import socket; raise SystemExit(f'connect ECONNREFUSED {socket.gethostbyname(\"db.example.test\")}:5432')"
+    assert "reach db.example.test:5432." in sandboxed(world, {"network": ["db.example.test"]})(script)
