@@ -85,3 +85,46 @@ raise SystemExit(f"public: {ipaddress.ip_address(socket.gethostbyname('api.examp
 def test_a_closed_port_is_named_by_its_host(world):
     script = "import socket; raise SystemExit(f'connect ECONNREFUSED {socket.gethostbyname(\"db.example.test\")}:5432')"
     assert "reach db.example.test:5432." in sandboxed(world, {"network": ["db.example.test"]})(script)
+
+
+def test_a_path_with_spaces_is_named_whole(world):
+    note = world.home / "my notes/to do.txt"
+    world.write(note, "x")
+    run = sandboxed(world)
+    assert f"hides {note}." in run("raise SystemExit('Access denied')", path=str(note))
+    assert f"hides {note}." in run(f"raise SystemExit('cat: {note}: No such file')", path=str(note))
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "/bin/sh: 1: cannot create out.txt: Read-only file system",
+        '  File "/usr/lib/python3/pathlib.py", line 1117, in mkdir',
+        "Failed to create issue 'Crash'",
+    ],
+)
+def test_no_write_is_advised_for_what_the_server_did_not_write(world, error):
+    assert sandboxed(world)(f"raise SystemExit({error!r})") == error
+
+
+def test_a_database_is_found_among_the_arguments(world):
+    database = world.project / "data/app.db"
+    world.write(database, "")
+    said = sandboxed(world, True, "--db-path", database)("raise SystemExit('attempt to write a readonly database')")
+    assert f'add {database.parent} to "sandbox.write"' in said
+
+
+def test_the_folder_of_all_programs_settings_is_not_advised(world):
+    (world.home / ".config").mkdir()
+    said = sandboxed(world)("import os; os.makedirs(os.path.expanduser('~/.config/app'))")
+    assert "Add only its own folder" in said
+
+
+def test_a_hidden_program_is_named_and_the_advice_works(world):
+    program = world.home / ".local/bin/helper"
+    world.write(program, "#!/bin/sh\necho helped")
+    program.chmod(0o755)
+    world.env["PATH"] += f":{program.parent}"
+    code = "import subprocess; raise SystemExit(subprocess.getoutput('helper'))"
+    assert f'add {program} to "sandbox.read"' in sandboxed(world)(code)
+    assert sandboxed(world, {"read": [str(program)]})(code) == "helped"

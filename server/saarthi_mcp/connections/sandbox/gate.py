@@ -22,6 +22,7 @@ from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies_environment, proxy_bypass
 
 REFUSAL = "The sandbox refused a connection to "
+KEPT_OUT = "The sandbox keeps out "
 _WEB_PORTS = (80, 443)
 _CONNECT_SECONDS = 30
 _CHUNK = 64 * 1024
@@ -183,7 +184,7 @@ def _connect(host: Host) -> socket.socket:
         address = getattr(address, "ipv4_mapped", None) or address
         # Whoever owns a name can point it at this machine's own services.
         if not is_this_machine and (address.is_loopback or address.is_link_local or address.is_unspecified):
-            _report(f"The sandbox keeps {host.name} out, as that name leads to {address}, which is local.")
+            _report(f"{KEPT_OUT}{host.name}, which leads to {address}. If you mean that, use the address itself.")
             continue
         try:
             return socket.create_connection((str(address), host.port or 0), _CONNECT_SECONDS)

@@ -70,9 +70,13 @@ def fix_for(definition: Definition, refusal: "Refusal") -> Fix | None:
     elif key == "network":
         title, value = f"Let it reach {refusal.subject}", [*others, refusal.subject]
     else:
+        from saarthi_mcp.connections.sandbox.witness import is_common_folder
+
         path = Path(refusal.subject)
         place = next(each for each in (path, *path.parents) if os.path.exists(each))
-        if holds_home(place) or (place != path and len(place.parts) <= 2) or "*" in str(place):
+        if holds_home(place) or is_common_folder(place):
+            return None
+        if (place != path and len(place.parts) <= 2) or "*" in str(place):
             return None
         title, value = f"Let it {key} {place}", [*others, portable(definition, place)]
     return Fix(title, entry.editor.assign(entry.node, {**entry.node.value, "sandbox": {**written, key: value}}))
