@@ -5,6 +5,7 @@ import shutil
 import socket
 import sys
 import threading
+import venv
 
 import pytest
 
@@ -128,3 +129,15 @@ def test_a_hidden_program_is_named_and_the_advice_works(world):
     code = "import subprocess; raise SystemExit(subprocess.getoutput('helper'))"
     assert f'add {program} to "sandbox.read"' in sandboxed(world)(code)
     assert sandboxed(world, {"read": [str(program)]})(code) == "helped"
+
+
+@pytest.mark.parametrize("place", ["home", "project"])
+def test_an_editable_package_is_opened_unless_the_project_names_it(world, place):
+    environment, package = getattr(world, place) / ".venv", world.home / "my code/tool"
+    venv.create(environment, symlinks=True)
+    world.write(package / "pyproject.toml", "")
+    installed = next(environment.glob("lib/*/site-packages"))
+    record = {"url": package.as_uri(), "dir_info": {"editable": True}}
+    world.write(installed / "tool-1.dist-info/direct_url.json", record)
+    run = sandboxed(world, command=environment / "bin/python")
+    assert run(f"import os; raise SystemExit(os.path.exists('{package}'))") == str(place == "home")

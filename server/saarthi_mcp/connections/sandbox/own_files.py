@@ -1,17 +1,19 @@
 """The files that make up a server's own program, wherever it is installed."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from saarthi_mcp.config.values.commands import find_command, program_name
 from saarthi_mcp.config.values.launch import StdioLaunch
 
 # Not "share" or "etc": in ~/.local or ~/.cargo, what lies beside these is the user's own.
 _INSTALLED = ("bin", "lib", "lib64", "libexec", "include", "ssl", "pyvenv.cfg", "tools")
-_PACKAGE_MARKS = ("package.json", "pyproject.toml", "deno.json", "Gemfile", "composer.json")
+_PACKAGE_MARKS = ("package.json", "pyproject.toml", "setup.py", "deno.json", "Gemfile", "composer.json")
 _SCRIPT = re.compile(r"\.(?:[cm]?[jt]s|py|rb|php|jar|dll|sh)$")
 _FOLDER_FLAGS = ("--directory", "--project", "--from", "--prefix")
 _MOST_LINKS = 40
@@ -25,8 +27,14 @@ def is_too_wide(folder: Path) -> bool:
 
 def own_files(launch: StdioLaunch, program: str, search_path: str) -> Iterator[Path]:
     assert launch.sandbox
-    yield from installation(Path(program), search_path)
+    installed = list(installation(Path(program), search_path))
+    yield from installed
     projects = [each for each in launch.sandbox.projects if not is_too_wide(each)]
+    # What a repository or the server can write must not bring in anything else.
+    untrusted = [os.path.realpath(each) for each in (*projects, *launch.sandbox.write)]
+    for environment in {each.parent for each in installed if each.name == "pyvenv.cfg" and os.path.isfile(each)}:
+        if not any(environment.is_relative_to(each) for each in untrusted):
+            yield from _editable_packages(environment)
     for path in _named_code(launch):
         # The project is in view anyway, and a link in it must not bring in anything else.
         if not any(path.is_relative_to(each) for each in projects):
@@ -68,6 +76,15 @@ def _interpreter(program: Path, search_path: str) -> str | None:
         if home := re.search(r"^home *= *(.+)$", settings, re.MULTILINE):
             return find_command("python3", home[1], Path("/"))
     return None
+
+
+def _editable_packages(environment: Path) -> Iterator[Path]:
+    """`uv sync` and `pip install -e` leave the code where it is."""
+    for record in environment.glob("lib/*/site-packages/*.dist-info/direct_url.json"):
+        with suppress(OSError, ValueError):
+            match json.loads(record.read_bytes()):
+                case {"url": str(url), "dir_info": {"editable": True}}:
+                    yield from filter(_is_package, [Path(unquote(urlsplit(url).path))])
 
 
 def _named_code(launch: StdioLaunch) -> Iterator[Path]:
