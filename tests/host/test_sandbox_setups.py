@@ -141,3 +141,9 @@ def test_an_editable_package_is_opened_unless_the_project_names_it(world, place)
     world.write(installed / "tool-1.dist-info/direct_url.json", record)
     run = sandboxed(world, command=environment / "bin/python")
     assert run(f"import os; raise SystemExit(os.path.exists('{package}'))") == str(place == "home")
+
+
+def test_a_shared_server_is_shown_in_its_own_folder(world):
+    world.configure(s=mock(shared=True, sandbox=True))
+    world.cli("tools", "s")
+    assert f"Stopped s in {world.project}." in world.cli("stop").stdout

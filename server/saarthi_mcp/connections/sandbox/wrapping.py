@@ -62,9 +62,9 @@ def sandboxed(command: Command, launch: StdioLaunch, places: OwnPlaces) -> Comma
     # Under other names, so that an LD_PRELOAD acts only inside. Not as options, which anyone can list.
     environment = {inside.PREFIX + name: value for name, value in command.environment.items()}
     if isinstance(network, bool):
-        return Command(bubblewrap, [bubblewrap, *options, "--", *inner], "/", environment)
+        return Command(bubblewrap, [bubblewrap, *options, "--", *inner], command.cwd, environment)
     words = [*python, str(_GATE), json.dumps([network, [bubblewrap, *options]]), *inner]
-    return Command(bubblewrap, words, "/", environment | _proxies())
+    return Command(bubblewrap, words, command.cwd, environment | _proxies())
 
 
 def _proxies() -> dict[str, str]:
