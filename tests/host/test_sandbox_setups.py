@@ -147,3 +147,13 @@ def test_a_shared_server_is_shown_in_its_own_folder(world):
     world.configure(s=mock(shared=True, sandbox=True))
     world.cli("tools", "s")
     assert f"Stopped s in {world.project}." in world.cli("stop").stdout
+
+
+def test_check_warns_of_a_hidden_cwd_and_of_a_folder_that_is_mostly_hidden(world):
+    notes, code = world.home / "notes", world.home / "code"
+    notes.mkdir()
+    (code / "site").mkdir(parents=True)
+    world.configure(s=mock(str(code), cwd=str(notes), sandbox={"read": [str(code / "site")]}))
+    said = world.cli("check").stdout
+    assert f"hides {notes}." in said
+    assert f"hides most of {code}." in said

@@ -88,12 +88,13 @@ class Witness:
             self.refusal = found
         return found and found.message
 
-    def hidden(self, path: Path) -> Refusal | None:
+    def hidden(self, path: Path, *, even_in_part: bool = False) -> Refusal | None:
         """Why the server does not see a path."""
         place = real(path)
-        is_above_the_view = any(each.is_relative_to(place) for each in self._view.mounts if self._view.shows(each))
-        if self._view.shows(place) or is_above_the_view or not self._is_on_this_side(place):
+        if self._view.shows(place) or not self._is_on_this_side(place):
             return None
+        if any(each.is_relative_to(place) for each in self._view.mounts if self._view.shows(each)):
+            return self._lacking("read", f"The sandbox hides most of {path}.", place) if even_in_part else None
         return self._lacking("read", f"The sandbox hides {path}.", place)
 
     def _of_system(self, text: str) -> Iterator[Refusal]:

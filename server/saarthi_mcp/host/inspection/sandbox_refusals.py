@@ -51,11 +51,14 @@ def hidden_paths(host: Host, definition: Definition) -> Iterator[Problem]:
         return
     if not (witness := witness_for(definition, host.paths, lambda: host.resolution)):
         return
-    named = {("args", index): word.rpartition("=")[2] for index, word in enumerate(launch.args)}
+    named: dict[tuple[str | int, ...], str] = {
+        ("args", index): word.rpartition("=")[2] for index, word in enumerate(launch.args)
+    }
     named |= {("roots", index): str(folder) for index, folder in enumerate(launch.roots or ())}
+    named |= {("cwd",): str(launch.cwd)} if definition.config.cwd and not holds_home(launch.cwd) else {}
     paths = [(at, text) for at, text in named.items() if os.path.isabs(text) and os.path.exists(text)]
     for at, text in paths[:_MOST_PATHS]:
-        if refusal := witness.hidden(Path(text)):
+        if refusal := witness.hidden(Path(text), even_in_part=at[0] == "args"):
             yield problem("sandbox-refused", definition.entry.at(*at), refusal.message, fix_for(definition, refusal))
 
 
