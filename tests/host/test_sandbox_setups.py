@@ -157,3 +157,13 @@ def test_check_warns_of_a_hidden_cwd_and_of_a_folder_that_is_mostly_hidden(world
     said = world.cli("check").stdout
     assert f"hides {notes}." in said
     assert f"hides most of {code}." in said
+
+
+def test_import_refuses_a_withheld_pattern_that_reaches_into_the_project(world):
+    def pasted(denied, status):
+        sandbox = {"filesystem": {"denyRead": [denied]}}
+        text = json.dumps({"servers": {"s": mock(sandboxEnabled=True)}, "sandbox": sandbox})
+        return world.cli("add", "--paste", text, status=status)
+
+    assert "withholds" in pasted("~/**/.env", 1).stderr
+    pasted("~/.ssh/**", 0)

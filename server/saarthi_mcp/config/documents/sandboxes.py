@@ -23,7 +23,8 @@ def convert_sandbox(fields: Json, for_all_servers: Any) -> Iterator[str]:
     write = [each.removesuffix("/**").removesuffix("/*") for each in lists["allowWrite"]]
     for denied in lists["denyRead"] + lists["denyWrite"]:
         opened = [*write, *(["${workspaceFolder}"] if denied in lists["denyRead"] else [])]
-        is_in_home = _place(denied).startswith("~/")
+        # A pattern such as ~/**/.env reaches into a project in the home folder.
+        is_in_home = _place(denied).startswith("~/") and "/" not in denied.partition("*")[2].rstrip("/*")
         if any(_overlap(denied, each) for each in opened) or (denied in lists["denyRead"] and not is_in_home):
             raise Unconvertible(f'Its sandbox withholds "{denied}", which Saarthi\'s might not. Add it by hand.')
     hosts = [
