@@ -167,3 +167,9 @@ def test_import_refuses_a_withheld_pattern_that_reaches_into_the_project(world):
 
     assert "withholds" in pasted("~/**/.env", 1).stderr
     pasted("~/.ssh/**", 0)
+
+
+@pytest.mark.parametrize("host", ["[1]", "example.test:0", "example.test:65536"])
+def test_a_host_that_the_gate_cannot_read_is_an_error(world, host):
+    world.configure(s=mock(sandbox={"network": [host]}))
+    assert "Write a host" in world.cli("check", status=1).stdout

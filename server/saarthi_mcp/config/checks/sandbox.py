@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from saarthi_mcp.config.checks.requirements import folder_list_problems
 from saarthi_mcp.config.checks.shape import meant_key, wrong_type
@@ -16,7 +17,6 @@ from saarthi_mcp.config.values.variables import NAME, Variables
 from saarthi_mcp.jsonc.tree import Node
 
 HOST = re.compile(r"(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:.]+\])(?::(\d{1,5}))?", re.ASCII | re.IGNORECASE)
-_LAST_PORT = 65535
 
 
 def sandbox_problems(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
@@ -61,8 +61,11 @@ def _network_problems(entry: Entry, network: Node) -> Iterator[Problem]:
 
 
 def is_host_name(text: str) -> bool:
-    found = HOST.fullmatch(text)
-    return bool(found) and 0 < int(found[1] or 1) <= _LAST_PORT
+    try:
+        # It raises for a port that is too high, and for brackets around anything but an IPv6 address.
+        return bool(HOST.fullmatch(text)) and urlsplit(f"//{text}").port != 0
+    except ValueError:
+        return False
 
 
 def problems_on_machine(entry: Entry, sandbox: SandboxConfig, variables: Variables) -> Iterator[Problem]:
