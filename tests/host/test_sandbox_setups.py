@@ -9,7 +9,7 @@ import venv
 
 import pytest
 
-from tests.support.world import mock, text_of
+from tests.support.world import mock
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("bwrap"), reason="needs bubblewrap")
 
@@ -173,3 +173,9 @@ def test_import_refuses_a_withheld_pattern_that_reaches_into_the_project(world):
 def test_a_host_that_the_gate_cannot_read_is_an_error(world, host):
     world.configure(s=mock(sandbox={"network": [host]}))
     assert "Write a host" in world.cli("check", status=1).stdout
+
+
+def test_the_trust_prompt_tells_of_the_sandbox_that_the_flag_chooses(world):
+    world.configure_project(s=mock())
+    assert "Sandbox: it reads the project" in world.cli("trust", "s", "--sandbox", "--yes").stdout
+    assert "Sandbox: none" in world.cli("trust", "s", "--no-sandbox", "--yes").stdout

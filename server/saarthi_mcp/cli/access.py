@@ -12,7 +12,9 @@ from datetime import datetime
 
 from saarthi_mcp.cli.invocation import Invocation
 from saarthi_mcp.cli.terminal import ask, indented, interactive, say, table, unbuffered_line, warn
+from saarthi_mcp.config.format.models import SandboxConfig
 from saarthi_mcp.errors import SaarthiError
+from saarthi_mcp.host.state.sandbox_words import NO_SANDBOX, sandbox_summary
 from saarthi_mcp.host.views import Identity, SignInCheck
 from saarthi_mcp.wire import Json
 
@@ -51,7 +53,7 @@ async def _give_trust(run: Invocation, folder: str) -> bool:
             warn('Its sandbox is unchanged. Set "sandbox" in its entry.')
         return options.sandbox is None
     for prompt in prompts:
-        show(f"{prompt['server']}\n{indented(prompt['text'])}\n")
+        show(f"{prompt['server']}\n{indented(_as_chosen(run, prompt))}\n")
     subject = f"all of {folder}, later changes included" if options.folder else ", ".join(names)
     local = [name for name in names if run.host.definition(name).config.transport == "stdio"]
     if options.sandbox and local:
@@ -71,6 +73,16 @@ async def _give_trust(run: Invocation, folder: str) -> bool:
         await run.request("trust", folder=folder)
     run.report({}, f"Trusted {subject}." if subject else "Nothing waits for trust.")
     return True
+
+
+def _as_chosen(run: Invocation, prompt: Json) -> str:
+    """The prompt tells of the sandbox that the server has now, which a flag is about to change."""
+    off, on = f"Sandbox: {NO_SANDBOX}", f"Sandbox: it {sandbox_summary(SandboxConfig())}"
+    has_own = run.host.definition(prompt["server"]).config.sandbox
+    if run.options.sandbox is None or has_own:
+        return prompt["text"]
+    old, new = (off, on) if run.options.sandbox else (on, off)
+    return "\n".join(new if line == old else line for line in prompt["text"].split("\n"))
 
 
 def _trust_lines(result: Json) -> list[str]:

@@ -19,7 +19,7 @@ from saarthi_mcp.host.reloading import reads_afresh, writes
 from saarthi_mcp.host.state.carried_trust import other_worktrees
 from saarthi_mcp.host.state.definitions import UNTRUSTED, Definition, folder_key
 from saarthi_mcp.host.state.permissions import difference
-from saarthi_mcp.host.state.sandbox_words import sandbox_summary
+from saarthi_mcp.host.state.sandbox_words import NO_SANDBOX, sandbox_summary
 from saarthi_mcp.host.views import TrustedFolder, TrustPrompt, with_optional
 from saarthi_mcp.masking import MASK, Masker
 from saarthi_mcp.policy.accepted import accepted_fields, forget_fields, is_fragment, keep_fields, readable
@@ -105,8 +105,7 @@ def _summary(definition: Definition, fields: Json) -> list[str]:
         "In": local and config.cwd and _word(config.cwd),
         "With environment": local and ", ".join(f"{_word(name)}={_word(fields['env'][name])}" for name in config.env),
         "Reads the file": local and config.env_file and _word(config.env_file),
-        "Sandbox": local
-        and (f"it {sandbox_summary(sandbox, _word)}" if sandbox else "none, so it can do all that you can"),
+        "Sandbox": local and (f"it {sandbox_summary(sandbox, _word)}" if sandbox else NO_SANDBOX),
         "Connects to": not local and _word(config.url or ""),
         "With headers": not local and ", ".join(map(_word, config.headers)),
         "Signs in with": not local and config.oauth and json.dumps(fields["oauth"]),

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from saarthi_mcp.config.format.models import SandboxConfig
 
+NO_SANDBOX = "none, so it can do all that you can"
+
 
 def sandbox_summary(sandbox: SandboxConfig, word: Callable[[str], str] = str) -> str:
     def each_of(texts: list[str]) -> str:
