@@ -1102,10 +1102,14 @@ export interface TrustParams {
 export interface TrustList {
   folders: TrustedFolder[];
 }
+/**
+ * `sandboxed` names the servers that are trusted only in a sandbox.
+ */
 export interface TrustedFolder {
   folder: string;
   whole: boolean;
   servers: string[];
+  sandboxed?: string[];
 }
 export interface ApprovalList {
   approvals: RememberedAnswer[];

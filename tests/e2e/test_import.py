@@ -192,3 +192,15 @@ def test_a_broken_file_is_reported_by_its_line_and_without_its_secrets(world):
     report = world.cli("import", broken, status=1).stdout
     assert "line 2" in report
     assert "q8w7e6r5t4" not in report
+
+
+def test_a_sandbox_that_withholds_part_of_the_project_is_not_imported(world):
+    servers = {
+        "servers": {"s": {**X, "sandboxEnabled": True}},
+        "sandbox": {"filesystem": {"denyRead": ["~/site/.env"]}},
+    }
+    world.write(source := world.home / "site/.vscode/mcp.json", servers)
+    assert (
+        'withholds "~/site/.env"'
+        in world.cli("import", source, "--dry-run", cwd=world.home / "site", status=None).stdout
+    )

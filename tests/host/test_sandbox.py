@@ -220,6 +220,7 @@ def test_trust_in_a_sandbox_is_personal_and_lasts(world):
     assert not can_write()
     assert world.project_file.read_bytes() == before
     world.cli("trust", "--folder")
+    assert "in a sandbox: s" in world.cli("trust", "--list").stdout
     world.configure_project(s=reaching({"write": ["."]}))
     assert "widened" in world.cli("call", "s", "echo", status=1).stderr
     world.configure_project(s=reaching(None, env={"A": "b"}))

@@ -87,7 +87,11 @@ def _as_chosen(run: Invocation, prompt: Json) -> str:
 
 def _trust_lines(result: Json) -> list[str]:
     rows = [
-        (each["folder"], "the whole folder" if each["whole"] else ", ".join(each["servers"]))
+        (
+            each["folder"],
+            "the whole folder" if each["whole"] else ", ".join(each["servers"]),
+            f"in a sandbox: {', '.join(each['sandboxed'])}" if "sandboxed" in each else "",
+        )
         for each in result["folders"]
     ]
     return table(rows) or ["Nothing is trusted yet."]

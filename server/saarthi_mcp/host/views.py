@@ -231,9 +231,12 @@ class TrustPrompt(TypedDict):
 
 
 class TrustedFolder(TypedDict):
+    """`sandboxed` names the servers that are trusted only in a sandbox."""
+
     folder: str
     whole: bool
     servers: list[str]
+    sandboxed: NotRequired[list[str]]
 
 
 class PastCall(TypedDict):

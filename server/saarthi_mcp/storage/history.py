@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 from saarthi_mcp.errors import SaarthiError
@@ -13,12 +14,16 @@ from saarthi_mcp.limits import HISTORY_CALLS
 from saarthi_mcp.storage.paths import Paths
 
 _FILE_NAME = "calls-1.sqlite3"
+_WRITES_BETWEEN_TRIMS = 20
+# A call moves to the top when it ends. It is found by its text too: after a clear, the same number is another call's.
+_COMPLETE = "UPDATE calls SET call = ?, id = (SELECT max(id) + 1 FROM calls) WHERE id = ? AND call = ?"
+_TRIM = "DELETE FROM calls WHERE id <= (SELECT id FROM calls ORDER BY id DESC LIMIT 1 OFFSET ?)"
 Row = tuple[int | None, str]
 
 
 class History:
     def __init__(self, paths: Paths) -> None:
-        self._paths = paths
+        self._paths, self._writes = paths, count()
 
     def add(self, calls: list[str], completed: Sequence[tuple[Row, str]] = ()) -> Row | None:
         """Takes calls as JSON text, and new texts for earlier rows. Gives the row of the last call.
@@ -27,15 +32,12 @@ class History:
         """
         try:
             with self._transaction() as database:
-                # By its text too: after a clear, the same number is another call's.
-                changes = [(text, *row) for row, text in completed]
-                database.executemany("UPDATE calls SET call = ? WHERE id = ? AND call = ?", changes)
+                database.executemany(_COMPLETE, [(text, *row) for row, text in completed])
                 rows = [
                     (database.execute("INSERT INTO calls (call) VALUES (?)", (each,)).lastrowid, each) for each in calls
                 ]
-                database.executemany(
-                    "DELETE FROM calls WHERE id <= ? - ?", [(row[0], HISTORY_CALLS) for row in rows[-1:]]
-                )
+                if next(self._writes) % _WRITES_BETWEEN_TRIMS == 0:
+                    database.execute(_TRIM, (HISTORY_CALLS,))
                 return rows[-1] if rows else None
         except SaarthiError as error:
             logging.getLogger(__name__).warning(error.message)
@@ -43,7 +45,8 @@ class History:
 
     def newest_first(self) -> list[Any]:
         with self._transaction() as database:
-            return [json.loads(call) for (call,) in database.execute("SELECT call FROM calls ORDER BY id DESC")]
+            rows = database.execute("SELECT call FROM calls ORDER BY id DESC LIMIT ?", (HISTORY_CALLS,))
+            return [json.loads(call) for (call,) in rows]
 
     def clear(self) -> None:
         with self._transaction() as database:

@@ -57,7 +57,7 @@ def convert_entry(node: Node, text: str, dialect: Dialect, around: Surroundings)
     written = canonical(field_sources(node), text)
     fields = {dialect.names.get(key, key): value for key, value in written.items() if value is not None}
     try:
-        notes = list(convert_sandbox(fields, around.content.get("sandbox")))
+        notes = list(convert_sandbox(fields, around.content.get("sandbox"), around.project))
         notes += [*_convert_fields(fields, dialect), *apply_rules(fields, dialect.rules(around, node.name, node.value))]
     except Unconvertible as reason:
         return Converted(node.name, None, [str(reason)])

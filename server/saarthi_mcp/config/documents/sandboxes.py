@@ -3,15 +3,17 @@
 import posixpath
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 from saarthi_mcp.config.agents.loose import Unconvertible, as_dict, as_list
+from saarthi_mcp.config.values.folders import with_home
 from saarthi_mcp.wire import Json
 
 _LISTS = {"filesystem": ("allowWrite", "denyRead", "denyWrite"), "network": ("allowedDomains", "deniedDomains")}
 
 
-def convert_sandbox(fields: Json, for_all_servers: Any) -> Iterator[str]:
+def convert_sandbox(fields: Json, for_all_servers: Any, project: Path | None = None) -> Iterator[str]:
     """VS Code has kept the lists in the entry, and later at the top of the file."""
     own = as_dict(fields.get("sandbox"))
     if "sandboxEnabled" not in fields and "filesystem" not in own and not isinstance(own.get("network"), dict):
@@ -23,9 +25,12 @@ def convert_sandbox(fields: Json, for_all_servers: Any) -> Iterator[str]:
     write = [each.removesuffix("/**").removesuffix("/*") for each in lists["allowWrite"]]
     for denied in lists["denyRead"] + lists["denyWrite"]:
         opened = [*write, *(["${workspaceFolder}"] if denied in lists["denyRead"] else [])]
+        place = _place(denied, project)
         # A pattern such as ~/**/.env reaches into a project in the home folder.
-        is_in_home = _place(denied).startswith("~/") and "/" not in denied.partition("*")[2].rstrip("/*")
-        if any(_overlap(denied, each) for each in opened) or (denied in lists["denyRead"] and not is_in_home):
+        is_in_home = place.startswith(_place("~", None)) and "/" not in denied.partition("*")[2].rstrip("/*")
+        if any(_overlap(place, _place(each, project)) for each in opened) or (
+            denied in lists["denyRead"] and not is_in_home
+        ):
             raise Unconvertible(f'Its sandbox withholds "{denied}", which Saarthi\'s might not. Add it by hand.')
     hosts = [
         each for each in lists["allowedDomains"] if not any(fnmatchcase(each, no) for no in lists["deniedDomains"])
@@ -47,11 +52,13 @@ def _lists(sandbox: Json) -> dict[str, list[str]]:
     }
 
 
-def _place(text: str) -> str:
+def _place(text: str, project: Path | None) -> str:
+    """As far as a pattern names a folder, and in one spelling for each."""
     path = text.replace("${userHome}", "~").partition("*")[0]
-    return posixpath.normpath(path if path.startswith(("/", "~", "$")) else f"${{workspaceFolder}}/{path}") + "/"
+    path = path if path.startswith(("/", "~", "$")) else f"${{workspaceFolder}}/{path}"
+    path = path.replace("${workspaceFolder}", project.as_posix()) if project else path
+    return posixpath.normpath(with_home(path).replace("\\", "/")).rstrip("/") + "/"
 
 
-def _overlap(first: str, second: str) -> bool:
-    one, other = _place(first), _place(second)
+def _overlap(one: str, other: str) -> bool:
     return one.startswith(other) or other.startswith(one)

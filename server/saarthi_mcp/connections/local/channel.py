@@ -76,9 +76,12 @@ class LocalChannel:
         cause = self._words["stderr"].error_line() or self._words["stdout"].error_line()
         if cause and not killed:
             message = f"{cause}\n{message}"
+        # A launcher may take many seconds over each try, and the same refusal twice is no passing fault.
+        earlier, refusal = self._witness and self._witness.refusal, None
         if not killed and (refusal := self._refusal(max(self._opened, time.monotonic() - _RECENT_SECONDS))):
             message = f"{refusal}\n{message}"
-        self._link.end(Failure("connection", message, transient=True))
+        is_lasting = bool(earlier and earlier.message == refusal and not self.received)
+        self._link.end(Failure("connection", message, transient=not is_lasting))
 
     def last_words(self) -> str:
         refusal = self._refusal(self._opened)

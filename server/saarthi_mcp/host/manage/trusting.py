@@ -188,7 +188,8 @@ def list_trust(host: Host) -> list[TrustedFolder]:
     for key, each in folders:
         servers = [name for name, fields in each.entries.items() if not is_fragment(fields)]
         if each.whole or servers:
-            listed.append({"folder": key, "whole": each.whole, "servers": servers})
+            view: TrustedFolder = {"folder": key, "whole": each.whole, "servers": servers}
+            listed.append(with_optional(view, sandboxed=each.sandboxed or None))
     return listed
 
 

@@ -26,6 +26,7 @@ class Recorder:
         # How a call ended is written in batches, so that its answer does not wait for the history.
         self._unwritten: list[str] = []
         self._completed: list[tuple[Row, str]] = []
+        self._batch: asyncio.TimerHandle | None = None
 
     def note_sending(self, call: PastCall, earlier: Row | None) -> Row | None:
         """Raises if the audit file does not take it. `earlier` is the row of an attempt that never ran."""
@@ -43,8 +44,7 @@ class Recorder:
             self._audit(kept)
         except SaarthiError as error:
             logging.getLogger(__name__).warning(error.message)
-        if not (self._unwritten or self._completed):
-            asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._write)
+        self._batch = self._batch or asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._write_batch)
         if row:
             self._completed.append((row, wire.encode(kept).decode()))
         else:
@@ -76,6 +76,10 @@ class Recorder:
     def _audit(self, kept: Json) -> None:
         if self._current and self._current().audit_file:
             audit.append(self._paths, self._current(), kept)
+
+    def _write_batch(self) -> None:
+        self._batch = None
+        self._write()
 
     def _write(self) -> Row | None:
         calls, completed, self._unwritten, self._completed = self._unwritten, self._completed, [], []
