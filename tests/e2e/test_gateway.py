@@ -253,6 +253,7 @@ async def test_search_mode_records_its_own_tools_and_each_real_call_once(world):
     assert [f"{each['server']} {each['tool']} {each['outcome']}" for each in calls] == [
         "saarthi search_tools ok",
         "a echo ok",
+        "a mock://note ok",
         "saarthi access_mcp_resource ok",
     ]
     assert {each["agent"] for each in calls} == {"codex"}
