@@ -2,11 +2,12 @@
 
 import json
 import logging
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import count
+from itertools import count, zip_longest
 from typing import Any
 
 from saarthi_mcp.errors import SaarthiError
@@ -17,6 +18,7 @@ _FILE_NAME = "calls-1.sqlite3"
 _WRITES_BETWEEN_TRIMS = 20
 # A call moves to the top when it ends. It is found by its text too: after a clear, the same number is another call's.
 _COMPLETE = "UPDATE calls SET call = ?, id = (SELECT max(id) + 1 FROM calls) WHERE id = ? AND call = ?"
+_INSERT = "INSERT INTO calls (call) VALUES (?)"
 _TRIM = "DELETE FROM calls WHERE id <= (SELECT id FROM calls ORDER BY id DESC LIMIT 1 OFFSET ?)"
 Row = tuple[int | None, str]
 
@@ -24,24 +26,24 @@ Row = tuple[int | None, str]
 class History:
     def __init__(self, paths: Paths) -> None:
         self._paths, self._writes = paths, count()
+        self._file = str(paths.state / "history" / _FILE_NAME)
 
-    def add(self, calls: list[str], completed: Sequence[tuple[Row, str]] = ()) -> Row | None:
-        """Takes calls as JSON text, and new texts for earlier rows. Gives the row of the last call.
+    def begin(self, call: str) -> Row | None:
+        """Takes a call as JSON text. It waits for this write, so the write is as small as can be."""
+        with _only_logged(), self._transaction() as database:
+            return database.execute(_INSERT, (call,)).lastrowid, call
+        return None
 
-        A full disk must not fail a call that has already run.
-        """
-        try:
-            with self._transaction() as database:
-                database.executemany(_COMPLETE, [(text, *row) for row, text in completed])
-                rows = [
-                    (database.execute("INSERT INTO calls (call) VALUES (?)", (each,)).lastrowid, each) for each in calls
-                ]
-                if next(self._writes) % _WRITES_BETWEEN_TRIMS == 0:
-                    database.execute(_TRIM, (HISTORY_CALLS,))
-                return rows[-1] if rows else None
-        except SaarthiError as error:
-            logging.getLogger(__name__).warning(error.message)
-            return None
+    def add(self, calls: list[str], begun: Sequence[Row | None] = ()) -> None:
+        """Takes calls that have ended, and for each the row that `begin` gave, if any."""
+        with _only_logged(), self._transaction() as database:
+            for call, row in zip_longest(calls, begun):
+                if row:
+                    database.execute(_COMPLETE, (call, *row))
+                else:
+                    database.execute(_INSERT, (call,))
+            if next(self._writes) % _WRITES_BETWEEN_TRIMS == 0:
+                database.execute(_TRIM, (HISTORY_CALLS,))
 
     def newest_first(self) -> list[Any]:
         with self._transaction() as database:
@@ -61,7 +63,7 @@ class History:
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         # Writes to a file that was deleted meanwhile would succeed, and be lost.
-        if not (self._paths.state / "history" / _FILE_NAME).exists():
+        if not os.path.exists(self._file):
             self.close()
         try:
             with self._database as database:
@@ -89,6 +91,15 @@ class History:
             database.close()
             raise
         return database
+
+
+@contextmanager
+def _only_logged() -> Iterator[None]:
+    """A full disk must not fail a call."""
+    try:
+        yield
+    except SaarthiError as error:
+        logging.getLogger(__name__).warning(error.message)
 
 
 def _may_be_held(error: Exception) -> bool:

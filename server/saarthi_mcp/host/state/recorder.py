@@ -25,17 +25,14 @@ class Recorder:
         self._paths, self._history, self._masker, self._current = paths, History(paths), masker, current
         # How a call ended is written in batches, so that its answer does not wait for the history.
         self._unwritten: list[str] = []
-        self._completed: list[tuple[Row, str]] = []
+        self._begun: list[Row | None] = []
         self._batch: asyncio.TimerHandle | None = None
 
     def note_sending(self, call: PastCall, earlier: Row | None) -> Row | None:
         """Raises if the audit file does not take it. `earlier` is the row of an attempt that never ran."""
         kept = self._kept(call) | {"outcome": "sent"}
         self._audit(kept)
-        if earlier:
-            return earlier
-        self._unwritten.append(wire.encode(kept).decode())
-        return self._write()
+        return earlier or self._history.begin(wire.encode(kept).decode())
 
     def record(self, call: PastCall, row: Row | None = None) -> None:
         """`row` is the one that `note_sending` gave."""
@@ -45,10 +42,8 @@ class Recorder:
         except SaarthiError as error:
             logging.getLogger(__name__).warning(error.message)
         self._batch = self._batch or asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._write_batch)
-        if row:
-            self._completed.append((row, wire.encode(kept).decode()))
-        else:
-            self._unwritten.append(wire.encode(kept).decode())
+        self._unwritten.append(wire.encode(kept).decode())
+        self._begun.append(row)
 
     def calls(
         self, server: str | None = None, limit: int | None = None, agent: str | None = None, outcome: str | None = None
@@ -66,7 +61,7 @@ class Recorder:
         return [self._as_shown(call) for call in list(filter(is_wanted, self._history.newest_first()))[:limit]]
 
     def clear(self) -> None:
-        self._unwritten, self._completed = [], []
+        self._unwritten, self._begun = [], []
         self._history.clear()
 
     def close(self) -> None:
@@ -81,9 +76,10 @@ class Recorder:
         self._batch = None
         self._write()
 
-    def _write(self) -> Row | None:
-        calls, completed, self._unwritten, self._completed = self._unwritten, self._completed, [], []
-        return self._history.add(calls, completed) if calls or completed else None
+    def _write(self) -> None:
+        calls, begun, self._unwritten, self._begun = self._unwritten, self._begun, [], []
+        if calls:
+            self._history.add(calls, begun)
 
     def _kept(self, call: PastCall) -> Json:
         # Masked first, as half of a secret might escape masking.
