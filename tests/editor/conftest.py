@@ -4,6 +4,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import Error, expect, sync_playwright
 
 from devtools.package import build_extension
@@ -35,7 +36,9 @@ def browser():
 
 @pytest.fixture(scope="package")
 def vsix(browser, tmp_path_factory):
-    return build_extension(tmp_path_factory.mktemp("vsix") / "saarthi-mcp.vsix")
+    # Parallel workers build in the same folders.
+    with FileLock(tmp_path_factory.getbasetemp().parent / "vsix.lock"):
+        return build_extension(tmp_path_factory.mktemp("vsix") / "saarthi-mcp.vsix")
 
 
 @pytest.fixture(scope="package")

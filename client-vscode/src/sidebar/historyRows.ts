@@ -52,13 +52,13 @@ export function historyRow(call: PastCall, index: number): Row {
     label: call.tool,
     description: callSummary(call),
     tooltip: joined([facts, call.project && `In ${call.project}`, oneLine(toJson(call.arguments), 600)], "\n"),
-    icon:
-      call.outcome === "ok"
-        ? icon("check", "testing.iconPassed")
-        : call.outcome === "sent"
-          ? icon("arrow-right")
-          : ERROR_ICON,
+    icon: outcomeIcon(call),
     // Only a server's tool has a form.
     ...(call.own || call.kind ? {} : { flags: ["call"], click: "saarthi.rerun" }),
   });
+}
+
+function outcomeIcon({ outcome }: PastCall): typeof ERROR_ICON {
+  if (outcome === "ok") return icon("check", "testing.iconPassed");
+  return outcome === "sent" ? icon("arrow-right") : ERROR_ICON;
 }
