@@ -1,11 +1,11 @@
 """Diagnostics in the formats that CI services read."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
 from saarthi_mcp import __version__
+from saarthi_mcp.config.values.worktrees import top_of_repository
 from saarthi_mcp.host.views import ProblemView
 from saarthi_mcp.wire import Json
 
@@ -61,5 +61,5 @@ def _region(problem: ProblemView) -> dict[str, int]:
 def _in_repository(file: str) -> Path:
     """Both formats count from the top of the repository, wherever the command runs."""
     path = Path(file)
-    top = next((each for each in path.parents if os.path.lexists(each / ".git")), Path.cwd())
+    top = top_of_repository(path.parent) or Path.cwd()
     return path.relative_to(top) if path.is_relative_to(top) else path

@@ -9,6 +9,7 @@ from pathlib import Path
 from saarthi_mcp.cli.invocation import UsageError
 from saarthi_mcp.cli.terminal import say
 from saarthi_mcp.config.agents.table import agent_with_id
+from saarthi_mcp.config.values.folders import holds_home
 from saarthi_mcp.connections.context import PARENT_CONFIG_VARIABLE
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.asking import posting
@@ -20,7 +21,7 @@ from saarthi_mcp.host.state.workspace import Workspace
 from saarthi_mcp.limits import ASK_SECONDS
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.storage.gateway_token import GatewayToken
-from saarthi_mcp.storage.paths import Paths, holds_home, project_file
+from saarthi_mcp.storage.paths import Paths, project_file
 from saarthi_mcp.wire import Json
 
 ServeGateway = Callable[[Host, GatewayOptions], Awaitable[None]]

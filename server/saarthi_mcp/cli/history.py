@@ -40,7 +40,6 @@ async def history(run: Invocation) -> bool:
 
 
 def _row(call: PastCall) -> list[str]:
-    approver = call.get("approvedBy", "rule")
     return [
         f"{datetime.fromisoformat(call['time']).astimezone():%Y-%m-%d %H:%M:%S}",
         call.get("agent") or call.get("client") or call["origin"],
@@ -48,12 +47,15 @@ def _row(call: PastCall) -> list[str]:
         call["server"],
         f"{call['kind']} {call['tool'][:_ARGUMENTS_WIDTH]}" if "kind" in call else call["tool"],
         call["decision"],
-        "-"
-        if call["decision"] in ("refused", "unanswered")
-        else call.get("rule", "-")
-        if approver == "rule"
-        else approver,
+        _decided_by(call),
         call["outcome"],
         f"{call['duration']:.3f} s",
         json.dumps(call["arguments"], ensure_ascii=False)[:_ARGUMENTS_WIDTH],
     ]
+
+
+def _decided_by(call: PastCall) -> str:
+    if call["decision"] in ("refused", "unanswered"):
+        return "-"
+    approver = call.get("approvedBy", "rule")
+    return call.get("rule", "-") if approver == "rule" else approver

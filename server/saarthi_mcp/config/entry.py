@@ -1,6 +1,6 @@
 """One server's entry, and the way from its fields back to the text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -74,3 +74,11 @@ def strings_in(path: JsonPath, value: Any) -> Iterator[tuple[JsonPath, str]]:
     elif isinstance(value, dict | list):
         for step, child in value.items() if isinstance(value, dict) else enumerate(value):
             yield from strings_in((*path, step), child)
+
+
+def rewrite_strings(value: Any, rewrite: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: rewrite_strings(item, rewrite) for key, item in value.items()}
+    if isinstance(value, list):
+        return [rewrite_strings(item, rewrite) for item in value]
+    return rewrite(value) if isinstance(value, str) else value

@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from saarthi_mcp.config.values.folders import holds_home
 from saarthi_mcp.gateway.requests import ClientRequest
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.messages.jsonrpc import RpcError
 from saarthi_mcp.protocol.table import path_of
-from saarthi_mcp.storage.paths import holds_home, nearest_project
+from saarthi_mcp.storage.paths import nearest_project
 from saarthi_mcp.wire import Json
 
 _ANSWER_SECONDS = 3

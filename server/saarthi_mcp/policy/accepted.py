@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from saarthi_mcp.config.entry import strings_in
+from saarthi_mcp.config.entry import rewrite_strings, strings_in
 from saarthi_mcp.config.values.secret_spotting import masker_for
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.policy.grants import FolderTrust
@@ -33,7 +33,7 @@ def accepted_fields(folder: FolderTrust | None, name: str, current: Json) -> Jso
             text += "'"
         return text
 
-    return with_texts(stored, revealed)
+    return rewrite_strings(stored, revealed)
 
 
 def is_fragment(fields: Json) -> bool:
@@ -67,7 +67,7 @@ def forget_fields(folder: FolderTrust, name: str) -> None:
 
 def readable(fields: Json) -> Json:
     """With the stand-ins as plain masked text."""
-    return with_texts(fields, lambda text: _MARK.sub("", text))
+    return rewrite_strings(fields, lambda text: _MARK.sub("", text))
 
 
 def _beside_rules(key: str, value: Any, change: Callable[[str], str]) -> Any:
@@ -75,12 +75,4 @@ def _beside_rules(key: str, value: Any, change: Callable[[str], str]) -> Any:
     if key == "tools" and isinstance(value, dict):
         rules = {tool: rule for tool, rule in value.items() if isinstance(rule, dict)}
         return {tool: {key: _beside_rules(key, rule[key], change) for key in rule} for tool, rule in rules.items()}
-    return value if key in _RULES else with_texts(value, change)
-
-
-def with_texts(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {key: with_texts(item, change) for key, item in value.items()}
-    if isinstance(value, list):
-        return [with_texts(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value
+    return value if key in _RULES else rewrite_strings(value, change)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from saarthi_mcp.config.entry import rewrite_strings
 from saarthi_mcp.config.values.secret_spotting import known_tokens
 from saarthi_mcp.masking import Masker
-from saarthi_mcp.policy.accepted import with_texts
 from saarthi_mcp.wire import Json, encode
 
 # All that a model reads, or a rule relies on.
@@ -20,7 +20,7 @@ def locked_form(tool: Json, places: Mapping[str, str], masker: Masker) -> Json:
     if places:
         longest_first = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
         path = re.compile(rf"(?<![\w.])({longest_first})(?![\w-]|\.\w)((?:\\[\w.-]+)*)")
-        look = with_texts(
+        look = rewrite_strings(
             look, lambda text: path.sub(lambda found: places[found[1]] + found[2].replace("\\", "/"), text)
         )
     # A line of the file for each line of the text, so that a review shows which one changed.

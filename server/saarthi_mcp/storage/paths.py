@@ -43,10 +43,5 @@ def project_file(folder: Path) -> Path:
     return next(filter(os.path.lexists, candidates), candidates[0])
 
 
-def holds_home(folder: Path) -> bool:
-    """The home folder, or one above it such as `/`, where programs start that have no folder of their own."""
-    return Path(os.path.realpath(Path.home())).is_relative_to(os.path.realpath(folder))
-
-
 def nearest_project(start: Path) -> Path:
     return next((folder for folder in (start, *start.parents) if os.path.lexists(project_file(folder))), start)

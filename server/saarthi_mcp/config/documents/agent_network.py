@@ -5,7 +5,8 @@ import re
 from saarthi_mcp.config.agents.dialects import ANY_PRODUCT
 from saarthi_mcp.config.agents.loose import as_dict, as_list, dig
 from saarthi_mcp.config.agents.rules.outer import Surroundings
-from saarthi_mcp.config.documents.converting import Converted, convert_entry, rewrite_strings
+from saarthi_mcp.config.documents.converting import Converted, convert_entry
+from saarthi_mcp.config.entry import rewrite_strings
 from saarthi_mcp.jsonc.edits import quote
 from saarthi_mcp.jsonc.parser import parse
 from saarthi_mcp.wire import Json

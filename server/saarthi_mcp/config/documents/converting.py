@@ -1,6 +1,6 @@
 """One entry of another product, converted. A field is carried or noted; if a rule would be lost, the entry is too."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +12,7 @@ from saarthi_mcp.config.checks.fields import ENTRY_KEYS
 from saarthi_mcp.config.checks.habits import folder_of_glob
 from saarthi_mcp.config.checks.shape import meant_key
 from saarthi_mcp.config.documents.sandboxes import convert_sandbox
-from saarthi_mcp.config.entry import LAUNCH_FIELDS, strings_in
+from saarthi_mcp.config.entry import LAUNCH_FIELDS, rewrite_strings, strings_in
 from saarthi_mcp.config.format.restrictions import meant_list, restricts
 from saarthi_mcp.config.format.spellings import canonical, field_sources
 from saarthi_mcp.config.format.tool_names import is_pattern
@@ -70,14 +70,6 @@ def convert_entry(node: Node, text: str, dialect: Dialect, around: Surroundings)
     if dialect.hides_switches and not config.get("disabled"):
         notes.append("If you switched it or its tools off in the app, do so here too: that is not in the file.")
     return Converted(node.name, config, list(dict.fromkeys(notes)))
-
-
-def rewrite_strings(value: Any, rewrite: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {key: rewrite_strings(item, rewrite) for key, item in value.items()}
-    if isinstance(value, list):
-        return [rewrite_strings(item, rewrite) for item in value]
-    return rewrite(value) if isinstance(value, str) else value
 
 
 def _convert_fields(fields: Json, dialect: Dialect) -> Iterator[str]:

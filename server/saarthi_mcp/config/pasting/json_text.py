@@ -9,11 +9,11 @@ from saarthi_mcp.config.agents import dialects
 from saarthi_mcp.config.agents.loose import Unconvertible, as_dict, as_list, dig
 from saarthi_mcp.config.agents.rules.outer import Surroundings
 from saarthi_mcp.config.agents.variable_syntax import Syntax, editor
-from saarthi_mcp.config.documents.converting import convert_entry, rewrite_strings
+from saarthi_mcp.config.documents.converting import convert_entry
 from saarthi_mcp.config.documents.sandboxes import convert_sandbox
 from saarthi_mcp.config.documents.snippets import Snippet, read_snippet
 from saarthi_mcp.config.documents.writing import keeping_numbers
-from saarthi_mcp.config.entry import LAUNCH_FIELDS
+from saarthi_mcp.config.entry import LAUNCH_FIELDS, rewrite_strings
 from saarthi_mcp.config.pasting.draft import Draft, DraftServer
 from saarthi_mcp.config.values.commands import split_words
 from saarthi_mcp.config.values.variables import PLACEHOLDER

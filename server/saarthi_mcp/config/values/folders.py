@@ -14,6 +14,11 @@ def with_home(text: str) -> str:
     return str(Path.home()) + text[1:] if text == "~" or text.startswith(("~/", f"~{os.sep}")) else text
 
 
+def holds_home(folder: Path) -> bool:
+    """The home folder, or one above it such as `/`, where programs start that have no folder of their own."""
+    return Path(os.path.realpath(Path.home())).is_relative_to(os.path.realpath(folder))
+
+
 def is_absolute(text: str) -> bool:
     return len(text) <= _LONGEST_PATH and "\0" not in text and Path(with_home(text)).is_absolute()
 

@@ -15,9 +15,13 @@ class Checkout(NamedTuple):
     within: Path
 
 
+def top_of_repository(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+
+
 def checkout_of(folder: Path) -> Checkout | None:
     real = Path(os.path.realpath(folder))
-    top = next((each for each in (real, *real.parents) if os.path.lexists(each / ".git")), None)
+    top = top_of_repository(real)
     clone = top and _clone_of(top / ".git")
     return Checkout(clone, real.relative_to(top)) if top and clone else None
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from saarthi_mcp.config.values.commands import find_command, program_name
+from saarthi_mcp.config.values.folders import holds_home
 from saarthi_mcp.config.values.launch import StdioLaunch
 
 # Not "share" or "etc": in ~/.local or ~/.cargo, what lies beside these is the user's own.
@@ -21,8 +22,7 @@ _MOST_LINKS = 40
 
 def is_too_wide(folder: Path) -> bool:
     """A folder that programs are started in for want of a better one."""
-    real = Path(os.path.realpath(folder))
-    return real == Path("/tmp") or Path(os.path.realpath(Path.home())).is_relative_to(real)
+    return Path(os.path.realpath(folder)) == Path("/tmp") or holds_home(folder)
 
 
 def own_files(launch: StdioLaunch, program: str, search_path: str) -> Iterator[Path]:

@@ -73,7 +73,7 @@ def view_of(sandbox: Sandbox, program_files: Iterable[Path], places: OwnPlaces) 
             view.mounts[path] = wanted[path]
     on_the_way = (link for each in (*readable, *sandbox.write, Path.home()) for link in _links_to(each))
     view.links = {link: os.readlink(link) for link in on_the_way if not view.shows(link) and link not in view.mounts}
-    _guard_rules(view, sandbox, places)
+    _guard_rules(view, projects, sandbox, places)
     return view
 
 
@@ -94,9 +94,8 @@ def _openable(paths: Iterable[Path], sealed: list[Path]) -> list[Path]:
     return [path for path in existing if not any(path.is_relative_to(each) for each in closed)]
 
 
-def _guard_rules(view: View, sandbox: Sandbox, places: OwnPlaces) -> None:
+def _guard_rules(view: View, own: list[Path], sandbox: Sandbox, places: OwnPlaces) -> None:
     """A server must not write rules, nor get at them by renaming a folder above. A mount point cannot be renamed."""
-    own = [each for each in sandbox.projects if not is_too_wide(each)]
     folders = [*own, *places.projects(), *sandbox.write]
     rules = [real(folder) / name for folder in folders for name in _RULE_FOLDERS]
     files = [each / name for each in rules for name in ("mcp.json", "mcp.lock.json")]

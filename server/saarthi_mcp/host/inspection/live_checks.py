@@ -71,8 +71,8 @@ def _tool_problems(definition: Definition, catalog: Catalog) -> Iterator[Problem
 
 def _unknown_arguments(entry: Entry, name: str, rule: ToolRule, catalog: Catalog) -> Iterator[Problem]:
     tools = [tool for each, tool in catalog.tools.items() if fits(each, name)] if rule.require else []
+    taken = {tool["name"]: tool["inputSchema"].get("properties") for tool in tools}
     for argument in rule.require:
-        taken = {tool["name"]: tool["inputSchema"].get("properties") for tool in tools}
         if lacking := {tool: names for tool, names in taken.items() if names is not None and argument not in names}:
             label = entry.at("tools", name, "require", argument).label
             known = next(iter(lacking.values()))

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from saarthi_mcp.config.entry import strings_in
 from saarthi_mcp.config.problems import Fix, Problem, problem
+from saarthi_mcp.config.values.folders import holds_home
 from saarthi_mcp.config.values.launch import StdioLaunch
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.sandboxes import witness_for
-from saarthi_mcp.storage.paths import holds_home
 from saarthi_mcp.wire import Json
 
 if TYPE_CHECKING:

@@ -76,8 +76,13 @@ class Definition:
         return self.entry.config or ServerConfig()
 
     @property
+    def running_config(self) -> ServerConfig:
+        """With the sandbox that the user chose when they trusted it."""
+        return in_sandbox(self.config) if self.confined else self.config
+
+    @property
     def sandbox(self) -> SandboxConfig | None:
-        return (in_sandbox(self.config) if self.confined else self.config).sandbox
+        return self.running_config.sandbox
 
     @property
     def instructions(self) -> str | None:
@@ -87,11 +92,7 @@ class Definition:
     def lapses(self) -> list[str]:
         """The restrictions of the replaced entry that this one lacks."""
         replaced = self.replaces and self.replaces.entry.config
-        return (
-            lapses(replaced, in_sandbox(self.config) if self.confined else self.config)
-            if replaced and self.entry.config
-            else []
-        )
+        return lapses(replaced, self.running_config) if replaced and self.entry.config else []
 
     @property
     def why_untrusted(self) -> str:

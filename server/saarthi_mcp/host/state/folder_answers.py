@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from saarthi_mcp.config.entry import strings_in
-from saarthi_mcp.config.values.folders import is_absolute, is_inside, with_home
+from saarthi_mcp.config.values.folders import holds_home, is_absolute, is_inside, with_home
 from saarthi_mcp.policy.grants import FolderApproval
-from saarthi_mcp.storage.paths import holds_home
 from saarthi_mcp.wire import Json
 
 _PATH_NAME = re.compile(

@@ -22,7 +22,6 @@ from saarthi_mcp.host.state.carried_trust import other_worktrees, with_identical
 from saarthi_mcp.host.state.definitions import Block, Definition, Replaced, folder_key
 from saarthi_mcp.host.state.workspace import Source, Workspace
 from saarthi_mcp.policy.grants import FolderTrust, Grants
-from saarthi_mcp.policy.sandboxes import in_sandbox
 from saarthi_mcp.policy.settings import modes, stated, strictest
 from saarthi_mcp.policy.trust import TRUSTED, Trust, judge
 
@@ -111,8 +110,7 @@ class Resolution:
         if config and folder:
             self._judge(definition, config, key)
         if config and usable and not config.disabled:
-            running = in_sandbox(config) if definition.confined else config
-            definition.launch, definition.machine_problems = machine.check(entry, running)
+            definition.launch, definition.machine_problems = machine.check(entry, definition.running_config)
         if config and config.shared and isinstance(definition.launch, StdioLaunch):
             definition.launch = as_shared(definition.launch, self.workspace.roots)
         definition.block = self._block(definition)
