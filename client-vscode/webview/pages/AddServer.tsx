@@ -40,7 +40,8 @@ export function AddServer({ data: { destinations, preview }, actions, busy }: Pa
   const [valuesOrigin, setValuesOrigin] = useState(origin);
   if (origin && origin !== valuesOrigin) {
     setValuesOrigin(origin);
-    setValues({});
+    // New params would ask for a preview, which clears the failure of an add that was quicker than this preview.
+    if (Object.keys(values).length) setValues({});
   }
 
   const { scope = "global", folder } = destinations[destination] ?? {};
