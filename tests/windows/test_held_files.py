@@ -50,12 +50,13 @@ def test_an_edit_gets_past_a_program_that_has_the_config_open_or_says_why_not(wo
 def test_what_the_other_program_saves_meanwhile_is_kept(world):
     world.configure(a=PARKED)
     editor, config = world.editor(), world.global_file
-    with held_open(config, allowing="reading") as save:
+    with held_open(config, allowing="reading and writing") as save:
         reply = begin_adding(editor, "ours")
         wait_for_new_copy(config, reply)
         save(json.dumps({"mcpServers": {"a": PARKED, "theirs": PARKED}}, indent=2).encode())
-    with refused("conflict", "try again"):
-        reply.result(60)
+        # Still held: a save and a close that both fall between Saarthi's last look and its rename cannot be seen.
+        with refused("conflict", "Its change was kept"):
+            reply.result(60)
     assert names_in(config) == ["a", "theirs"]
 
 
