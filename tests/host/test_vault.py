@@ -97,7 +97,8 @@ def test_what_is_stored_after_the_state_folder_was_deleted_stays(world):
     editor.rpc("setSecret", name="KEY", value="first")
     editor.call("a", "echo")
     editor.rpc("history")
-    shutil.rmtree(world.state)
+    # Moved first, as the editor makes the folder again for its inbox, even halfway through a removal.
+    shutil.rmtree(world.state.rename(world.state.with_name("deleted")))
     editor.rpc("setSecret", name="KEY", value=SECRET)
     editor.call("a", "echo", {"after": True})
     editor.rpc("history")
