@@ -5,8 +5,8 @@ import type { PageActions, PageData, PageKind } from "../src/common/pageContract
 export interface PageProps<K extends PageKind> {
   data: PageData<K>;
   actions: PageActions<K>;
-  /** True while the extension is working on an action. */
-  busy: boolean;
+  /** The names of the actions that are under way. */
+  pending: string[];
 }
 
 type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>;

@@ -42,14 +42,15 @@ function post(message: FromPage): void {
 function App() {
   const [shown, setShown] = useState<{ kind: PageKind; data: unknown }>();
   const [failure, setFailure] = useState("");
-  const [pending, setPending] = useState(0);
+  const [pending, setPending] = useState<string[]>([]);
 
   useEffect(() => {
     window.addEventListener("message", ({ data }: MessageEvent<string>) => {
       const message = fromJson(data) as ToPage;
       if (message.type === "show") setShown(message);
       if (message.type === "failure") setFailure(message.message);
-      if (message.type === "settled") setPending((count) => count - 1);
+      if (message.type === "settled")
+        setPending((names) => names.filter((_, at) => at !== names.indexOf(message.name)));
     });
     post({ type: "loaded" });
   }, []);
@@ -61,17 +62,17 @@ function App() {
   const actions = useMemo(() => {
     const forward = (name: string) => (argument: unknown) => {
       setFailure("");
-      setPending((count) => count + 1);
+      setPending((names) => [...names, name]);
       post({ type: "action", name, argument });
     };
     return new Proxy({}, { get: (_, name) => forward(String(name)) });
   }, []);
 
   if (!shown) return null;
-  const Page = PAGES[shown.kind] as ComponentType<{ data: unknown; actions: unknown; busy: boolean }>;
+  const Page = PAGES[shown.kind] as ComponentType<{ data: unknown; actions: unknown; pending: string[] }>;
   return (
     <>
-      <Page data={shown.data} actions={actions} busy={pending > 0} />
+      <Page data={shown.data} actions={actions} pending={pending} />
       {failure && <Notice kind="error">{failure}</Notice>}
     </>
   );

@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 
 from tests.editor.code_server import write_json
 from tests.editor.studio import STUDIO
-from tests.editor.window import add_at_once
 
 pytestmark = pytest.mark.xdist_group("editor")
 
@@ -20,7 +19,7 @@ def test_adding_a_server_from_the_empty_state(window):
     form.get_by_label("Name", exact=True).fill("added")
     form.get_by_label("Server").fill(shlex.join([STUDIO["command"], *STUDIO["args"]]))
     form.get_by_label("Environment").fill("no equals sign")
-    add_at_once(form)
+    form.get_by_role("button", name="Add and Test").click()
     expect(form.get_by_role("alert")).to_contain_text("NAME=value")
     form.get_by_label("Environment").fill('export API_TOKEN="k3Jq9xV2mZp7Lw4Rt8Yb"\nREGION=${secret:REGION}')
     expect(form.get_by_role("figure")).to_contain_text('"API_TOKEN": "${secret:API_TOKEN}"')
@@ -37,6 +36,23 @@ def test_adding_a_server_from_the_empty_state(window):
     window.choose("Remove")
     window.dialog.get_by_role("button", name="Remove").click()
     expect(window.row("added, needs a secret")).to_be_visible()
+
+
+def test_a_preview_neither_moves_nor_disables_the_button(window):
+    window.command("Add Server")
+    form = window.webview("Add Server")
+    button = form.get_by_role("button", name="Add and Test")
+    form.get_by_label("Server").click()
+    place = button.bounding_box()
+    button.evaluate("""button => {
+        window.changes = [];
+        new MutationObserver(seen => changes.push(...seen.map(each => each.attributeName)))
+            .observe(button, { attributes: true });
+    }""")
+    form.get_by_label("Server").fill("npx -y notes-server")
+    expect(form.get_by_role("figure")).to_contain_text("notes-server")
+    assert form.evaluate("changes") == []
+    assert button.bounding_box() == place
 
 
 def test_samples_get_fields_and_a_stored_secret_is_not_replaced_unasked(window):
@@ -81,7 +97,7 @@ def test_pasted_json_that_fails_shows_the_step_and_the_cause(window):
     window.command("Add Server")
     form = window.webview("Add Server")
     form.get_by_label("Server").fill('// From a README\n"broken": {"command": "no-such-program"}')
-    add_at_once(form)
+    form.get_by_role("button", name="Add and Test").click()
     expect(window.webview("the command step failed").get_by_label("command: failed")).to_contain_text("no-such-program")
     expect(window.row("broken, failed")).to_be_visible()
     expect(window.status.locator("a")).to_have_attribute("aria-label", "Saarthi MCP: 1 ready, 1 needs attention")
@@ -147,5 +163,5 @@ def test_a_global_entry_that_the_project_hides_is_not_said_to_work(window):
     form = window.webview("Add Server")
     form.get_by_label("Global").check()
     form.get_by_label("Server").fill(json.dumps({"twin": STUDIO}))
-    add_at_once(form)
+    form.get_by_role("button", name="Add and Test").click()
     expect(window.webview("twin was not tested").get_by_role("button", name="Go to Hidden Entry")).to_be_visible()

@@ -5,7 +5,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editor.code_server import write_json
-from tests.editor.window import add_at_once
 from tests.servers.oauth_server import OAuthServer
 
 pytestmark = pytest.mark.xdist_group("editor")
@@ -25,7 +24,7 @@ def test_adding_a_remote_server_leads_through_sign_in(window):
         form = window.webview("Add Server")
         form.get_by_label("Server").fill(remote.url)
         form.get_by_label("Name", exact=True).fill("hosted")
-        add_at_once(form)
+        form.get_by_role("button", name="Add and Test").click()
 
         page = window.webview("Sign in to hosted")
         expect(window.row("hosted, needs sign-in")).to_be_visible()

@@ -175,8 +175,3 @@ class Window:
                 if "fake.html" in frame.url:
                     expect(frame.locator(f"body.{PAGE_STYLES[style]}")).to_be_attached()
             self.page.screenshot(path=Path(folder, f"{name}-{style}.png"))
-
-
-def add_at_once(form):
-    """Submits the Add Server page by key, as a click could miss the button while the preview arrives and moves it."""
-    form.get_by_label("Server").press("Control+Enter")

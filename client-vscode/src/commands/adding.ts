@@ -108,7 +108,6 @@ export const addingCommands: Commands = {
       kind: "addServer",
       title: "Add Server",
       data: { destinations: allDestinations() },
-      // A preview is not waited for, or the page would be busy at every key.
       actions: { add, preview: (params) => void showPreview(params).catch(reportFailure) },
     });
   },

@@ -97,5 +97,7 @@ export type PageActions<K extends PageKind> = Pages[K]["actions"];
 
 // Both travel as text, as VS Code's own encoding would round long integers.
 export type ToPage =
-  { type: "show"; kind: PageKind; data: unknown } | { type: "failure"; message: string } | { type: "settled" };
+  | { type: "show"; kind: PageKind; data: unknown }
+  | { type: "failure"; message: string }
+  | { type: "settled"; name: string };
 export type FromPage = { type: "loaded" } | { type: "action"; name: string; argument: unknown };

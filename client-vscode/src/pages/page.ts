@@ -93,7 +93,7 @@ export class Page<K extends PageKind> {
       if (!(error instanceof vscode.CancellationError)) this.post({ type: "failure", message: messageOf(error) });
       offerNextStep(error);
     }
-    this.post({ type: "settled" });
+    this.post({ type: "settled", name: message.name });
   }
 }
 

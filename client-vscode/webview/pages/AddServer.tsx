@@ -24,7 +24,7 @@ function Preview({ preview: { text, leftOut, warnings, fault }, failed }: { prev
   );
 }
 
-export function AddServer({ data: { destinations, preview }, actions, busy }: PageProps<"addServer">) {
+export function AddServer({ data: { destinations, preview }, actions, pending }: PageProps<"addServer">) {
   const [destination, setDestination] = useState(0);
   const [useVault, setUseVault] = useState(true);
   const [typed, setTyped] = useState({ text: "", name: "", env: "", headers: "" });
@@ -123,8 +123,8 @@ export function AddServer({ data: { destinations, preview }, actions, busy }: Pa
         Keep secrets in the vault
       </Option>
       {preview && <Preview preview={preview} failed={submitted === params} />}
-      <div className="buttons pinned">
-        <Button primary type="submit" disabled={busy}>
+      <div className="buttons pinned footer">
+        <Button primary type="submit" disabled={pending.includes("add")}>
           Add and Test
         </Button>
       </div>

@@ -96,7 +96,7 @@ function Details({ change: { error, notes, imports, files } }: { change: AgentCh
   );
 }
 
-export function Agents({ data, actions, busy }: PageProps<"agents">) {
+export function Agents({ data, actions, pending }: PageProps<"agents">) {
   const { title, verb, choices, changes, problems, notice } = data;
   const [options, setOptions] = useState(data.options);
   const [leftOut, setLeftOut] = useState<string[]>([]);
@@ -142,7 +142,7 @@ export function Agents({ data, actions, busy }: PageProps<"agents">) {
       <div className="buttons pinned">
         <Button
           primary
-          disabled={busy || !previewed || !chosen.length}
+          disabled={pending.length > 0 || !previewed || !chosen.length}
           onClick={() => actions.write(chosen.map((change) => change.id))}
         >
           {verb}

@@ -4,7 +4,7 @@ import { ArgumentsForm } from "../form/ArgumentsForm";
 import { planForm } from "../form/plan";
 import { Button, type PageProps } from "../controls";
 
-export function Defaults({ data: { tool }, actions, busy }: PageProps<"defaults">) {
+export function Defaults({ data: { tool }, actions, pending }: PageProps<"defaults">) {
   const plan = useMemo(() => planForm(asObject(tool.definition.inputSchema), { allOptional: true }), [tool]);
   return (
     <>
@@ -20,7 +20,7 @@ export function Defaults({ data: { tool }, actions, busy }: PageProps<"defaults"
         initial={() => tool.config?.arguments ?? {}}
         onSubmit={(values) => actions.save(values)}
       >
-        <Button primary type="submit" disabled={busy}>
+        <Button primary type="submit" disabled={pending.includes("save")}>
           Save
         </Button>
       </ArgumentsForm>
