@@ -145,7 +145,8 @@ def test_an_editable_package_is_opened_unless_the_project_names_it(world, place)
 
 def test_a_shared_server_is_shown_in_its_own_folder(world):
     world.configure(s=mock(shared=True, sandbox=True))
-    world.cli("tools", "s")
+    # After a mere list it would stop by itself.
+    world.cli("call", "s", "where")
     assert f"Stopped s in {world.project}." in world.cli("stop").stdout
 
 
