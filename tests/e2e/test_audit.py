@@ -56,8 +56,8 @@ def test_a_crash_cannot_hide_a_call(world):
     editor.begin_call("s", "hang", {"n": 1})
     editor.call("s", "wait_for", {"method": "tools/call", "count": 2})
     editor.process.kill()
-    [call] = world.cli_json("history", "--outcome", "sent")["calls"][-1:]
-    assert (call["tool"], call["arguments"]) == ("hang", {"n": 1})
+    [call] = (each for each in world.cli_json("history", "--outcome", "sent")["calls"] if each["tool"] == "hang")
+    assert call["arguments"] == {"n": 1}
     assert [each["outcome"] for each in audited(world) if each["id"] == call["id"]] == ["sent"]
 
 
