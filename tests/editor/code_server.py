@@ -123,12 +123,18 @@ class CodeServer:
 
     def only_process(self, ending):
         """The one descendant whose command line ends with these words, once any other has gone."""
-        return eventually(lambda: found[0] if len(found := self._processes(ending)) == 1 else None)
+        return self._only(lambda line: line.endswith(ending))
 
-    def _processes(self, ending):
+    def extension_host(self):
+        return self._only(lambda line: "--type=extensionHost" in line)
+
+    def _only(self, fits):
+        return eventually(lambda: found[0] if len(found := self._processes(fits)) == 1 else None)
+
+    def _processes(self, fits):
         found = []
         for process in self.process.children(recursive=True):
             with suppress(psutil.Error):
-                if " ".join(process.cmdline()).endswith(ending):
+                if fits(" ".join(process.cmdline())):
                     found.append(process)
         return found

@@ -150,9 +150,7 @@ def test_the_chat_learns_of_new_tools_whether_connected_stopped_or_reloaded(wind
     chat_tool(window, "third_echo")
     assert not is_outdated(window)
 
-    with window.page.expect_event("load"):
-        window.command("Reload Window", "Developer")
-    window.show_sidebar()
+    window.reload()
     eventually(lambda: is_outdated(window))
 
 

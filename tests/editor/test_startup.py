@@ -29,9 +29,7 @@ def test_the_last_state_is_drawn_before_python_is_up(window):
         expect(window.sidebar).to_contain_text('Check that the setting "saarthi.python"')
         window.photograph("bad-python")
         window.server.configure({"saarthi.python": str(python)})
-        with window.page.expect_event("load"):
-            window.command("Reload Window", "Developer")
-        window.show_sidebar()
+        window.reload()
         expect(window.row("studio, was ready")).to_be_visible()
         expect(window.sidebar).to_contain_text("This is the last known state")
         window.photograph("last-state")

@@ -5,12 +5,14 @@ import json
 import os
 import re
 import socket
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Error, expect
 
 from tests.editor.code_server import PATIENCE_SECONDS, SETTINGS, eventually
+from tests.support.world import assert_gone
 
 PAGE_STYLES = {"vs": "vscode-light", "hc-black": "vscode-high-contrast", "vs-dark": "vscode-dark"}
 
@@ -33,6 +35,16 @@ class Window:
     def open(self):
         self.page.goto(self.server.url)
         self.show_sidebar()
+
+    def reload(self):
+        old_host = self.server.extension_host()
+        with self.page.expect_event("load"):
+            self.command("Reload Window", "Developer")
+        self.show_sidebar()
+        # If the page's goodbye is lost, VS Code keeps its host for five minutes, which later tests would meet.
+        with suppress(psutil.NoSuchProcess):
+            old_host.kill()
+        assert_gone([old_host])
 
     def show_sidebar(self):
         expect(self.status).to_be_visible(timeout=3 * PATIENCE_SECONDS * 1000)
