@@ -6,7 +6,10 @@ from typing import Any
 from saarthi_mcp.protocol.table import METHODS, Method, Request
 
 # The modules that hold the handlers, those of a front end's first requests first.
-GROUPS = ("tools", "servers", "questions", "editors", "access", "config", "agents", "names", "limits", "locks")
+GROUPS = (
+    *("tools", "servers", "questions", "editors", "access", "config", "agents"),
+    *("names", "limits", "locks", "apps"),
+)
 
 
 def find_method(name: str) -> Method | None:

@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from saarthi_mcp.host.asking.views import ElicitRequest, ElicitResult
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
-from saarthi_mcp.protocol import access, agents, config, editors, limits, locks, names, questions, servers, tools
+from saarthi_mcp.protocol import access, agents, apps, config, editors, limits, locks, names, questions, servers, tools
 from saarthi_mcp.protocol.initialization import InitializationOptions
 from saarthi_mcp.protocol.table import METHODS, Done
 
@@ -16,6 +16,7 @@ __all__ = [
     "InitializationOptions",
     "access",
     "agents",
+    "apps",
     "config",
     "editors",
     "limits",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from saarthi_mcp.connections.failure import Failure, SignInNeeded
 from saarthi_mcp.connections.lease import Handshake
 from saarthi_mcp.connections.link import SendOptions
-from saarthi_mcp.connections.sessions.session import CLIENT_INFO, ELICITATION, Session
+from saarthi_mcp.connections.sessions.session import CAPABILITIES, CLIENT_INFO, Session
 from saarthi_mcp.messages.spec import (
     HANDSHAKE_PROTOCOL_VERSIONS,
     LATEST_HANDSHAKE_VERSION,
@@ -95,7 +95,7 @@ def _adopt(session: Session, introduction: Json | None, otherwise: Failure | Non
 
 async def _initialize(session: Session) -> Json:
     roots = {"roots": {"listChanged": True}} if session.context.offers_roots else {}
-    capabilities = {"elicitation": ELICITATION, **roots}
+    capabilities = CAPABILITIES | roots
     params = {"protocolVersion": LATEST_HANDSHAKE_VERSION, "capabilities": capabilities, "clientInfo": CLIENT_INFO}
     result = await session.send("initialize", params, _NOT_CANCELLABLE)
     version = result.get("protocolVersion")

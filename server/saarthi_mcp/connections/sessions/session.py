@@ -32,6 +32,8 @@ from saarthi_mcp.wire import Json
 
 CLIENT_INFO = {"name": "saarthi-mcp", "title": "Saarthi MCP", "version": __version__}
 ELICITATION = {"form": {}, "url": {}}
+# One list of tools serves every caller, so it has to hold the pages for those who draw them.
+CAPABILITIES: Json = {"elicitation": ELICITATION, "extensions": apps.CAPABILITY}
 # An error that may mean that the server has forgotten this client.
 FORGOTTEN = re.compile(r"session|initiali[sz]", re.IGNORECASE)
 _SHORTEST_AGENT_TIMEOUT = 25
@@ -50,7 +52,7 @@ class Session:
         self.channel = link.channel or _over_streams(link)
         self._in_flight: dict[Call, tuple[Clock, asyncio.Event]] = {}
         self._open_links, self.askers = OpenLinks(), Askers()
-        capabilities = {"elicitation": ELICITATION, **({"roots": {}} if context.offers_roots else {})}
+        capabilities = {**CAPABILITIES, **({"roots": {}} if context.offers_roots else {})}
         self._modern_meta: Json = {CLIENT_INFO_META_KEY: CLIENT_INFO, CLIENT_CAPABILITIES_META_KEY: capabilities}
 
     @property
@@ -138,8 +140,8 @@ class Session:
 
     def _with_meta(self, params: Json, call: Call) -> Json:
         meta = call.relayed.meta
-        if call.relayed.draws_apps and self.modern:
-            capabilities = self._modern_meta[CLIENT_CAPABILITIES_META_KEY] | {"extensions": apps.CAPABILITY}
+        if self.modern and call.is_callers and not call.relayed.draws_apps:
+            capabilities = self._modern_meta[CLIENT_CAPABILITIES_META_KEY] | {"extensions": {}}
             meta = meta | {CLIENT_CAPABILITIES_META_KEY: capabilities}
         return {**params, "_meta": meta}
 
