@@ -1,7 +1,7 @@
 - id: saarthi-mcp-check
   name: saarthi-mcp check
-  description: Checks .saarthi/mcp.json for mistakes and secrets. Starts no server.
+  description: Checks .saarthi/mcp.json and the saved checks for mistakes and secrets. Starts no server.
   entry: saarthi-mcp check --ci
   language: python
-  files: (^|/)\.[sS]aarthi/mcp(\.lock)?\.json$
+  files: (^|/)\.[sS]aarthi/(mcp(\.lock)?|checks/[^/.][^/]*)\.json$
   require_serial: true

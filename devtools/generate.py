@@ -8,6 +8,7 @@ from pathlib import Path
 
 from devtools.environment import EXTENSION, ROOT, npm, prepare_node
 from saarthi_mcp.config.format.schema import config_schema
+from saarthi_mcp.config.saved_checks.models import checks_schema
 from saarthi_mcp.protocol.schema import protocol_schema
 from saarthi_mcp.wire import Json
 
@@ -88,6 +89,7 @@ def main() -> None:
     introduction = _REFERENCE.read_text(encoding="utf-8").partition(_GENERATED_FROM_HERE)[0]
     files = {
         ROOT / "docs/mcp.schema.json": json.dumps(config_schema(), indent=2) + "\n",
+        ROOT / "docs/checks.schema.json": json.dumps(checks_schema(), indent=2) + "\n",
         _REFERENCE: introduction + _GENERATED_FROM_HERE + "\n".join(reference(schema)) + "\n",
         EXTENSION / "src/protocol.gen.ts": typescript_types(schema),
     }

@@ -21,6 +21,11 @@ def main() -> int:
     from saarthi_mcp.cli.arguments import parse_arguments
 
     options = parse_arguments(sys.argv[1:])
+    if options.command == "completion":
+        from saarthi_mcp.cli.completing import print_script
+
+        print_script(options.shell)
+        return 0
     if options.command == "serve":
         from saarthi_mcp.lsp.server import serve
 

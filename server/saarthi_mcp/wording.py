@@ -2,6 +2,9 @@
 
 _MOST_NAMES = 4
 
+# The name of a server that a command is given in place of an entry.
+STAND_IN = "command line"
+
 
 def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number} {noun}s"

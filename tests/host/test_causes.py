@@ -96,7 +96,7 @@ def test_what_an_http_error_says_reaches_the_user(world, reply):
     assert "the quota is used up" in world.cli("call", "a", "echo", status=1).stderr
 
 
-@pytest.mark.parametrize("result", [{"resultType": "deferred", "ticket": 7}, {"task": {"taskId": "ticket"}}])
+@pytest.mark.parametrize("result", [{"resultType": "deferred", "ticket": 7}, {"task": {"id": "ticket"}}])
 def test_a_result_of_an_unknown_kind_is_no_success(world, result):
     world.configure(a=mock())
     editor = world.editor()

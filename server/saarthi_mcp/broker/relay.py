@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from saarthi_mcp.broker.tasks import OpenTasks
 from saarthi_mcp.broker.user import User
 from saarthi_mcp.connections.turns import DOUBT_SECONDS, UNCLEAR_QUESTION, CallTurns
 from saarthi_mcp.messages import jsonrpc
 from saarthi_mcp.messages.jsonrpc import RequestId, RpcError, id_key
 from saarthi_mcp.messages.spec import METHOD_NOT_FOUND, SUBSCRIPTION_ID_META_KEY
+from saarthi_mcp.messages.tasks import related_task
 from saarthi_mcp.wire import Json
 
 # A call whose question was cancelled gets this long to end with an answer, which leaves no doubt.
@@ -25,6 +27,9 @@ class _Request(NamedTuple):
     token: RequestId | None
     # Only calls have one, and not lists or subscriptions.
     ticket: tuple[User, int] | None
+    method: str = ""
+    # Of its params, what it takes to follow or cancel a task.
+    about_task: Json | None = None
 
 
 class Relay:
@@ -37,6 +42,7 @@ class Relay:
         self._number_of: dict[tuple[User, RequestId | None], int] = {}
         self._abandoned: dict[RequestId | None, tuple[_Request, float]] = {}
         self._questions: dict[RequestId, User] = {}
+        self._tasks = OpenTasks()
         # The first two are enough to tell whether there has been only one.
         self._callers_ever: set[User] = set()
 
@@ -72,6 +78,8 @@ class Relay:
             self.turns.drop_question(question)
             self._to_server(jsonrpc.reply(question, _CANCELLED))
         self.turns.forget(user)
+        for params in self._tasks.forget(user):
+            self._to_server({**jsonrpc.notification("tasks/cancel", params), "id": next(self._numbers)})
         for number in [number for (owner, _), number in self._number_of.items() if owner is user]:
             self._abandon(number, was_asking=bool(questions))
 
@@ -82,7 +90,8 @@ class Relay:
         if ticket and len(self._callers_ever) < 2:
             self._callers_ever.add(user)
         number, token = next(self._numbers), jsonrpc.progress_token(message.get("params", {}))
-        self._open[number] = _Request(user, message["id"], token, ticket)
+        about_task = {key: value for key, value in message.get("params", {}).items() if key in ("taskId", "_meta")}
+        self._open[number] = _Request(user, message["id"], token, ticket, message["method"], about_task)
         # The handshake must not be cancelled.
         if message["method"] not in ("initialize", "server/discover"):
             self._number_of[user, message["id"]] = number
@@ -111,6 +120,7 @@ class Relay:
         number = id_key(message.get("id"))
         if request := self._open.pop(number, None):
             self._number_of.pop((request.user, request.own_id), None)
+            self._tasks.note_reply(request.user, request.method, request.about_task or {}, message.get("result"))
             request.user.send({"mcp": {**message, "id": request.own_id}})
         elif number in self._abandoned:
             request, _ = self._abandoned.pop(number)
@@ -128,6 +138,9 @@ class Relay:
             self.on_roots_given()
         elif method != "elicitation/create":
             self._to_server(RpcError(METHOD_NOT_FOUND, "Method not found").reply_to(question))
+        elif user := self._tasks.owner(related_task(message.get("params"))):
+            self._questions[question] = user
+            user.send({"mcp": message, "inCall": False})
         elif user := self._one_who_caused_it():
             self._questions[question] = user
             self.turns.note_question(question, user)

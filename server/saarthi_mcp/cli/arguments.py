@@ -1,23 +1,57 @@
 """The commands and their flags."""
 
 import argparse
+import io
+import os
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout, suppress
 
 from saarthi_mcp import __version__
+from saarthi_mcp.messages.spec import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
+from saarthi_mcp.wording import STAND_IN
 
 _SCOPES = ("global", "project")
 _PORTS = range(1024, 65536)
+_TAKE_A_STAND_IN = ("tools", "call", "resources", "read", "prompts", "prompt", "test", "verify", "login", "logout")
 
 
 def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
-    parser = _parser()
-    cut = words.index("--") if words[:1] == ["add"] and "--" in words else len(words)
-    options, extra = parser.parse_known_args(words[:cut])
-    options.words = list(words[cut + 1 :])
+    parser, words = _parser(), list(words)
+    if "_ARGCOMPLETE" in os.environ:
+        from saarthi_mcp.cli.completing import complete
+
+        complete(parser)
+    command, cut = words[0] if words else "", words.index("--") if "--" in words else len(words)
+    if command not in _TAKE_A_STAND_IN:
+        return _parsed(parser, words[:cut], words[cut + 1 :]) if command == "add" else _parsed(parser, words, [])
+    has_url = any(word.partition("=")[0] == "--url" for word in words[:cut])
+    if not has_url and not words[cut + 1 :]:
+        return _parsed(parser, words, [])
+    with_name = [command, *([] if command == "verify" else [STAND_IN]), *words[1:cut]]
+    # "--" may also just end the flags, as in `call -- files read path=x`.
+    as_named = None if has_url or command == "verify" else _parsed_if_valid(words, [])
+    if as_named and not _parsed_if_valid(with_name, words[cut + 1 :]):
+        return as_named
+    options = _parsed(parser, with_name, words[cut + 1 :])
+    options.as_named = as_named
+    return options
+
+
+def _parsed_if_valid(words: list[str], command_words: list[str]) -> argparse.Namespace | None:
+    with redirect_stderr(io.StringIO()), redirect_stdout(io.StringIO()), suppress(SystemExit):
+        return _parsed(_parser(), words, command_words)
+    return None
+
+
+def _parsed(parser: argparse.ArgumentParser, words: list[str], command_words: list[str]) -> argparse.Namespace:
+    options, extra = parser.parse_known_args(words)
+    options.words = command_words
+    options.stands_in = options.command in _TAKE_A_STAND_IN and bool(options.url or command_words)
+    hint = " A command or --url takes the place of the server's name." if options.stands_in else ""
     # argparse stops collecting positionals at the first flag.
     collected = next((getattr(options, name) for name in ("pairs", "files", "agents") if name in options), None)
     if extra and (collected is None or any(word.startswith("-") for word in extra)):
-        hint = ' Put the command after "--".' if options.command == "add" else ""
+        hint = ' Put the command after "--".' if options.command == "add" else hint
         parser.error(f"unrecognized arguments: {' '.join(extra)}.{hint}")
     if collected is not None:
         collected += extra
@@ -25,16 +59,23 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
         parser.error("add needs one of --url URL, --paste TEXT, and -- COMMAND ARGS...")
     if options.command == "add" and options.name is None and not options.paste:
         parser.error("add needs a name for the server")
-    if options.command == "call" and (bare := [pair for pair in options.pairs if "=" not in pair]):
-        parser.error(f"write each argument as key=value, not {bare[0]!r}")
+    if bare := [pair for pair in getattr(options, "pairs", ()) if "=" not in pair]:
+        parser.error(f"write each argument as key=value, not {bare[0]!r}.{hint}")
+    if (
+        options.command in _TAKE_A_STAND_IN
+        and not options.stands_in
+        and (options.env or options.header or options.timeout)
+    ):
+        parser.error("--env, --header and --timeout go with --url or -- COMMAND. A named server has them in its entry")
     return options
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="saarthi-mcp", description="Runs MCP servers for editors and agents.")
     parser.add_argument("--version", action="version", version=f"saarthi-mcp {__version__}")
-    parser.set_defaults(json=False, trust=False, port=None)
+    parser.set_defaults(json=False, trust=False, port=None, trace=False, protocol=None, as_named=None)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    _add_calling(commands)
     _add_using(commands)
     _add_editing(commands)
     _add_agents(commands)
@@ -51,7 +92,26 @@ def _command(
         command.add_argument("--json", action="store_true", help="print the result as JSON")
     if connects:
         command.add_argument("--trust", action="store_true", help="trust the project's entries for this run only")
+    if name in _TAKE_A_STAND_IN:
+        _add_stand_in(command, is_remote=name in ("login", "logout"))
     return command
+
+
+def _add_stand_in(command: argparse.ArgumentParser, *, is_remote: bool) -> None:
+    ways = "--url URL" if is_remote else "--url URL, or end with -- COMMAND ARGS..."
+    group = command.add_argument_group("a server that is not in the config", f"In place of its name, give {ways}")
+    group.add_argument("--url", help="its address")
+    group.add_argument("--header", action="append", default=[], metavar='"Name: value"', help="with --url")
+    if is_remote:
+        command.set_defaults(env=[], timeout=None)
+        return
+    group.add_argument("--env", action="append", default=[], metavar="NAME=VALUE", help="with a command")
+    group.add_argument("--timeout", type=float, metavar="SECONDS", help="how long it may stay silent; default: 60")
+    command.add_argument("--trace", action="store_true", help="print the messages and the server's stderr on stderr")
+    versions = (*HANDSHAKE_PROTOCOL_VERSIONS, *MODERN_PROTOCOL_VERSIONS)
+    command.add_argument(
+        "--protocol", choices=versions, metavar="VERSION", help=f"speak only one of {', '.join(versions)}"
+    )
 
 
 def _port(text: str) -> int:
@@ -60,7 +120,7 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def _add_using(commands: argparse._SubParsersAction) -> None:
+def _add_calling(commands: argparse._SubParsersAction) -> None:
     _command(commands, "list", "show the configured servers, starting nothing", connects=True)
     _command(commands, "tools", "connect and list tools", connects=True).add_argument("server", nargs="?")
     call = _command(commands, "call", "call a tool, starting only its server", connects=True)
@@ -68,9 +128,33 @@ def _add_using(commands: argparse._SubParsersAction) -> None:
     call.add_argument("tool")
     call.add_argument("pairs", nargs="*", metavar="key=value", help="converted by the tool's schema")
     call.add_argument("--args", metavar="JSON", help="the arguments as one JSON object")
+    _command(commands, "resources", "connect and list resources", connects=True).add_argument("server", nargs="?")
+    read = _command(commands, "read", "read a resource", connects=True)
+    read.add_argument("server")
+    read.add_argument("uri")
+    read.add_argument("pairs", nargs="*", metavar="key=value", help="the variables of a template")
+    read.add_argument("--follow", action="store_true", help="print it again at each change, until Ctrl+C")
+    _command(commands, "prompts", "connect and list prompts", connects=True).add_argument("server", nargs="?")
+    prompt = _command(commands, "prompt", "fill in a prompt", connects=True)
+    prompt.add_argument("server")
+    prompt.add_argument("name")
+    prompt.add_argument("pairs", nargs="*", metavar="key=value")
+    for command in (call, prompt):
+        command.add_argument("--no-check", dest="check", action="store_false", help="send even wrong arguments")
+    for command in (call, read, prompt):
+        command.add_argument("--output", "-o", metavar="PATH", help="save images and blobs to this file or folder")
     _command(commands, "test", "connect step by step, and name the step that fails", connects=True).add_argument(
         "server"
     )
+    verify = _command(commands, "verify", "run the saved checks; exit 1 unless all pass", connects=True)
+    verify.add_argument("files", nargs="*", metavar="FILE", help="default: the project's checks and the global ones")
+    verify.add_argument("--scope", choices=_SCOPES, help="only the project's checks, or only the global ones")
+    verify.add_argument("--server", dest="only_server", metavar="SERVER", help="only the checks of this server")
+    verify.add_argument("--name", action="append", default=[], help="only the check of this name")
+    verify.add_argument("--junit", metavar="FILE", help="also write the results as JUnit XML")
+
+
+def _add_using(commands: argparse._SubParsersAction) -> None:
     check = _command(commands, "check", "print the config's problems; exit 1 on an error", connects=True)
     check.add_argument("files", nargs="*", metavar="FILE", help="default: the global and the project's file")
     check.add_argument("--connect", action="store_true", help="also start the servers and report what goes wrong")
@@ -107,6 +191,8 @@ def _add_using(commands: argparse._SubParsersAction) -> None:
     )
     serve = _command(commands, "serve", "run the language server on stdio", reports=False)
     serve.add_argument("--stdio", action="store_true", help="accepted, as editors pass it")
+    summary = "print the script that gives a shell completion"
+    commands.add_parser("completion", help=summary).add_argument("shell", choices=("bash", "zsh", "fish", "powershell"))
 
 
 def _add_editing(commands: argparse._SubParsersAction) -> None:

@@ -10,12 +10,14 @@ from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import harmless, indented, print_json
 from saarthi_mcp.config.documents.files import ConfigFile, Location
 from saarthi_mcp.config.problems import Problem
+from saarthi_mcp.config.saved_checks.reading import CheckFile
 from saarthi_mcp.config.values.secret_spotting import masker_for, without_secrets
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection.diagnostics import diagnose, diagnose_anywhere
 from saarthi_mcp.host.inspection.examining import first_attempts
 from saarthi_mcp.host.inspection.status import text_range
+from saarthi_mcp.host.state.check_files import check_location, check_locations, read_saved_checks
 from saarthi_mcp.host.state.workspace import read_saved
 from saarthi_mcp.host.views import ProblemView
 from saarthi_mcp.storage.paths import LOCK_FILE_NAME, project_file, project_file_candidates
@@ -36,12 +38,16 @@ async def check(run: Invocation) -> bool:
     configs = dict.fromkeys(each.with_name("mcp.json") if each.name == LOCK_FILE_NAME else each for each in paths)
     files = [_named_file(host, each) for each in configs]
     files = files or [source.saved for source in host.resolution.sources]
+    if not options.files:
+        files += map(read_saved_checks, check_locations([each.location for each in files]))
     if options.connect:
-        if any(all(file is not source.saved for source in host.resolution.sources) for file in files):
+        configs = (file for file in files if not isinstance(file, CheckFile))
+        if any(all(file is not source.saved for source in host.resolution.sources) for file in configs):
             raise UsageError(
                 "--connect works on the global and the project's file only. Use --project or SAARTHI_HOME."
             )
-        await first_attempts(host, [name for name, each in host.definitions.items() if each.file in files])
+        async with run.waiting("the servers"):
+            await first_attempts(host, [name for name, each in host.definitions.items() if each.file in files])
     found = [(file, (diagnose_anywhere if options.ci else diagnose)(host, file)) for file in files]
     counts = Counter(each.severity for _, problems in found for each in problems)
 
@@ -65,6 +71,8 @@ async def check(run: Invocation) -> bool:
 def _named_file(host: Host, path: Path) -> ConfigFile:
     if not path.exists():
         raise SaarthiError("invalidConfig", f"{path} does not exist. Check the path.")
+    if location := check_location(path, host.paths.global_file):
+        return read_saved_checks(location)
     for source in host.resolution.sources:
         if source.saved.location.path.resolve() == path.resolve():
             return source.saved

@@ -15,7 +15,7 @@ from saarthi_mcp.cli.terminal import ask, indented, interactive, read_line, say,
 from saarthi_mcp.cli.using import test_lines
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.inspection.diagnostics import diagnose
-from saarthi_mcp.host.manage import adding, editing, scaffolding
+from saarthi_mcp.host.manage import adding, check_saving, editing, scaffolding
 from saarthi_mcp.host.manage.drafting import AddPreview, BlankField
 from saarthi_mcp.host.views import ImportResult, ImportSource
 from saarthi_mcp.jsonc.edits import quote
@@ -124,10 +124,12 @@ async def new(run: Invocation) -> bool:
         _check_new(run, names)
     secrets = await _secret_values(names, run.host.vault.names())
     given = {"name": options.name, "language": options.language, "scope": options.scope, "directory": options.dir}
-    result = await run.request("newServer", **given, secrets=secrets)
-    report = await run.request("testServer", server=options.name)
-    created = f"Created {path_of(result['uri'])}. Saving it restarts the server."
-    run.report(result, "\n".join([created, *test_lines(report)]))
+    result = await run.slow_request("its packages", "newServer", **given, secrets=secrets)
+    report = await run.slow_request(options.name, "testServer", server=options.name)
+    created = [f"Created {path_of(result['uri'])}. Saving it restarts the server."]
+    if (checks := check_saving.file_for(editing.location_for(run.host, options.scope), options.name).path).exists():
+        created.append(f"Its first check is in {checks}. Run it with: saarthi-mcp verify")
+    run.report(result, "\n".join([*created, *test_lines(report)]))
     return report["ok"]
 
 

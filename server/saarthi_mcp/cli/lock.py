@@ -16,7 +16,9 @@ async def lock(run: Invocation) -> bool:
     for name in _unpinned(run) if options.pin else ():
         pinned = await run.request("pinVersion", server=name)
         (warn if options.json else say)(f"{name} now runs {pinned['package']}.")
-    report: LockReport = await run.request("lockTools", server=options.server, write=not options.check)
+    report: LockReport = await run.slow_request(
+        "the servers", "lockTools", server=options.server, write=not options.check
+    )
     run.report(report, _check_lines if options.check else _written_lines)
     if not options.check and (names := _unpinned(run)):
         warn(f"note: No version is named for {', '.join(names)}. Pin the latest with: saarthi-mcp lock --pin")

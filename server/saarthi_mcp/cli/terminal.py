@@ -2,11 +2,14 @@
 
 import asyncio
 import json
+import os
 import re
+import shutil
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import Any, TextIO
 
 from saarthi_mcp import wire
@@ -21,7 +24,47 @@ def harmless(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+class _StatusLine:
+    """The terminal's last line, which gives way to anything else. It uses no escape codes: Windows may lack them."""
+
+    def __init__(self) -> None:
+        self._width = self._holds = 0
+
+    @property
+    def is_possible(self) -> bool:
+        return bool(sys.stderr and sys.stderr.isatty()) and os.environ.get("TERM") != "dumb"
+
+    @property
+    def is_held(self) -> bool:
+        return self._holds > 0
+
+    def show(self, text: str) -> None:
+        if not self.is_held:
+            # Any other character may be two columns wide, and wrap the line.
+            line = harmless(text).encode("ascii", "replace").decode()[: shutil.get_terminal_size().columns - 1]
+            print(f"\r{line.ljust(self._width)}\r", end="", file=sys.stderr, flush=True)
+            self._width = len(line)
+
+    def clear(self) -> None:
+        if self._width:
+            print(f"\r{' ' * self._width}\r", end="", file=sys.stderr, flush=True)
+            self._width = 0
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        self.clear()
+        self._holds += 1
+        try:
+            yield
+        finally:
+            self._holds -= 1
+
+
+status_line = _StatusLine()
+
+
 def say(text: str = "", stream: TextIO | None = None) -> None:
+    status_line.clear()
     print(harmless(text), file=stream or sys.stdout, flush=True)
 
 
@@ -30,7 +73,8 @@ def warn(text: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(wire.decode(wire.encode(value)), indent=2))
+    status_line.clear()
+    print(json.dumps(wire.decode(wire.encode(value)), indent=2), flush=True)
 
 
 def table(rows: Sequence[Sequence[object]]) -> list[str]:
@@ -77,11 +121,13 @@ def discard_typing() -> None:
 async def ask(question: str) -> str | None:
     """None at the end of input."""
     global _typed_line
+    status_line.clear()
     print(harmless(question), end=" ", file=sys.stderr, flush=True)
     # A thread cannot be stopped, so one that a withdrawn question left behind reads for the next.
     if _typed_line is None or _typed_line.done():
         _typed_line = asyncio.create_task(read_line(lambda: unbuffered_line().decode(errors="replace")))
-    line = await asyncio.shield(_typed_line)
+    with status_line.held():
+        line = await asyncio.shield(_typed_line)
     return line.strip() if line else None
 
 

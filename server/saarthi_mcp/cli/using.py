@@ -1,13 +1,15 @@
 """Commands that look at servers and call them. Each returns whether all went well."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from saarthi_mcp.cli import history as history_command
+from saarthi_mcp.cli.content import Output, block_text, listed, report_content
 from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import indented, table, warn
 from saarthi_mcp.cli.values import convert
+from saarthi_mcp.host.catalog.results import warning_in
 from saarthi_mcp.host.views import FileFault, ServerList, TestReport, ToolList
 from saarthi_mcp.wire import Json
 
@@ -22,12 +24,12 @@ async def list_servers(run: Invocation) -> bool:
             (each["name"], each["scope"], each["transport"], each["state"], each["toolCount"] or "-")
             for each in servers
         ]
-        heading, *listed = table([("NAME", "SCOPE", "TRANSPORT", "STATE", "TOOLS"), *rows])
+        heading, *described = table([("NAME", "SCOPE", "TRANSPORT", "STATE", "TOOLS"), *rows])
         if servers:
             yield heading
         elif not result["faults"]:
             yield "No servers are configured. Add one with: saarthi-mcp add, or saarthi-mcp import"
-        for line, server in zip(listed, servers, strict=True):
+        for line, server in zip(described, servers, strict=True):
             yield line
             if "error" in server:
                 yield indented(server["error"]["message"])
@@ -40,7 +42,7 @@ async def list_tools(run: Invocation) -> bool:
     def lines(result: ToolList) -> Iterator[str]:
         tools = result["tools"]
         rows = [
-            (each["server"], each["name"], each["permission"], each["tokens"], _summary(each["definition"]))
+            (each["server"], each["name"], each["permission"], each["tokens"], summary_of(each["definition"]))
             for each in tools
         ]
         yield from table([("SERVER", "TOOL", "RULE", "TOKENS", "DESCRIPTION"), *rows]) if rows else ["No tools."]
@@ -48,15 +50,22 @@ async def list_tools(run: Invocation) -> bool:
             costs = [each["tokens"] for each in tools if each["server"] == server]
             yield f"{server}: {len(costs)} tools, about {sum(costs):,} tokens"
 
+    return await report_list(run, "listTools", lines)
+
+
+async def report_list(run: Invocation, method: str, lines: Callable[[Any], Iterable[str]]) -> bool:
+    """Of one server or of all. A list that lacks a server is no success."""
     name = run.options.server
-    if name is not None:
-        await run.host.connected(name)
-    run.report(await run.request("listTools", server=name, wait=True), lines)
-    listed = await run.request("listServers")
-    files_are_sound = _report_faults(listed["faults"])
+    async with run.waiting(name or "the servers"):
+        if name is not None:
+            await run.host.connected(name)
+        result = await run.request(method, server=name, wait=True)
+    run.report(result, lines)
+    state = await run.request("listServers")
+    files_are_sound = _report_faults(state["faults"])
     if name is not None:
         return True
-    unavailable = [each for each in listed["servers"] if "error" in each and each["state"] not in ("disabled", "ready")]
+    unavailable = [each for each in state["servers"] if "error" in each and each["state"] not in ("disabled", "ready")]
     for server in unavailable:
         warn(f"{server['name']} ({server['state']}): {server['error']['message']}")
     return files_are_sound and not unavailable
@@ -70,18 +79,24 @@ async def call(run: Invocation) -> bool:
         raise UsageError(f"--args is not JSON: {error}") from error
     if not isinstance(arguments, dict):
         raise UsageError('--args must be a JSON object, such as {"path": "a.txt"}')
-    if options.pairs:
-        found = await run.request("describeTool", server=options.server, tool=options.tool)
-        schema = found["tool"]["definition"]["inputSchema"] if found else {}
-        for name, _, text in (pair.partition("=") for pair in options.pairs):
-            arguments[name] = convert(schema, name, text)
-    result = await run.request("callTool", server=options.server, tool=options.tool, arguments=arguments, origin="user")
-    run.report(result, _content_lines)
+    output, tool = Output(options.output) if options.output else None, {"server": options.server, "tool": options.tool}
+    async with run.waiting(options.server) as waiting:
+        if options.pairs:
+            found = await run.request("describeTool", **tool)
+            schema = found["tool"]["definition"]["inputSchema"] if found else {}
+            for name, _, text in (pair.partition("=") for pair in options.pairs):
+                arguments[name] = convert(schema, name, text)
+        result = await waiting.request("callTool", **tool, arguments=arguments, origin="user", check=options.check)
+    report_content(run, result, listed(result, "content"), _content_lines(result), output)
+    if warning := warning_in(result):
+        warn(f"warning: {warning}")
     return not result.get("isError")
 
 
 async def test(run: Invocation) -> bool:
-    run.report(result := await run.request("testServer", server=run.options.server), test_lines)
+    run.report(
+        result := await run.slow_request(run.options.server, "testServer", server=run.options.server), test_lines
+    )
     return result["ok"]
 
 
@@ -99,27 +114,15 @@ def _report_faults(faults: list[FileFault]) -> bool:
     return not faults
 
 
-def _summary(tool: Json) -> str:
-    description = " ".join((tool.get("description") or "").split())
+def summary_of(tool: Json) -> str:
+    description = " ".join(str(tool.get("description") or "").split())
     return description if len(description) <= _SUMMARY_WIDTH else description[: _SUMMARY_WIDTH - 3] + "..."
 
 
 def _content_lines(result: Json) -> Iterator[str]:
-    blocks = result["content"] if isinstance(result.get("content"), list) else []
-    yield from map(_block_text, blocks)
+    yield from map(block_text, blocks := listed(result, "content"))
     if not blocks:
         yield json.dumps(result.get("structuredContent", result), indent=2, ensure_ascii=False)
-
-
-def _block_text(block: Any) -> str:
-    match block:
-        case {"type": "text", "text": str() as text} | {"type": "resource", "resource": {"text": str() as text}}:
-            return text
-        case {"type": kind, "data": str() as data} | {"type": kind, "resource": {"blob": str() as data}}:
-            return f"[{block.get('mimeType', kind)}, about {len(data) * 3 // 4:,} bytes. Use --json to get it.]"
-        case {"type": "resource_link", "uri": uri}:
-            return f"[resource {uri}]"
-    return json.dumps(block, ensure_ascii=False)
 
 
 # Released from this module.

@@ -32,6 +32,7 @@ SEVERITIES: dict[str, Severity] = {
     "misplaced-rule": "error",
     "held-back": "error",
     "no-sandbox": "error",
+    "incomplete-check": "error",
     "sandbox-refused": "warning",
     "not-locked": "warning",
     "unknown-key": "warning",

@@ -1,6 +1,7 @@
 """A request in flight: its clock, and the way back to whoever made it."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -27,6 +28,8 @@ class Relayed:
     on_link_done: OnLinkDone | None = None
     # Tells the clients of one gateway apart, where there may be several.
     client: Hashable = None
+    # Told that the server has made a task of the call.
+    on_task: Callable[[], None] | None = None
 
 
 @dataclass(eq=False)
@@ -71,6 +74,10 @@ class Clock:
 
     # The released name.
     wind = restart
+
+    def lift_cap(self) -> None:
+        self._cap = math.inf
+        self.restart()
 
     def stop(self) -> None:
         self.running = False

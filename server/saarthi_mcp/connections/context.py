@@ -53,6 +53,8 @@ class Context:
     sharer: Sharer | None = None
     # Set for a server in a sandbox.
     witness: "Witness | None" = None
+    # The only protocol version to speak.
+    protocol: str | None = None
 
 
 # The released name.

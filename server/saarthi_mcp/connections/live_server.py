@@ -1,6 +1,8 @@
 """What the host may ask of a connection. Each question has an answer while the server is not connected, too."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from saarthi_mcp.connections.calls import Call
@@ -121,6 +123,22 @@ class LiveServer:
             return {"completion": {"values": []}}
         with self._usage.running(call):
             return await live.session.request(method, params, call)
+
+    @property
+    def announces_updates(self) -> bool:
+        """Of single resources."""
+        return self.live is not None and self.live.lister.offers_subscriptions
+
+    async def follow_resource(self, uri: str, on_news: Callable[[], None], seconds: float) -> None:
+        """Until the connection ends. `on_news` is called once the subscription stands, and after each update."""
+        session = self._connected().session
+        with self._usage.kept_awake():
+            async with session.subscriptions.following(uri, on_news, seconds):
+                on_news()
+                await asyncio.shield(session.link.ended)
+
+    def kept_awake(self) -> AbstractContextManager[None]:
+        return self._usage.kept_awake()
 
     def _connected(self) -> "Live":
         if self.live is None:

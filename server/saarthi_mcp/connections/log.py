@@ -5,8 +5,11 @@ import time
 from collections import deque
 from collections.abc import Callable
 
+from saarthi_mcp import wire
+from saarthi_mcp.connections.traffic import Direction, Traffic
 from saarthi_mcp.limits import LOG_BYTES
 from saarthi_mcp.masking import Masker
+from saarthi_mcp.wire import Json
 
 LONGEST_LINE = 16 * 1024
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -15,6 +18,8 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\
 class ServerLog:
     def __init__(self, masker: Masker) -> None:
         self.tracing = False
+        # Set while its messages are kept for the traffic page.
+        self.traffic: Traffic | None = None
         self.follower: Callable[[], None] | None = None
         self._masker = masker
         self._lines: deque[bytes] = deque()
@@ -35,6 +40,17 @@ class ServerLog:
             self._size -= len(self._lines.popleft())
         if self.follower:
             self.follower()
+
+    @property
+    def wants_messages(self) -> bool:
+        return self.tracing or self.traffic is not None
+
+    def note_message(self, direction: Direction, message: Json) -> None:
+        data = wire.encode(message)
+        if self.traffic:
+            self.traffic.note(direction, message, data)
+        if self.tracing:
+            self.write(direction, data.decode())
 
     def text(self) -> str:
         return b"".join(self._lines).decode()

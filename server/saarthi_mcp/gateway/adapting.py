@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from saarthi_mcp.messages import shapes, spec
+from saarthi_mcp.messages.tasks import RELATED_TASK_META_KEY
 from saarthi_mcp.wire import Json
 
 _FIRST_VERSION = {"audio": "2025-03-26", "resource_link": "2025-06-18"}
@@ -26,7 +27,7 @@ _TIME_WITH_ZONE = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]
 _NESTED = ("annotations", "icons", "arguments")
 _META_OF_THE_HOP = (
     "progressToken",
-    "io.modelcontextprotocol/related-task",
+    RELATED_TASK_META_KEY,
     spec.PROTOCOL_VERSION_META_KEY,
     spec.CLIENT_INFO_META_KEY,
     spec.CLIENT_CAPABILITIES_META_KEY,

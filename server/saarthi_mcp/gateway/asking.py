@@ -9,6 +9,7 @@ from typing import Any
 from saarthi_mcp.config.agents.table import Agent
 from saarthi_mcp.gateway.forms import answer_in, as_confirmation, confirmation_in, form_for, has_no_fields
 from saarthi_mcp.gateway.requests import ClientRequest, as_request
+from saarthi_mcp.gateway.tasks import Tasks, takes_tasks
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
 from saarthi_mcp.messages.jsonrpc import RpcError, progress_token
 from saarthi_mcp.messages.spec import INVALID_PARAMS
@@ -30,6 +31,7 @@ class Exchange:
         self.context = as_request(context)
         self.question: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
         self.answer: asyncio.Future[Any] | None = None
+        self.questions_put = 0
         # When its latest request came.
         self.since = time.monotonic()
         # Puts a server's question that the client did not answer. Gives None if that gets no answer either.
@@ -38,6 +40,11 @@ class Exchange:
         self.agent: Agent | None = None
         # What to tell the agent about questions that nobody answered.
         self.notes: list[str] = []
+        # Resolves once the server has made a task of the call, if the client takes tasks.
+        self.became_task: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        # Its request has been answered with a task, so progress is only kept for the next poll.
+        self.is_handed_over = False
+        self.status: str | None = None
         self._progress = self._kept_alive_at = 0.0
         self._one_at_a_time = asyncio.Lock()
 
@@ -50,6 +57,15 @@ class Exchange:
         # A client that names no mode takes forms.
         return offered.get("form") is not None or offered.get("url") is None
 
+    def note_task(self) -> None:
+        if takes_tasks(self.context) and not self.became_task.done():
+            self.became_task.set_result(None)
+
+    def take_answer(self, answer: Any) -> None:
+        self.since, self.question = time.monotonic(), asyncio.get_running_loop().create_future()
+        if self.answer and not self.answer.done():
+            self.answer.set_result(answer)
+
     def seconds_left(self, allowed: float) -> float:
         """A client that has waited longer than is allowed has a longer time-out, so the wait starts afresh."""
         left = self.since + allowed - time.monotonic()
@@ -59,8 +75,8 @@ class Exchange:
         # Progress must rise, and the server knows nothing of what was sent while the user was asked.
         if self._kept_alive_at and progress <= self._progress:
             progress = self._progress + _LEAST_PROGRESS
-        self._progress = progress
-        if (token := progress_token(self.context.params)) is not None:
+        self._progress, self.status = progress, message
+        if (token := progress_token(self.context.params)) is not None and not self.is_handed_over:
             fields = {"progressToken": token, "progress": progress, "total": total, "message": message}
             given = {key: value for key, value in fields.items() if value is not None}
             await self.context.client.notify("notifications/progress", well_formed(given), related=True)
@@ -110,7 +126,10 @@ class Exchange:
             return None
         if self.context.is_modern:
             async with self._one_at_a_time:
-                self.answer = asyncio.get_running_loop().create_future()
+                self.answer, self.questions_put = asyncio.get_running_loop().create_future(), self.questions_put + 1
+                # A question that the server withdrew may still stand here.
+                if self.question.done():
+                    self.question = asyncio.get_running_loop().create_future()
                 self.question.set_result({"mode": mode, **request})
                 answer = await self.answer
             return answer if isinstance(answer, dict) else None
@@ -128,7 +147,8 @@ class Exchanges:
     """Keeps a call waiting while its question is with the client, so that the call never runs twice."""
 
     def __init__(self) -> None:
-        self._parked: dict[str, tuple[Exchange, asyncio.Task[Json], asyncio.TimerHandle]] = {}
+        self._parked: dict[str, tuple[Exchange, asyncio.Task[Json], asyncio.TimerHandle, int]] = {}
+        self.tasks = Tasks()
 
     async def run(self, context: ClientRequest, work: Callable[[Exchange], Coroutine[Any, Any, Json]]) -> Json:
         context = as_request(context)
@@ -137,35 +157,36 @@ class Exchanges:
         else:
             exchange = Exchange(context)
             may_ask = exchange.can_ask() or exchange.can_ask("url")
-            if not context.is_modern or not may_ask:
+            if not context.is_modern or not (may_ask or takes_tasks(context)):
                 return await work(exchange)
             task = asyncio.create_task(work(exchange))
         try:
-            await asyncio.wait([task, exchange.question], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([task, exchange.question, exchange.became_task], return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
             task.cancel()
             raise
         if task.done():
             return task.result()
+        if exchange.became_task.done():
+            return self.tasks.hand_over(exchange, task)
         state = secrets.token_urlsafe(24)
         expiry = asyncio.get_running_loop().call_later(_PARKED_SECONDS, lambda: self._parked.pop(state)[1].cancel())
-        self._parked[state] = exchange, task, expiry
+        self._parked[state] = exchange, task, expiry, exchange.questions_put
         question = {"method": "elicitation/create", "params": exchange.question.result()}
         return {"resultType": "input_required", "inputRequests": {_INPUT_KEY: question}, "requestState": state}
 
     def _resume(self, state: str, context: ClientRequest) -> tuple[Exchange, asyncio.Task[Json]]:
         if state not in self._parked:
             raise RpcError(INVALID_PARAMS, "This question has expired or was answered already. Make the call again.")
-        exchange, task, expiry = self._parked[state]
+        exchange, task, expiry, question_number = self._parked[state]
         if _request_key(exchange.context) != _request_key(context):
             raise RpcError(INVALID_PARAMS, "This answer belongs to another call. Send it with that call, unchanged.")
         del self._parked[state]
         expiry.cancel()
-        exchange.since = time.monotonic()
-        exchange.context, exchange.question = context, asyncio.get_running_loop().create_future()
-        responses = context.params.get("inputResponses")
-        if exchange.answer and not exchange.answer.done():
-            exchange.answer.set_result(responses.get(_INPUT_KEY) if isinstance(responses, dict) else None)
+        exchange.context, responses = context, context.params.get("inputResponses")
+        # The answer to a withdrawn question must not count for the next.
+        if question_number == exchange.questions_put:
+            exchange.take_answer(responses.get(_INPUT_KEY) if isinstance(responses, dict) else None)
         return exchange, task
 
 

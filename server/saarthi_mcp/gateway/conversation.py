@@ -7,7 +7,7 @@ from typing import Any
 from saarthi_mcp.gateway.relays import NOT_CACHEABLE
 from saarthi_mcp.gateway.requests import ClientRequest
 from saarthi_mcp.gateway.roots import ClientRoots
-from saarthi_mcp.gateway.service import CAPABILITIES, SERVER_INFO, Service, in_version
+from saarthi_mcp.gateway.service import CAPABILITIES, MODERN_CAPABILITIES, SERVER_INFO, Service, in_version
 from saarthi_mcp.messages import spec
 from saarthi_mcp.messages.jsonrpc import RequestId, RpcError
 from saarthi_mcp.messages.peer import Peer, Send
@@ -98,16 +98,20 @@ class Conversation:
     async def _serve(self, request: ClientRequest) -> Json:
         service = self._service
         match request.method, request.is_modern:
-            case method, _ if method in service.relayed_methods:
+            case method, is_modern if service.relays(method, is_modern=is_modern):
                 return await service.relay(request)
             case method, _ if method in service.list_methods:
                 if request.capabilities is None:
                     raise RpcError(spec.INVALID_PARAMS, 'Send "initialize" first.')
                 return await service.list(request)
             case "initialize", False:
-                return {"protocolVersion": self._version, "serverInfo": SERVER_INFO, **await self._introduction()}
+                return {
+                    "protocolVersion": self._version,
+                    "serverInfo": SERVER_INFO,
+                    **await self._introduction(CAPABILITIES),
+                }
             case "server/discover", True:
-                introduction = await self._introduction()
+                introduction = await self._introduction(MODERN_CAPABILITIES)
                 return in_version(request, {"supportedVersions": _SUPPORTED, **NOT_CACHEABLE, **introduction})
             case "ping", False:
                 return {}
@@ -115,8 +119,8 @@ class Conversation:
                 return await self._listen(request)
         raise RpcError(spec.METHOD_NOT_FOUND, "Method not found", request.method)
 
-    async def _introduction(self) -> Json:
-        return {"capabilities": CAPABILITIES, "instructions": await self._service.instructions()}
+    async def _introduction(self, capabilities: Json) -> Json:
+        return {"capabilities": capabilities, "instructions": await self._service.instructions()}
 
     async def _listen(self, request: ClientRequest) -> Json:
         """A subscription lasts as long as the client's input."""

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 
 from saarthi_mcp.gateway.clients import draws_apps
 from saarthi_mcp.gateway.requests import ClientRequest
+from saarthi_mcp.gateway.subscriptions import UPDATED, Subscriptions
 from saarthi_mcp.host.state.changes import Changes
 from saarthi_mcp.messages.jsonrpc import RpcError
 from saarthi_mcp.messages.spec import INVALID_PARAMS, SUBSCRIPTION_ID_META_KEY
@@ -39,7 +40,12 @@ class _Subscription:
     draws_apps: bool
     kinds: list[str]
     unsent: set[str] = field(default_factory=set)
+    updated: set[str] = field(default_factory=set)
     has_news: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def note_update(self, address: str) -> None:
+        self.updated.add(address)
+        self.has_news.set()
 
 
 class Notices:
@@ -61,22 +67,27 @@ class Notices:
             self._audience_of(request).known[request.method] = items
         return items
 
-    async def listen(self, request: ClientRequest) -> Json:
-        """Runs until it is cancelled. Updates to single resources are not relayed, so they are not acknowledged."""
+    async def listen(self, request: ClientRequest, resources: Subscriptions | None = None) -> Json:
+        """Runs until it is cancelled."""
         if not isinstance(wanted := request.params.get("notifications"), dict):
             raise RpcError(INVALID_PARAMS, '"notifications" is missing or has the wrong type.')
         subscription = _Subscription(draws_apps(request), [each for each in _KINDS if wanted.get(f"{each}ListChanged")])
         meta = {"_meta": {SUBSCRIPTION_ID_META_KEY: request.request_id}}
         notify = partial(request.client.notify, related=True)
         self._subscriptions.add(subscription)
+        following = resources and resources.following_all(wanted.get("resourceSubscriptions"), subscription.note_update)
         try:
-            honoured = {f"{kind}ListChanged": True for kind in subscription.kinds}
-            await notify("notifications/subscriptions/acknowledged", {**meta, "notifications": honoured})
-            while True:
-                await subscription.has_news.wait()
-                subscription.has_news.clear()
-                while subscription.unsent:
-                    await notify(_notice(subscription.unsent.pop()), meta)
+            async with following or nullcontext([]) as followed:
+                honoured: Json = {f"{kind}ListChanged": True for kind in subscription.kinds}
+                honoured |= {"resourceSubscriptions": followed} if followed else {}
+                await notify("notifications/subscriptions/acknowledged", {**meta, "notifications": honoured})
+                while True:
+                    await subscription.has_news.wait()
+                    subscription.has_news.clear()
+                    while subscription.unsent:
+                        await notify(_notice(subscription.unsent.pop()), meta)
+                    while subscription.updated:
+                        await notify(UPDATED, {**meta, "uri": subscription.updated.pop()})
         finally:
             self._subscriptions.remove(subscription)
 

@@ -90,7 +90,13 @@ class Relays:
             confirms_itself=self._options.leave_ask_to_client,
             confirms_reads=bool(agent and agent.confirming is not None),
             cancels_silently=bool(agent and agent.cancels_silently),
-            relayed=Relayed(adapting.end_to_end(meta), draws_apps(exchange.context), exchange.report_visit, client),
+            relayed=Relayed(
+                adapting.end_to_end(meta),
+                draws_apps(exchange.context),
+                exchange.report_visit,
+                client,
+                exchange.note_task,
+            ),
         )
 
     def _through_client(self, exchange: Exchange, agent: Agent | None, name: str | None) -> Caller:

@@ -12,9 +12,10 @@ from mcp.shared.exceptions import MCPError
 
 from saarthi_mcp.gateway.relays import NOT_CACHEABLE
 from saarthi_mcp.gateway.sdk_requests import from_sdk
-from saarthi_mcp.gateway.service import CAPABILITIES, SERVER_INFO, Service
+from saarthi_mcp.gateway.service import CAPABILITIES, MODERN_CAPABILITIES, SERVER_INFO, Service
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.messages.jsonrpc import RpcError
+from saarthi_mcp.messages.spec import MODERN_PROTOCOL_VERSIONS
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json
 
@@ -32,7 +33,7 @@ class Gateway(Server[Any]):
         self.add_request_handler("subscriptions/listen", types.SubscriptionsListenRequestParams, self._listen)
 
     def get_capabilities(self, *arguments: Any, **options: Any) -> types.ServerCapabilities:
-        # The SDK goes by its handlers: it misses completions, and takes any listening for subscriptions to resources.
+        # The SDK goes by its handlers: it misses completions, and subscriptions to resources.
         return types.ServerCapabilities.model_validate(CAPABILITIES)
 
     def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
@@ -52,10 +53,13 @@ class Gateway(Server[Any]):
     async def _relay(self, context: _Context, call_next: Callable[[_Context], Awaitable[Any]]) -> Any:
         """Relayed results go out from here, since the SDK's typed handlers would drop unknown fields."""
         try:
-            if context.method in self._service.relayed_methods and context.request_id is not None:
+            is_modern = context.protocol_version in MODERN_PROTOCOL_VERSIONS
+            if self._service.relays(context.method, is_modern=is_modern) and context.request_id is not None:
                 return await self._service.relay(from_sdk(context))
             result = await call_next(context)
         except RpcError as error:
             raise MCPError(error.code, error.message, error.data) from None
-        introduces = context.method in ("initialize", "server/discover")
-        return {**result, "instructions": await self._service.instructions()} if introduces else result
+        if context.method not in ("initialize", "server/discover"):
+            return result
+        capabilities = MODERN_CAPABILITIES if context.method == "server/discover" else CAPABILITIES
+        return {**result, "capabilities": capabilities, "instructions": await self._service.instructions()}

@@ -1,8 +1,8 @@
 """What the gateway answers, whichever transport asks."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
 from saarthi_mcp import __version__
 from saarthi_mcp.errors import SaarthiError
@@ -13,12 +13,15 @@ from saarthi_mcp.gateway.notices import Notices
 from saarthi_mcp.gateway.relays import NOT_CACHEABLE, Relays, wait_for_list
 from saarthi_mcp.gateway.requests import ClientRequest
 from saarthi_mcp.gateway.resources import Resources
+from saarthi_mcp.gateway.subscriptions import Subscriptions
+from saarthi_mcp.gateway.tasks import METHODS as TASK_METHODS
 from saarthi_mcp.gateway.tools import Tools
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.catalog.names import GATEWAY_PATTERN
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.serving import agents
 from saarthi_mcp.messages.spec import SERVER_INFO_META_KEY
+from saarthi_mcp.messages.tasks import EXTENSION as TASKS_EXTENSION
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json, well_formed
 
@@ -26,9 +29,10 @@ SERVER_INFO = {"name": "saarthi", "title": "Saarthi MCP", "version": __version__
 CAPABILITIES = {
     "completions": {},
     "prompts": {"listChanged": True},
-    "resources": {"listChanged": True, "subscribe": False},
+    "resources": {"listChanged": True, "subscribe": True},
     "tools": {"listChanged": True},
 }
+MODERN_CAPABILITIES = {**CAPABILITIES, "extensions": {TASKS_EXTENSION: {}}}
 # Clients give up on a handshake sooner than on a list: the Python SDK on `server/discover` after 10 s.
 _HANDSHAKE_SECONDS = 5
 
@@ -39,7 +43,7 @@ class Service:
         resources = Resources(host, options)
         self._tools = Tools(host, options, resources)
         self._relays = Relays(host, options, self._tools, resources)
-        self._exchanges = Exchanges()
+        self._exchanges, self._subscriptions = Exchanges(), Subscriptions(host, options, resources)
         self._warming_up: asyncio.Task[None] | None = None
         self._lists: dict[str, tuple[str, Callable[[bool], list[Json]]]] = {
             "tools/list": ("tools", self._tools.listed),
@@ -50,8 +54,19 @@ class Service:
         self._notices = Notices(lambda method, draws_apps: well_formed(self._lists[method][1](draws_apps)))
         self.list_methods, self.relayed_methods = self._lists.keys(), self._relays.by_method.keys()
 
-    def announcing_changes(self) -> AbstractAsyncContextManager[None]:
-        return self._notices.following(self._host.changes)
+    @asynccontextmanager
+    async def announcing_changes(self) -> AsyncIterator[None]:
+        """For as long as clients are served."""
+        try:
+            async with self._notices.following(self._host.changes):
+                yield
+        finally:
+            await self._exchanges.tasks.cancel_all()
+
+    def relays(self, method: str, *, is_modern: bool) -> bool:
+        return method in self.relayed_methods or method in (
+            TASK_METHODS if is_modern else self._subscriptions.by_method
+        )
 
     def input_schema(self, name: str) -> Json | None:
         """Of a listed tool, for the check of the arguments that a client repeats in HTTP headers."""
@@ -79,13 +94,17 @@ class Service:
         return in_version(request, items | NOT_CACHEABLE if request.is_modern else items)
 
     async def relay(self, request: ClientRequest) -> Json:
+        if request.method in TASK_METHODS:
+            return in_version(request, self._exchanges.tasks.answer(request))
         try:
+            if subscribing := self._subscriptions.by_method.get(request.method):
+                return await subscribing(request)
             return in_version(request, well_formed(await self._exchanges.run(request, self._relays.run)))
         except SaarthiError as error:
             raise error_codes.for_client(error, request.protocol_version) from None
 
     async def listen(self, request: ClientRequest) -> Json:
-        return await self._notices.listen(request)
+        return await self._notices.listen(request, self._subscriptions)
 
     async def _finish_warming_up(self) -> None:
         """Joins the wait that a handshake began, so that the two do not add up."""

@@ -18,6 +18,7 @@ from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.catalog.arguments import require_fit
 from saarthi_mcp.host.catalog.names import GATEWAY_PATTERN
 from saarthi_mcp.host.catalog.offers import OWN_SERVER
+from saarthi_mcp.host.catalog.results import warning_in
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.serving import agents, calls
 from saarthi_mcp.host.serving.creation_tools import text_result
@@ -28,7 +29,8 @@ from saarthi_mcp.messages import shapes
 from saarthi_mcp.protocol.table import GatewayOptions
 from saarthi_mcp.wire import Json
 
-# A cut result has no structured content, which a client would reject if the tool declared some. Tasks are not relayed.
+# A cut result has no structured content, which a client would reject if the tool declared some. And it is Saarthi that
+# asks a server for a task, not the client.
 _NOT_RELAYED = ("outputSchema", "execution")
 
 
@@ -159,8 +161,8 @@ class Tools:
             return result
         if caller.relayed.draws_apps and "structuredContent" in result and apps.page_of(self._definition(server, tool)):
             # The page is drawn from the structured content, so only the text is cut.
-            return result | self._cut({"content": result["content"]})
-        return self._cut(result)
+            return _with_warning(result | self._cut({"content": result["content"]}), warning_in(result))
+        return _with_warning(self._cut(result), warning_in(result))
 
     def _definition(self, server: str, tool: str) -> Json:
         connection = self._host.connections.get(server)
@@ -188,6 +190,16 @@ def _with_content(result: Json) -> Json:
         return {"content": [], **result}
     said = {key: value for key, value in result.items() if key not in ("content", "isError", "resultType", "_meta")}
     return result | (text_result(json.dumps(said, ensure_ascii=False)) if said else {"content": []})
+
+
+def _with_warning(result: Json, warning: str | None) -> Json:
+    """A model does not read `_meta`."""
+    if warning is None or not isinstance(result["content"], list):
+        return result
+    # Clients show a model the structured content only where there is no other.
+    unshown = "structuredContent" in result and not result["content"]
+    texts = [*([json.dumps(result["structuredContent"], ensure_ascii=False)] if unshown else []), f"Warning: {warning}"]
+    return {**result, "content": [*result["content"], *({"type": "text", "text": each} for each in texts)]}
 
 
 def _as_tool_result(read: Json) -> Json:

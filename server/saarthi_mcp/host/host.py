@@ -23,6 +23,7 @@ from saarthi_mcp.host.state.census import Census, Twin
 from saarthi_mcp.host.state.changes import Changes
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.inbox import Inbox
+from saarthi_mcp.host.state.logs import Logs
 from saarthi_mcp.host.state.permissions import Permissions
 from saarthi_mcp.host.state.recorder import Recorder
 from saarthi_mcp.host.state.recovery import keep_recovering
@@ -38,10 +39,11 @@ from saarthi_mcp.host.state.workspace import Source, Workspace, read_saved, read
 from saarthi_mcp.masking import Masker
 from saarthi_mcp.released.host_attributes import ReleasedHostAttributes
 from saarthi_mcp.storage.cache import CatalogCache
-from saarthi_mcp.storage.paths import LOCK_FILE_NAME, Paths, project_file_candidates
+from saarthi_mcp.storage.paths import LOCK_FILE_NAME, Paths, checks_folder, project_file, project_file_candidates
 from saarthi_mcp.storage.store import Store
 from saarthi_mcp.storage.vault import Vault
 from saarthi_mcp.storage.watching import Watcher
+from saarthi_mcp.wire import Json
 
 _SECONDS_BETWEEN_UNLOCKS = 60
 # Long enough for all the quick retries of a server that fails at once.
@@ -68,7 +70,9 @@ class Host(ReleasedHostAttributes):
         self.census = Census(self.paths, workspace, lambda: self.connections)
         self._shared = SharedServers(self.paths, self.census)
         self._watcher = Watcher(self._on_files_changed)
-        self._logs: dict[str, ServerLog] = {}
+        self.logs = Logs(self.masker)
+        # Names the servers that a change to their watchPaths has restarted.
+        self.restarts = Changes()
         self._sources: dict[Path, Source] = {}
         self._restarted_by: dict[Path, set[str]] = {}
         self._serving = self._closed = False
@@ -151,7 +155,7 @@ class Host(ReleasedHostAttributes):
             on_demand=self.workspace.client is not None,
         )
         self.census.note_change()
-        self._logs = {name: log for name, log in self._logs.items() if name in self.definitions}
+        self.logs.keep_only(self.definitions)
         for name in self.connections:
             self.note_tools(name)
         self._reloaded_at = time.monotonic()
@@ -178,6 +182,11 @@ class Host(ReleasedHostAttributes):
         self.reload()
         for connection in self.connections.values():
             connection.announce_roots()
+
+    def use_stand_in(self, entry: Json) -> None:
+        """Adds a server that is in no file, for this run."""
+        self.workspace.stand_in = entry
+        self.reload()
 
     def definition(self, name: str) -> Definition:
         if name not in self.definitions:
@@ -265,7 +274,7 @@ class Host(ReleasedHostAttributes):
                 await asyncio.gather(*map(attempt, names))
 
     def log(self, name: str) -> ServerLog:
-        return self._logs.setdefault(name, ServerLog(self.masker))
+        return self.logs.of(name)
 
     async def _complete_cache(self) -> None:
         """A command is often done before the other lists come. A gateway would have to start the server for them."""
@@ -306,6 +315,7 @@ class Host(ReleasedHostAttributes):
             self.sign_in_service.token_folder(record) if record and record.signed_in_at else None,
             sharer=self._shared.sharer_for(definition),
             witness=witness_for(definition, self.paths, lambda: self.resolution),
+            protocol=self.workspace.protocol,
         )
 
     def _note_watched_paths(self, name: str, definition: Definition) -> None:
@@ -320,12 +330,17 @@ class Host(ReleasedHostAttributes):
         projects = [path for folder in self.workspace.folders for path in project_file_candidates(folder)]
         projects += [path.with_name(LOCK_FILE_NAME) for path in projects]
         stores = [store.path for store in self.stores]
+        # Only an editor shows saved checks while they change.
+        if not self.workspace.client:
+            projects += map(checks_folder, [self.paths.global_file, *map(project_file, self.workspace.folders)])
         self._watcher.watch({self.paths.global_file, self.vault.key_file, *projects, *stores, *self._restarted_by})
 
     def _on_files_changed(self, paths: set[Path]) -> None:
         causes = [path for path in paths if self._restarted_by.get(path)]
         restart = {name for path in causes for name in self._restarted_by[path]}
         self.reload(restart, cause_time=max(map(_changed_at, causes), default=math.inf))
+        if restart:
+            self.restarts.add(restart)
 
     def _on_server_change(self, name: str) -> None:
         self.census.note_change()

@@ -1,4 +1,4 @@
-"""The config files as the editor holds them, and their diagnostics."""
+"""The config files and saved checks as the editor holds them, and their diagnostics."""
 
 import asyncio
 import logging
@@ -12,10 +12,12 @@ from lsprotocol import types
 
 from saarthi_mcp.config.documents.files import ConfigFile, Location, read_config
 from saarthi_mcp.config.problems import Problem
+from saarthi_mcp.config.saved_checks.reading import CheckFile, read_checks
 from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.inspection.diagnostics import diagnose
 from saarthi_mcp.host.inspection.status import text_range
+from saarthi_mcp.host.state.check_files import check_location, check_locations, read_saved_checks
 from saarthi_mcp.lsp.editor import LspFrontEnd
 from saarthi_mcp.protocol.editor_words import worded_for
 from saarthi_mcp.protocol.table import path_of
@@ -30,10 +32,11 @@ class _Buffer:
     location: Location
     text: str
     version: int
+    holds_checks: bool = False
 
     @cached_property
     def file(self) -> ConfigFile:
-        return read_config(self.location, self.text)
+        return (read_checks if self.holds_checks else read_config)(self.location, self.text)
 
 
 class Documents:
@@ -42,17 +45,19 @@ class Documents:
         self._buffers: dict[str, _Buffer] = {}
         self._published: dict[str, list[Json]] = {}
         self._due: set[str] = set()
+        self._saved_checks: dict[Location, CheckFile] = {}
 
     def file(self, uri: str) -> ConfigFile | None:
         """The open text, else the saved one. None for a file that is not Saarthi's."""
         if uri in self._buffers:
             return self._buffers[uri].file
         location = self._location(uri)
-        return next((each.saved for each in self._host.resolution.sources if each.saved.location == location), None)
+        return next((each for each in self._saved_files() if each.location == location), None)
 
     def update(self, uri: str, text: str, version: int) -> None:
         if location := self._buffers[uri].location if uri in self._buffers else self._location(uri):
-            self._buffers[uri] = buffer = _Buffer(location, text.removeprefix("\ufeff"), version)
+            holds_checks = check_location(location.path, self._host.paths.global_file) is not None
+            self._buffers[uri] = buffer = _Buffer(location, text.removeprefix("\ufeff"), version, holds_checks)
             self._host.workspace.unsaved.add(location.path)
             self._forget_if_saved(buffer)
             # Keystrokes that are already waiting are read first, and checked once.
@@ -72,7 +77,7 @@ class Documents:
     def publish_all(self) -> None:
         files = {uri: buffer.file for uri, buffer in self._buffers.items()}
         open_places = {file.location for file in files.values()}
-        saved = (source.saved for source in self._host.resolution.sources)
+        saved = self._saved_files()
         files |= {file.location.path.as_uri(): file for file in saved if file.location not in open_places}
         for uri in self._published.keys() - files.keys():
             self._send(uri, [])
@@ -100,6 +105,12 @@ class Documents:
             place = {"uri": related.path.as_uri(), "range": text_range(other, related.start, related.end)}
             diagnostic["relatedInformation"] = [{"location": place, "message": related.message}]
         return diagnostic
+
+    def _saved_files(self) -> list[ConfigFile]:
+        configs = [source.saved for source in self._host.resolution.sources]
+        locations = check_locations([each.location for each in configs])
+        self._saved_checks = {each: read_saved_checks(each, self._saved_checks.get(each)) for each in locations}
+        return [*configs, *self._saved_checks.values()]
 
     def _diagnostics(self, file: ConfigFile) -> list[Json]:
         """A failure here must not keep the other files' diagnostics, or a change, from being announced."""
@@ -140,10 +151,12 @@ class Documents:
         if not uri.startswith("file:"):
             return None
         path = path_of(uri)
-        for location in self._host.workspace.locations(self._host.paths.global_file):
+        for location in [*self._host.workspace.locations(self._host.paths.global_file), *self._saved_checks]:
             if _real(location.path) == _real(path):
                 return location
-        return Location(path, path.parent.parent) if path in project_file_candidates(path.parent.parent) else None
+        if path in project_file_candidates(path.parent.parent):
+            return Location(path, path.parent.parent)
+        return check_location(path, self._host.paths.global_file)
 
 
 def _real(path: Path) -> str:

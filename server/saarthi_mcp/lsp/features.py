@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from types import ModuleType
 from typing import Any
 
 from lsprotocol import types
@@ -9,8 +10,9 @@ from pygls.lsp.server import LanguageServer
 
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.problems import Fix, Problem
+from saarthi_mcp.config.saved_checks.reading import CheckFile
 from saarthi_mcp.host.host import Host
-from saarthi_mcp.host.inspection import assist
+from saarthi_mcp.host.inspection import assist, check_assist
 from saarthi_mcp.host.inspection.diagnostics import diagnose, hides
 from saarthi_mcp.host.inspection.status import describe_server, text_range
 from saarthi_mcp.host.views import Server
@@ -75,7 +77,7 @@ def register_features(server: LanguageServer, host: Host, documents: Documents) 
     def complete(params: types.CompletionParams) -> Json:
         file, items = documents.file(params.text_document.uri), []
         if file:
-            start, end, suggestions = assist.complete(host, file, _offset(file, params.position))
+            start, end, suggestions = _assistant(file).complete(host, file, _offset(file, params.position))
             quoted, snippets = file.document.text.startswith('"', start), _takes_snippets(server.client_capabilities)
             items = [_item(each, text_range(file, start, end), quoted, snippets) for each in suggestions]
         return {"isIncomplete": False, "items": items}
@@ -83,10 +85,14 @@ def register_features(server: LanguageServer, host: Host, documents: Documents) 
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     def hover(params: types.HoverParams) -> Json | None:
         file = documents.file(params.text_document.uri)
-        if not file or not (found := assist.explain(host, file, _offset(file, params.position))):
+        if not file or not (found := _assistant(file).explain(host, file, _offset(file, params.position))):
             return None
         contents = {"kind": "markdown" if found.markdown else "plaintext", "value": found.text}
         return {"contents": contents, "range": text_range(file, found.start, found.end)}
+
+
+def _assistant(file: ConfigFile) -> ModuleType:
+    return check_assist if isinstance(file, CheckFile) else assist
 
 
 def _offset(file: ConfigFile, position: types.Position) -> int:

@@ -77,6 +77,7 @@ def _register_lifecycle(
         host.workspace.trust_project, host.workspace.restricted = options.trust_project, not options.workspace_trusted
         if options.editor:
             adopt_editor(host, options.editor)
+            host.logs.keep_traffic()
         await lifetime.enter_async_context(host.running(serve=True))
         formatting.offer_at_start(params.capabilities, is_extension=options.editor is not None)
         rpc.initialized = True
@@ -85,6 +86,7 @@ def _register_lifecycle(
     @server.feature(types.INITIALIZED)
     def initialized(_params: types.InitializedParams) -> None:
         host.changes.listeners.append(announce)
+        host.restarts.listeners.append(lambda names: editor.notify("saarthi/didRestart", {"servers": names}))
         host.changes.add([])
         editor.listen_to_inbox()
         formatting.offer_if_put_off()
@@ -100,6 +102,7 @@ def _register_lifecycle(
     async def shutdown(_params: None) -> None:
         rpc.cancel_requests()
         host.changes.listeners.clear()
+        host.restarts.listeners.clear()
         await lifetime.aclose()
 
 

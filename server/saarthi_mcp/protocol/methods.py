@@ -1,14 +1,30 @@
 """The whole table: the requests that Saarthi answers, and the messages that it sends."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
 from saarthi_mcp.host.asking.views import ElicitRequest, ElicitResult
+from saarthi_mcp.host.inspection.traffic import TrafficRow
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
-from saarthi_mcp.protocol import access, agents, apps, config, editors, limits, locks, names, questions, servers, tools
+from saarthi_mcp.protocol import (
+    access,
+    agents,
+    apps,
+    checks,
+    config,
+    editors,
+    limits,
+    locks,
+    names,
+    questions,
+    servers,
+    tools,
+    traffic,
+)
 from saarthi_mcp.protocol.initialization import InitializationOptions
 from saarthi_mcp.protocol.table import METHODS, Done
+from saarthi_mcp.wire import Json
 
 __all__ = [
     "METHODS",
@@ -17,6 +33,7 @@ __all__ = [
     "access",
     "agents",
     "apps",
+    "checks",
     "config",
     "editors",
     "limits",
@@ -25,6 +42,7 @@ __all__ = [
     "questions",
     "servers",
     "tools",
+    "traffic",
 ]
 
 
@@ -40,6 +58,20 @@ class LogText(TypedDict):
 class LoginLink(TypedDict):
     server: str
     url: str
+
+
+class ResourceUpdate(TypedDict):
+    """`uri` and `variables` are as `followResource` got them. It has the MCP `result` of a read, or its `error`."""
+
+    server: str
+    uri: str
+    variables: NotRequired[dict[str, str]]
+    result: NotRequired[Json]
+    error: NotRequired[str]
+
+
+class TrafficRows(TypedDict):
+    rows: list[TrafficRow]
 
 
 class Outgoing(NamedTuple):
@@ -65,6 +97,11 @@ OUTGOING = {
         Done, None, "The HTTP gateway's tools or prompts changed while no client was connected to hear of it."
     ),
     "saarthi/didLog": Outgoing(LogText, None, "New lines of a log that is being followed."),
+    "saarthi/didUpdateResource": Outgoing(ResourceUpdate, None, "A new state of a resource that is being followed."),
+    "saarthi/didSeeTraffic": Outgoing(
+        TrafficRows, None, "Rows of traffic that is being followed. Each replaces any earlier one of its `number`."
+    ),
+    "saarthi/didRestart": Outgoing(ChangedServers, None, "A change to their `watchPaths` has restarted these servers."),
     "saarthi/didStartLogin": Outgoing(
         LoginLink, None, "The link of a sign-in, which `window/showDocument` then opens."
     ),

@@ -1,11 +1,13 @@
 """Methods about tools, resources and prompts. An editor's start waits for the lists, so the rest import late."""
 
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from typing import Annotated, NotRequired, Self
 
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
+from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog import offers
 from saarthi_mcp.host.views import AgentContext, Origin, PastCall, PromptList, ResourceList, Tool, ToolList
 from saarthi_mcp.protocol.table import Done, NoParams, Params, Request, ServerParams, method
@@ -57,6 +59,7 @@ class CallParams(ProfileParams):
     qualified_name: str | None = None
     arguments: Json | None = None
     origin: Origin = "agent"
+    check: bool = True
 
     @model_validator(mode="after")
     def _names_a_tool(self) -> Self:
@@ -68,14 +71,16 @@ class CallParams(ProfileParams):
 @method
 async def call_tool(request: Request, params: CallParams) -> Json:
     """Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not
-    an error.
+    an error. A result that breaks the tool's `outputSchema` has a text under `_meta["saarthi/warning"]`. With `check`
+    false, a user's arguments need not fit the tool's schema.
     """
     from saarthi_mcp.host.serving import agents
 
     server, tool = params.server, params.tool
     if server is None or tool is None:
         server, tool = await agents.resolve_name(request.host, params.qualified_name or "")
-    caller = replace(request.caller, origin=params.origin, profile=params.profile)
+    checks = params.check or params.origin != "user"
+    caller = replace(request.caller, origin=params.origin, profile=params.profile, checks_arguments=checks)
     return await agents.call(request.host, server, tool, params.arguments or {}, caller)
 
 
@@ -150,6 +155,29 @@ async def read_resource(request: Request, params: ReadParams) -> Json:
     uri = params.uri if params.variables is None else await offers.expand_template(params.uri, params.variables)
     caller = replace(request.caller, origin=params.origin, profile=params.profile)
     return await calls.request(request.host, params.server, "resources/read", {"uri": uri}, caller)
+
+
+class FollowParams(ServerParams, ProfileParams):
+    uri: str
+    variables: dict[str, str] | None = None
+
+
+@method
+async def follow_resource(request: Request, params: FollowParams) -> Done:
+    """Sends `saarthi/didUpdateResource` with the resource and each new state of it, until it is cancelled, and through
+    the server's restarts. It answers at once if the server announces no changes.
+    """
+    from saarthi_mcp.host.serving.following import NoUpdates, versions
+
+    uri = params.uri if params.variables is None else await offers.expand_template(params.uri, params.variables)
+    caller = replace(request.caller, origin="user", profile=params.profile)
+    with suppress(NoUpdates):
+        async with aclosing(versions(request.host, params.server, uri, caller)) as states:
+            async for state in states:
+                news = {"error": state.message} if isinstance(state, SaarthiError) else {"result": state}
+                named = params.model_dump(include={"server", "uri", "variables"}, exclude_none=True)
+                request.front_end.notify("saarthi/didUpdateResource", named | news)
+    return {}
 
 
 class PromptParams(ServerParams, ProfileParams):

@@ -45,3 +45,7 @@ def project_file(folder: Path) -> Path:
 
 def nearest_project(start: Path) -> Path:
     return next((folder for folder in (start, *start.parents) if os.path.lexists(project_file(folder))), start)
+
+
+def checks_folder(config_file: Path) -> Path:
+    return config_file.with_name("checks")

@@ -78,6 +78,10 @@ _PERMISSIVE = ("allow", "auto", "full")
 _TIMEOUTS = ("timeout", "connectTimeout")
 
 
+def is_comment_key(key: str) -> bool:
+    return bool(_COMMENT_KEY.match(key))
+
+
 def meant_key(key: str, known: Collection[str]) -> str | None:
     if key.startswith(("x-", "_", "$")):
         return None
@@ -93,7 +97,7 @@ def unknown_keys(
     is_restriction: Callable[[str, Any], bool] = restricts,
 ) -> Iterator[Problem]:
     for node in [only] if only else parent.children:
-        if node.key and node.name not in known and not _COMMENT_KEY.match(node.name):
+        if node.key and node.name not in known and not is_comment_key(node.name):
             if is_restriction(node.name, node.value):
                 yield _unknown_restriction(editor, parent, node, known)
             else:

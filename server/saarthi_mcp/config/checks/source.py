@@ -26,6 +26,10 @@ def source_problems(editor: Editor, text: str, root: Node) -> Iterator[Problem]:
         if isinstance(parent.value, dict) and len(parent.value) < len(parent.children):
             lines = lines or LineIndex(text)
             yield from _duplicates(editor, parent, lines, in_require)
+    yield from backslash_problems(editor, text, root)
+
+
+def backslash_problems(editor: Editor, text: str, root: Node) -> Iterator[Problem]:
     if "\\" in text:
         for node in root.walk():
             if isinstance(node.value, str) and _has_single_backslashes(source := text[node.start : node.end]):

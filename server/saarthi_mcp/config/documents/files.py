@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -77,14 +78,17 @@ def unreadable_file(location: Location, message: str, text: str = "") -> ConfigF
     return ConfigFile(location, Document(text, None), [fault], fault)
 
 
+def syntax_problems(document: Document) -> Iterator[Problem]:
+    for each in document.problems:
+        fixes = [Fix(each.remedy, each.edits)] if each.remedy else []
+        yield Problem("syntax", "error", each.start, each.end, each.message, fixes)
+
+
 def read_config(location: Location, text: str) -> ConfigFile:
     if len(text) > CONFIG_BYTES:
         return unreadable_file(location, TOO_LARGE)
     document = parse(text)
-    file = ConfigFile(location, document)
-    for each in document.problems:
-        fixes = [Fix(each.remedy, each.edits)] if each.remedy else []
-        file.problems.append(Problem("syntax", "error", each.start, each.end, each.message, fixes))
+    file = ConfigFile(location, document, list(syntax_problems(document)))
     root = document.root
     if root and not any(each.confusing for each in document.problems):
         if isinstance(root.value, dict):

@@ -39,19 +39,19 @@ def config_schema() -> Json:
     return {"$schema": PlainSchema.schema_dialect, **schema, "title": "Saarthi MCP config", "allowTrailingCommas": True}
 
 
-def schema_at(path: JsonPath) -> Json:
-    """The schema of the value at a path in a file with the usual wrapper. Empty if unknown."""
-    schema = config_schema()
+def schema_at(path: JsonPath, whole: Json | None = None) -> Json:
+    """The schema of the value at a path, by default in a config file with the usual wrapper. Empty if unknown."""
+    schema = whole = whole or config_schema()
     for step in path:
         inner = schema.get("items") if isinstance(step, int) else schema.get("properties", {}).get(step)
         inner = inner or schema.get("additionalProperties")
-        schema = _flattened(inner) if isinstance(inner, dict) else {}
+        schema = _flattened(inner, whole) if isinstance(inner, dict) else {}
     return schema
 
 
-def _flattened(schema: Json) -> Json:
+def _flattened(schema: Json, whole: Json) -> Json:
     for option in schema.get("anyOf", ()):
-        schema = {**_flattened(option), **schema}
+        schema = {**_flattened(option, whole), **schema}
     if "$ref" in schema:
-        schema = {**config_schema()["$defs"][schema["$ref"].rpartition("/")[2]], **schema}
+        schema = {**whole["$defs"][schema["$ref"].rpartition("/")[2]], **schema}
     return schema

@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from saarthi_mcp import wire
 from saarthi_mcp.connections.failure import Failure
 from saarthi_mcp.connections.last_words import LastWords
 from saarthi_mcp.connections.link import Link, OnQuestion, SendOptions
 from saarthi_mcp.connections.log import ServerLog
 from saarthi_mcp.connections.replies import error_text
+from saarthi_mcp.connections.traffic import Direction
 from saarthi_mcp.messages.jsonrpc import RpcError
 from saarthi_mcp.messages.peer import OnNotification, Peer, Send
 from saarthi_mcp.wire import Json
@@ -108,6 +108,6 @@ class LocalChannel:
         self._trace("received", message)
         self.peer.receive(message)
 
-    def _trace(self, direction: str, message: Json) -> None:
-        if self._log.tracing:
-            self._log.write(direction, wire.encode(message).decode())
+    def _trace(self, direction: Direction, message: Json) -> None:
+        if self._log.wants_messages:
+            self._log.note_message(direction, message)

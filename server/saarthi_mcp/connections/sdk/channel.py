@@ -68,8 +68,8 @@ class SdkChannel:
             headers[MCP_PROTOCOL_VERSION_HEADER] = version
         if version in MODERN_PROTOCOL_VERSIONS:
             headers[MCP_METHOD_HEADER] = method
-            if method in NAME_BEARING_METHODS:
-                headers[MCP_NAME_HEADER] = encode_header_value(params[NAME_BEARING_METHODS[method]])
+            if key := "taskId" if method.startswith("tasks/") else NAME_BEARING_METHODS.get(method):
+                headers[MCP_NAME_HEADER] = encode_header_value(params[key])
         try:
             return await self._dispatcher.send_raw_request(
                 method, params, cast(CallOptions, {**options, "headers": headers})

@@ -6,11 +6,11 @@ from mcp.shared._per_request_error import PerRequestError
 from mcp.shared.message import SessionMessage
 from mcp_types import JSONRPCError
 
-from saarthi_mcp import wire
 from saarthi_mcp.connections.failure import Failure, transport_fault
 from saarthi_mcp.connections.link import Link
 from saarthi_mcp.connections.log import ServerLog
 from saarthi_mcp.connections.replies import OWN_ERROR, UNREADABLE, error_text, refusal, reply_id
+from saarthi_mcp.connections.traffic import Direction
 from saarthi_mcp.errors import ErrorKind
 from saarthi_mcp.messages.jsonrpc import RpcError
 
@@ -40,7 +40,7 @@ class Stream:
         self.stray_error: RpcError | None = None
 
     async def send(self, item: SessionMessage) -> None:
-        if self._log.tracing:
+        if self._log.wants_messages:
             self._trace("sent", item)
         await self._inner.send(item)
 
@@ -56,7 +56,7 @@ class Stream:
         if isinstance(item, SessionMessage) and isinstance(item.message, JSONRPCError) and item.message.id is None:
             self.stray_error = RpcError.of(item.message.error.model_dump())
             self._log.write("error", error_text(self.stray_error))
-        if self._log.tracing and isinstance(item, SessionMessage):
+        if self._log.wants_messages and isinstance(item, SessionMessage):
             self._trace("received", item)
         return item
 
@@ -72,5 +72,5 @@ class Stream:
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    def _trace(self, direction: str, item: SessionMessage) -> None:
-        self._log.write(direction, wire.encode(item.message.model_dump(exclude_unset=True)).decode())
+    def _trace(self, direction: Direction, item: SessionMessage) -> None:
+        self._log.note_message(direction, item.message.model_dump(exclude_unset=True))

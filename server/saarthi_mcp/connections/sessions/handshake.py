@@ -29,6 +29,8 @@ class Opening:
 
 async def shake_hands(session: Session, opening: Opening) -> Json:
     """Returns the server's introduction: its capabilities and instructions. A shared server is asked only once."""
+    if session.context.protocol:
+        return await _insist_on(session, session.context.protocol)
     lease = session.link.lease
     if lease and lease.handshake:
         session.version, introduction, opening.old_first = lease.handshake
@@ -38,6 +40,27 @@ async def shake_hands(session: Session, opening: Opening) -> Json:
         made = Handshake(session.version, introduction, opening.old_first)
         lease.note_handshake(made, questions_name_their_call=session.modern)
     return introduction
+
+
+async def _insist_on(session: Session, version: str) -> Json:
+    if version in HANDSHAKE_PROTOCOL_VERSIONS:
+        introduction = await _initialize(session, version)
+        if session.version == version:
+            return introduction
+        spoken = f"It answered with {session.version}"
+    else:
+        try:
+            introduction = await session.send("server/discover", {}, _NOT_CANCELLABLE, version)
+        except Failure as failure:
+            if failure.code is None and failure.status not in (400, 404):
+                raise
+            spoken = failure.message.rstrip(".")
+        else:
+            versions = introduction.get("supportedVersions")
+            if isinstance(versions, list) and version in versions:
+                return _adopt(session, introduction)
+            spoken = f"It offers {session.context.log.clean(str(versions), 200)}"
+    raise Failure("handshake", f"The server does not speak protocol {version}. {spoken}. Ask for another version.")
 
 
 async def _find_version(session: Session, opening: Opening) -> Json:
@@ -93,10 +116,10 @@ def _adopt(session: Session, introduction: Json | None, otherwise: Failure | Non
     return introduction
 
 
-async def _initialize(session: Session) -> Json:
+async def _initialize(session: Session, wanted: str = LATEST_HANDSHAKE_VERSION) -> Json:
     roots = {"roots": {"listChanged": True}} if session.context.offers_roots else {}
     capabilities = CAPABILITIES | roots
-    params = {"protocolVersion": LATEST_HANDSHAKE_VERSION, "capabilities": capabilities, "clientInfo": CLIENT_INFO}
+    params = {"protocolVersion": wanted, "capabilities": capabilities, "clientInfo": CLIENT_INFO}
     result = await session.send("initialize", params, _NOT_CANCELLABLE)
     version = result.get("protocolVersion")
     if version not in HANDSHAKE_PROTOCOL_VERSIONS:

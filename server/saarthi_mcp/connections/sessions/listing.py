@@ -12,6 +12,7 @@ from saarthi_mcp.connections.sessions.pages import Listed, read_pages
 from saarthi_mcp.connections.sessions.session import Session
 from saarthi_mcp.connections.sessions.sorting import catalog_fields
 from saarthi_mcp.messages.spec import INVALID_PARAMS, METHOD_NOT_FOUND
+from saarthi_mcp.messages.tasks import runs_as_task
 from saarthi_mcp.wire import Json
 
 KINDS: tuple[Kind, ...] = ("tools", "resources", "prompts")
@@ -51,12 +52,23 @@ class Lister:
         # Lists that are being fetched only because of their age, which nobody has to wait for.
         self._routine: set[Kind] = set()
         self._listed = {kind: asyncio.Event() for kind in KINDS}
-        session.link.on_gap = lambda: self.mark_stale(*KINDS)
+        session.link.on_gap = self._note_gap
         session.on_notification = self._on_notification
         self.mark_stale(*KINDS)
 
     def offers(self, capability: str) -> bool:
         return self._capabilities.get(capability) is not None
+
+    @property
+    def offers_subscriptions(self) -> bool:
+        return isinstance(resources := self._capabilities.get("resources"), dict) and bool(resources.get("subscribe"))
+
+    def runs_as_task(self, name: str) -> bool:
+        return not self._session.modern and runs_as_task(self.catalog.tools.get(name, {}), self._capabilities)
+
+    def _note_gap(self) -> None:
+        self.mark_stale(*KINDS)
+        self._session.subscriptions.note_gap()
 
     def keep_until_listed(self, earlier: Catalog) -> None:
         """A server is ready once its tools are listed. Its other lists must not seem empty until they come."""

@@ -40,8 +40,9 @@ class Live:
 
     async def call_tool(self, name: str, arguments: Json, call: Call) -> Json:
         headers = self._headers(name, arguments)
+        params = {"name": name, "arguments": arguments, **({"task": {}} if self.lister.runs_as_task(name) else {})}
         try:
-            result = await self.session.request("tools/call", {"name": name, "arguments": arguments}, call, headers)
+            result = await self.session.request("tools/call", params, call, headers)
         except Failure as failure:
             if failure.code == HEADER_MISMATCH and headers is not None:
                 # Refused before it ran if the tool's schema has changed its headers. The rules then see it anew.
@@ -98,7 +99,9 @@ class Attempt:
 
     def _link(self, transport: Transport) -> AbstractAsyncContextManager[Link]:
         if not isinstance(self.launch, RemoteLaunch):
-            return (own_link if self.launch.shared_roots is None else shared_link)(self.launch, self.context)
+            # A shared server has made its handshake, in a version of its own choosing.
+            is_shared = self.launch.shared_roots is not None and not self.context.protocol
+            return (shared_link if is_shared else own_link)(self.launch, self.context)
         from saarthi_mcp.connections.sdk.remote import remote_link
 
         return remote_link(self.launch, transport, self.context)
@@ -135,6 +138,8 @@ class Attempt:
             finally:
                 if link:
                     link.end(outcome or Failure("connection", "The server was stopped or restarted meanwhile."))
+                    if traffic := self.context.log.traffic:
+                        traffic.note_end(link.ended.result().message)
         if outcome is None:
             awaited = "list its tools" if step == "tools" else "answer the handshake"
             advice = 'Raise "connectTimeout" if it needs longer.' + (link.last_words() if link else "")

@@ -18,9 +18,13 @@ from saarthi_mcp.connections.replies import as_text
 from saarthi_mcp.connections.sessions import errors
 from saarthi_mcp.connections.sessions.askers import Askers
 from saarthi_mcp.connections.sessions.roots import RootsUptake, roots_result
+from saarthi_mcp.connections.sessions.subscriptions import Subscriptions
+from saarthi_mcp.connections.sessions.tasks import Task
 from saarthi_mcp.connections.sessions.visits import OpenLinks, required_links
 from saarthi_mcp.connections.turns import UNCLEAR_QUESTION
+from saarthi_mcp.messages import tasks
 from saarthi_mcp.messages.jsonrpc import RpcError
+from saarthi_mcp.messages.peer import OnProgress
 from saarthi_mcp.messages.spec import (
     CLIENT_CAPABILITIES_META_KEY,
     CLIENT_INFO_META_KEY,
@@ -34,6 +38,7 @@ CLIENT_INFO = {"name": "saarthi-mcp", "title": "Saarthi MCP", "version": __versi
 ELICITATION = {"form": {}, "url": {}}
 # One list of tools serves every caller, so it has to hold the pages for those who draw them.
 CAPABILITIES: Json = {"elicitation": ELICITATION, "extensions": apps.CAPABILITY}
+_TASKS: Json = {tasks.EXTENSION: {}}
 # An error that may mean that the server has forgotten this client.
 FORGOTTEN = re.compile(r"session|initiali[sz]", re.IGNORECASE)
 _SHORTEST_AGENT_TIMEOUT = 25
@@ -52,7 +57,10 @@ class Session:
         self.channel = link.channel or _over_streams(link)
         self._in_flight: dict[Call, tuple[Clock, asyncio.Event]] = {}
         self._open_links, self.askers = OpenLinks(), Askers()
-        capabilities = {**CAPABILITIES, **({"roots": {}} if context.offers_roots else {})}
+        self._tasks: dict[str, Task] = {}
+        self.subscriptions = Subscriptions(self)
+        roots = {"roots": {}} if context.offers_roots else {}
+        capabilities = {**CAPABILITIES, "extensions": apps.CAPABILITY | _TASKS, **roots}
         self._modern_meta: Json = {CLIENT_INFO_META_KEY: CLIENT_INFO, CLIENT_CAPABILITIES_META_KEY: capabilities}
 
     @property
@@ -90,8 +98,10 @@ class Session:
                 if call.ticket is not None:
                     options["ticket"] = call.ticket
                 result = await self._until_complete(method, self._with_meta(params, call), options, call, clock)
+                if method == "tools/call" and (state := tasks.task_in(result)):
+                    result = await self._follow(state, call, clock, on_progress)
                 async with reporting:
-                    return result
+                    return self._complete(result)
         except Failure as failure:
             self._open_links.note(required_links(failure.data), call)
             raise
@@ -125,7 +135,11 @@ class Session:
             failure = errors.explain(error, self.link, self.context.log)
             if failure.code is not None and FORGOTTEN.search(error.message):
                 self.doubted.set()
+            self._note_unanswered(failure)
             raise failure from error
+        except Failure as failure:
+            self._note_unanswered(failure)
+            raise
 
     async def notify(self, method: str) -> None:
         await self.channel.notify(method, self.version)
@@ -138,10 +152,14 @@ class Session:
     async def calls_finished(self) -> None:
         await _all_set([finished for _, finished in self._in_flight.values()])
 
+    def _note_unanswered(self, failure: Failure) -> None:
+        if traffic := self.context.log.traffic:
+            traffic.note_failure(failure.message)
+
     def _with_meta(self, params: Json, call: Call) -> Json:
         meta = call.relayed.meta
         if self.modern and call.is_callers and not call.relayed.draws_apps:
-            capabilities = self._modern_meta[CLIENT_CAPABILITIES_META_KEY] | {"extensions": {}}
+            capabilities = self._modern_meta[CLIENT_CAPABILITIES_META_KEY] | {"extensions": _TASKS}
             meta = meta | {CLIENT_CAPABILITIES_META_KEY: capabilities}
         return {**params, "_meta": meta}
 
@@ -152,7 +170,7 @@ class Session:
             send = partial(self.send, method, params | supplied, options)
             result = await (_in_turn(send, call, clock) if round_number else send())
             if result.get("resultType") != "input_required":
-                return self._complete(result)
+                return result
             supplied = {"requestState": result["requestState"]} if "requestState" in result else {}
             if not isinstance(wanted := result.get("inputRequests"), dict) or not wanted:
                 await asyncio.sleep(0.05 * round_number)
@@ -162,7 +180,19 @@ class Session:
         message = f"The server asked for input more than {_MOST_INPUT_ROUNDS} times in one call. See its log."
         raise Failure("request", message, kind="serverError")
 
+    async def _follow(self, state: Json, call: Call, clock: Clock, report: OnProgress) -> Json:
+        task = self._tasks[state["taskId"]] = Task(self, state, call, clock, report)
+        # Its questions name it, and it may take hours, so other calls need not wait for it.
+        self.askers.turns.release(call.ticket)
+        if call.relayed.on_task:
+            call.relayed.on_task()
+        try:
+            return await task.result(partial(self._supply, call=call))
+        finally:
+            self._tasks.pop(task.id, None)
+
     def _complete(self, result: Json) -> Json:
+        # A task without an id, or for anything but a tool's call, cannot be followed.
         is_task = "task" in result and result.keys() <= {"task", "_meta", "resultType"}
         kind = "task" if is_task else result.get("resultType")
         if kind is None or kind == "complete":
@@ -194,7 +224,7 @@ class Session:
         if method != "elicitation/create":
             raise RpcError(METHOD_NOT_FOUND, "Method not found")
         # Before 2026-07-28 a question does not say which call it belongs to, so it stops all their clocks.
-        if (suspects := self.askers.suspects([call for call in self._in_flight if call.elicit])) is None:
+        if (suspects := self._suspects(params)) is None:
             self.context.log.write("saarthi", UNCLEAR_QUESTION)
             return {"action": "cancel"}
         calls = {call: self._in_flight[call] for call in suspects}
@@ -211,6 +241,13 @@ class Session:
                 answer.cancel()
                 moot.cancel()
 
+    def _suspects(self, question: Json) -> list[Call] | None:
+        if task := self._tasks.get(tasks.related_task(question) or ""):
+            return [task.call]
+        running = [call for call in self._in_flight if call.elicit]
+        followed = {each.call for each in self._tasks.values()}
+        return self.askers.suspects([call for call in running if call not in followed] or running)
+
     async def _answer_in_turn(self, request: Json, call: Call | None) -> Json:
         async with self.askers.asking(call):
             return await self._supply(request, call)
@@ -218,7 +255,10 @@ class Session:
     async def _on_notification(self, method: str, params: Json) -> None:
         if method == "notifications/message" and params:
             self.context.log.write(str(params.get("level"))[:20], str(params.get("data")))
-        self.on_notification(method)
+        if method in tasks.STATUS_NOTIFICATIONS and (task := self._tasks.get(str(params.get("taskId")))):
+            task.look_now()
+        if not self.subscriptions.hear(method, params):
+            self.on_notification(method)
         if method == "notifications/elicitation/complete" and params:
             await self._open_links.report_done(str(params.get("elicitationId")))
 

@@ -56,11 +56,11 @@ def mismatches(schema: Json, arguments: Json, *, partial: bool = False) -> list[
         errors = errors_in(schema, arguments)
         wanted = (each for each in errors if not partial or each.path or each.validator == "additionalProperties")
         for each in islice(wanted, _MOST_ERRORS):
-            found.append((tuple(each.path), f"{each.json_path}: {_shortened(each.message)}"))
+            found.append((tuple(each.path), f"{each.json_path}: {shortened(each.message)}"))
     return found
 
 
-def _shortened(message: str) -> str:
+def shortened(message: str) -> str:
     # The value comes first, and half of a secret would escape masking.
     if len(message) <= _LONGEST_MESSAGE:
         return message

@@ -25,11 +25,23 @@ class Undecided(Exception):
     """The check is too costly, so the server decides."""
 
 
+class InvalidSchema(Exception):
+    pass
+
+
 def errors_in(schema: Json, value: Any) -> Iterator[ValidationError]:
     """Nothing if the schema is not valid."""
     validator = _validator(wire.encode(schema))
     _start_clock()
     yield from validator.iter_errors(value) if validator else ()
+
+
+def all_errors_in(schema: Json, value: Any, seconds: float) -> Iterator[ValidationError]:
+    """For a verdict. Raises `InvalidSchema`, `Undecided` or an unresolved reference, where `errors_in` lets it pass."""
+    if (validator := _validator(wire.encode(schema))) is None:
+        raise InvalidSchema
+    _start_clock(seconds)
+    yield from validator.iter_errors(value)
 
 
 def errors_by(validator_class: Any, schema: Json, value: Any) -> Iterator[ValidationError]:
@@ -50,9 +62,9 @@ def _validator(schema_text: bytes) -> Any:
         return None
 
 
-def _start_clock() -> None:
+def _start_clock(seconds: float = ARGUMENT_CHECK_SECONDS) -> None:
     # Processor time, so that a busy machine checks as much as an idle one.
-    _state.deadline = time.thread_time() + ARGUMENT_CHECK_SECONDS
+    _state.deadline = time.thread_time() + seconds
 
 
 def check_time() -> None:

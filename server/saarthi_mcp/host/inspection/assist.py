@@ -1,8 +1,9 @@
 """Completion and hover in a config file. Neither ever shows a variable's value."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from saarthi_mcp.config.documents.files import ConfigFile
@@ -53,9 +54,12 @@ def complete(host: Host, file: ConfigFile, offset: int) -> tuple[int, int, list[
         rest = re.compile(r"[\w:.-]*\}|").match(text, offset)
         return opened.start(), rest.end() if rest else offset, list(_variables(host))
     path = _usual_path(file, cursor.path)
+    return not_yet_there(file, cursor, _keys(host, file, path, cursor) if cursor.on_key else _values(host, file, path))
+
+
+def not_yet_there(file: ConfigFile, cursor: Cursor, found: Iterable[Suggestion]) -> tuple[int, int, list[Suggestion]]:
     present = file.document.root and file.document.root.find(*cursor.path)
     taken = set(present.members()) - {cursor.word} if present and cursor.on_key else set()
-    found = _keys(host, file, path, cursor) if cursor.on_key else _values(host, file, path)
     return cursor.start, cursor.end, [each for each in found if each.label not in taken]
 
 
@@ -75,10 +79,17 @@ def explain(host: Host, file: ConfigFile, offset: int) -> Explanation | None:
             return Explanation(*match.span(), f"`{reference.name}` is {state}.")
     path = _usual_path(file, cursor.path)
     if tool := _tools_named_here(host, path, cursor.on_key).get(cursor.word):
-        parameters = ", ".join(tool["inputSchema"].get("properties", ()))
-        summary = f"{tool['name']}({parameters})\n\n{tool.get('description') or ''}"
-        return Explanation(cursor.start, cursor.end, host.masker.text(summary.strip()), markdown=False)
-    schema = schema_at((*path, cursor.word) if cursor.on_key else path)
+        return tool_explanation(host, cursor, tool)
+    return field_explanation(cursor, schema_at((*path, cursor.word) if cursor.on_key else path))
+
+
+def tool_explanation(host: Host, cursor: Cursor, tool: Json) -> Explanation:
+    parameters = ", ".join(tool["inputSchema"].get("properties", ()))
+    summary = f"{tool['name']}({parameters})\n\n{tool.get('description') or ''}"
+    return Explanation(cursor.start, cursor.end, host.masker.text(summary.strip()), markdown=False)
+
+
+def field_explanation(cursor: Cursor, schema: Json) -> Explanation | None:
     if "description" not in schema:
         return None
     default = f"\n\nDefault: `{quote(schema['default'])}`" if "default" in schema else ""
@@ -100,14 +111,18 @@ def _variables(host: Host) -> Iterator[Suggestion]:
         yield Suggestion(f"${{{name}}}", "variable", _literal(f"${{{name}}}"), documentation)
 
 
+def key_suggestion(cursor: Cursor, name: str, kind: Literal["key", "tool"], schema: Json) -> Suggestion:
+    value = _EMPTY_VALUES.get(str(schema.get("type")), "$1") + ("," if cursor.next_kind == "string" else "")
+    snippet = _literal(quote(name)) + ("" if cursor.next_kind == ":" else f": {value}")
+    return Suggestion(name, kind, snippet, str(schema.get("description") or ""))
+
+
+def value_suggestion(value: object, kind: Literal["value", "tool"] = "value", documentation: str = "") -> Suggestion:
+    return Suggestion(value if isinstance(value, str) else quote(value), kind, _literal(quote(value)), documentation)
+
+
 def _keys(host: Host, file: ConfigFile, path: JsonPath, cursor: Cursor) -> Iterator[Suggestion]:
-    comma = "," if cursor.next_kind == "string" else ""
-
-    def key(name: str, kind: Literal["key", "tool"], schema: Json) -> Suggestion:
-        value = _EMPTY_VALUES.get(str(schema.get("type")), "$1")
-        snippet = _literal(quote(name)) + ("" if cursor.next_kind == ":" else f": {value}{comma}")
-        return Suggestion(name, kind, snippet, str(schema.get("description") or ""))
-
+    comma, key = "," if cursor.next_kind == "string" else "", partial(key_suggestion, cursor)
     if path == ("mcpServers",) and cursor.next_kind != ":":
         yield from (Suggestion(label, "snippet", snippet + comma) for label, snippet in _ENTRY_SNIPPETS.items())
     for name, tool in _tools_named_here(host, path, on_key=True).items():
@@ -139,27 +154,27 @@ def _values(host: Host, file: ConfigFile, path: JsonPath) -> Iterator[Suggestion
     schema = schema_at(path)
     choices = schema.get("examples") or schema.get("enum") or ([True, False] if schema.get("type") == "boolean" else [])
     for value in file.profiles if path == ("settings", "profile") else choices:
-        yield Suggestion(value if isinstance(value, str) else quote(value), "value", _literal(quote(value)))
+        yield value_suggestion(value)
 
 
 def _tools_named_here(host: Host, path: JsonPath, on_key: bool) -> dict[str, Json]:
     match path:
         case ("mcpServers", str() as server, "tools") | ("profiles", _, str() as server) if on_key:
-            return _tools_of(host, server)
+            return tools_of(host, server)
         case ("mcpServers", str() as server, field, int()) if field in _TOOL_LISTS:
-            return _tools_of(host, server)
+            return tools_of(host, server)
         case ("profiles", _, str() as server, field, int()) if field == ONLY_TOOLS:
-            return _tools_of(host, server)
+            return tools_of(host, server)
     return {}
 
 
 def _parameters(host: Host, server: str, name: str) -> dict[str, Json]:
-    schemas = (tool["inputSchema"] for each, tool in _tools_of(host, server).items() if fits(each, name))
+    schemas = (tool["inputSchema"] for each, tool in tools_of(host, server).items() if fits(each, name))
     pairs = (pair for schema in schemas for pair in schema.get("properties", {}).items())
     return {parameter: each if isinstance(each, dict) else {} for parameter, each in pairs}
 
 
-def _tools_of(host: Host, server: str) -> dict[str, Json]:
+def tools_of(host: Host, server: str) -> dict[str, Json]:
     found = catalogs(host, server) if server in host.definitions else ()
     return next((host.tool_catalog.shown(server, catalog).tools for _, catalog in found), {})
 

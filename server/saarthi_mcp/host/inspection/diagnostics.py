@@ -13,7 +13,9 @@ from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import ONLY_TOOLS, ServerConfig
 from saarthi_mcp.config.nearest import nearest
 from saarthi_mcp.config.problems import Fix, Problem, Related, problem
+from saarthi_mcp.config.saved_checks.reading import CheckFile
 from saarthi_mcp.host.host import Host
+from saarthi_mcp.host.inspection.check_problems import problems_in_text, problems_with_servers
 from saarthi_mcp.host.inspection.live_checks import live_problems, unknown_tools
 from saarthi_mcp.host.inspection.lock_checks import unlocked_servers, unlocked_tools
 from saarthi_mcp.host.inspection.sandbox_refusals import hidden_paths
@@ -31,6 +33,8 @@ _MOST_LAPSES = 10
 
 def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
     """`file` may be a saved file, or what is being typed. Nothing starts either way."""
+    if isinstance(file, CheckFile):
+        return _in_order(host, [*problems_in_text(file), *problems_with_servers(host, file)])
     resolution = host.resolution.afresh()
     problems = [*file.problems, *_settings_problems(resolution, file), *_profile_problems(host, file)]
     problems += unlocked_servers(host, file)
@@ -54,6 +58,8 @@ def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
 
 def diagnose_anywhere(host: Host, file: ConfigFile) -> list[Problem]:
     """Only what the repository's own files decide, and so the same on every machine."""
+    if isinstance(file, CheckFile):
+        return _in_order(host, problems_in_text(file))
     problems = [*file.problems, *unlocked_servers(host, file)]
     for name, entry in file.entries.items():
         problems += entry.problems

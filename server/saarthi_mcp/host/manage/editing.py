@@ -38,23 +38,23 @@ def location_for(host: Host, scope: Scope, folder: Path | None = None) -> Locati
 def ensure_file(host: Host, location: Location) -> Path:
     with locked(host.paths, location.path):
         if not location.path.exists():
-            replace_file(location.path, _NEW_FILE.encode(), _new_mode(location))
+            replace_file(location.path, _NEW_FILE.encode(), new_file_mode(location))
     return location.path
 
 
 def edit_file(host: Host, location: Location, change: Callable[[ConfigFile], NewValues]) -> ConfigFile:
     """Applies a change to the file as it is now. The operation that calls this declares that it `writes`."""
     path = location.path
-    _require_saved(host, location)
+    require_saved(host, location)
     with locked(host.paths, path):
         stored = read_text_file(path)
         new = _changed(host, read_config(location, stored.text), change)
         if new.document.text != stored.text:
-            replace_file(path, stored.encode(new.document.text), _new_mode(location))
+            replace_file(path, stored.encode(new.document.text), new_file_mode(location))
     return new
 
 
-def _require_saved(host: Host, location: Location) -> None:
+def require_saved(host: Host, location: Location) -> None:
     if (path := location.path) in host.workspace.unsaved:
         raise SaarthiError("conflict", f"{path} has unsaved changes in the editor. Save or revert them, and try again.")
 
@@ -76,7 +76,7 @@ def _changed(host: Host, old: ConfigFile, change: Callable[[ConfigFile], NewValu
 
 def with_servers(host: Host, location: Location, servers: Json) -> ConfigFile:
     """The file as `add_servers` would leave it, or its refusal. Nothing is written."""
-    _require_saved(host, location)
+    require_saved(host, location)
     return _changed(host, read_config(location, read_text_file(location.path).text), partial(_additions, servers))
 
 
@@ -181,7 +181,7 @@ def _errors(file: ConfigFile) -> list[Problem]:
     return [each for each in everything if each.severity == "error"]
 
 
-def _new_mode(location: Location) -> int:
+def new_file_mode(location: Location) -> int:
     return 0o644 if location.folder else 0o600
 
 

@@ -1,4 +1,4 @@
-"""Writes a new, working server and registers it."""
+"""Writes a new, working server, registers it and gives it a first check."""
 
 import asyncio
 import os
@@ -16,6 +16,7 @@ from saarthi_mcp.config.values.variables import NAME
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage import editing
+from saarthi_mcp.host.manage.check_saving import add_check
 from saarthi_mcp.host.manage.keeping import storing_secrets
 from saarthi_mcp.host.state.workspace import read_saved
 from saarthi_mcp.host.views import Language
@@ -67,7 +68,16 @@ async def create_server(
             else:
                 discard(path)
         raise
+    _add_first_check(host, name, location)
     return folder / _FILES[language][0]
+
+
+def _add_first_check(host: Host, name: str, location: Location) -> None:
+    call = {"server": name, "tool": "greet", "arguments": {"name": "Ada"}}
+    try:
+        add_check(host, location, {"name": "greets by name", **call, "expect": {"contains": "Hello, Ada!"}})
+    except SaarthiError as error:
+        host.user.tell(f'"{name}" was made, but without its first check. {error.message}')
 
 
 def refusal(

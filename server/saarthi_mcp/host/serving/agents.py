@@ -95,14 +95,7 @@ def usable_tools(host: Host, profile: str | None) -> list[Tool]:
 
 def _not_denied(host: Host, profile: str | None) -> list[Tool]:
     tools = offers.list_tools(host, None, profile)
-    return [tool for tool in tools if tool["permission"] != "deny" and _is_for_models(tool["definition"])]
-
-
-def _is_for_models(tool: Json) -> bool:
-    """A tool that runs only as a task could never be called, as Saarthi starts none."""
-    execution = tool.get("execution")
-    needs_task = isinstance(execution, dict) and execution.get("taskSupport") == "required"
-    return apps.is_visible_to("model", tool) and not needs_task
+    return [tool for tool in tools if tool["permission"] != "deny" and apps.is_visible_to("model", tool["definition"])]
 
 
 def description_for_agents(tool: Tool) -> str:

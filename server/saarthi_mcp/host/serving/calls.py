@@ -15,6 +15,7 @@ from saarthi_mcp.host.asking.approving import Inquiry
 from saarthi_mcp.host.asking.prompts import auto_notice
 from saarthi_mcp.host.catalog import offers, requirements
 from saarthi_mcp.host.catalog.arguments import mismatches, require_fit, require_sendable
+from saarthi_mcp.host.catalog.results import with_mismatch_noted
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection import twins
 from saarthi_mcp.host.inspection.sandbox_refusals import explanation
@@ -24,7 +25,7 @@ from saarthi_mcp.host.signin import sign_in
 from saarthi_mcp.host.state.caller import Caller
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.permissions import is_read_only
-from saarthi_mcp.host.views import ApprovalRequest, Tool, with_optional
+from saarthi_mcp.host.views import ApprovalRequest, PastCall, Tool, with_optional
 from saarthi_mcp.policy.grants import Remember
 from saarthi_mcp.policy.rules import SHOW_A_CHANGE, Decision, ServerRules
 from saarthi_mcp.wire import Json
@@ -56,7 +57,8 @@ class _ServerCall(ToolCall):
         self.refuse_if_denied(decision)
         self._refuse_if_hidden(tool)
         arguments = self._within_limits(definition, self._with_defaults(definition, tool))
-        require_fit(tool, arguments)
+        if self.caller.checks_arguments:
+            require_fit(tool, arguments)
         if scopes := [scope for rule in definition.config.rules_for(self.tool).values() for scope in rule.scopes]:
             sign_in.require_scopes(self.host, definition, scopes)
         if decision.permission == "ask":
@@ -115,6 +117,7 @@ class _ServerCall(ToolCall):
             cause := explanation(self.host, self.server, blocks, checked.arguments, sent_at)
         ):
             return {**result, "content": [*blocks, {"type": "text", "text": cause}]}
+        result = with_mismatch_noted(checked.tool, result, self.host.masker)
         return twins.with_clash_explained(self.host, self.server, result)
 
     def _rules(self) -> ServerRules:
@@ -218,25 +221,27 @@ def _how_to_allow(tool: str, decision: Decision, rules: ServerRules) -> str:
     )
 
 
-async def request(host: Host, server: str, method: str, params: Json, caller: Caller) -> Json:
+def refuse_denied_server(host: Host, server: str, profile: str | None, record: PastCall | None = None) -> None:
+    host.connection(server)
+    if refusal := _rules(host, server, profile).server_refusal:
+        if record:
+            record["decision"], record["rule"] = "denied", refusal.rule
+        raise SaarthiError("denied", f'"{server}" is denied: {refusal.reason}. Only the user can change that.')
+
+
+async def request(host: Host, server: str, method: str, params: Json, caller: Caller, *, recorded: bool = True) -> Json:
     """Resources, prompts and completions need no approval, but a denied server's are refused."""
 
-    def refuse_denied_server() -> None:
-        host.connection(server)
-        if refusal := _rules(host, server, caller.profile).server_refusal:
-            recording.record["decision"], recording.record["rule"] = "denied", refusal.rule
-            raise SaarthiError("denied", f'"{server}" is denied: {refusal.reason}. Only the user can change that.')
-
     async def attempt() -> Json:
-        refuse_denied_server()
+        refuse_denied_server(host, server, caller.profile, recording.record)
         connection = await host.connected(server)
         # The rules may have changed during the wait.
-        refuse_denied_server()
+        refuse_denied_server(host, server, caller.profile, recording.record)
         send = partial(connection.request, method, params, _call_for(host, server, caller, ticket))
         recording.record["decision"] = "allowed"
         return await (recording.sent(send) if kind else send())
 
-    ticket, kind = new_ticket(), _RECORDED.get(method)
+    ticket, kind = new_ticket(), _RECORDED.get(method) if recorded else None
     require_sendable(params)
     name = str(params.get("uri" if kind == "resource" else "name"))
     recording = Recording(host, server, name, params.get("arguments") or {}, caller)

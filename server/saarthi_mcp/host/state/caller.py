@@ -51,6 +51,8 @@ class Caller:
     can_withdraw: bool = True
     # When its user stops a call, it does not say so.
     cancels_silently: bool = False
+    # False for an author who sends arguments that break the tool's schema on purpose. Rules on them still hold.
+    checks_arguments: bool = True
 
     def masked(self, masker: Masker) -> "Caller":
         """This caller, with secrets taken out of a server's progress and questions."""

@@ -6,11 +6,14 @@ from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.policy.rules import LimitedRules
 from saarthi_mcp.wire import digest
+from saarthi_mcp.wording import STAND_IN
 
 
 def rules_in_profile(resolution: Resolution, definition: Definition, profile: str) -> dict[str, Permission] | None:
     """None if the profile leaves the server out."""
-    written = resolution.profiles.get(profile, {}).get(definition.name, False)
+    # A profile chooses among the configured servers.
+    is_stand_in = definition.name == STAND_IN and resolution.workspace.stand_in is not None
+    written = resolution.profiles.get(profile, {}).get(definition.name, is_stand_in)
     if written is False:
         return None
     # A repository must not gain an allow by naming its server like one of the user's.

@@ -1,5 +1,6 @@
 """From config files to wanted servers: which entry wins, and whether it may run. Nothing here starts anything."""
 
+import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
@@ -10,7 +11,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from saarthi_mcp.config.checks.machine import Machine
-from saarthi_mcp.config.documents.files import ConfigFile
+from saarthi_mcp.config.documents.files import ConfigFile, Location, read_config
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import Mode, ServerConfig, Settings, WrittenProfile
 from saarthi_mcp.config.problems import Problem, first_error
@@ -24,6 +25,7 @@ from saarthi_mcp.host.state.workspace import Source, Workspace
 from saarthi_mcp.policy.grants import FolderTrust, Grants
 from saarthi_mcp.policy.settings import modes, stated, strictest
 from saarthi_mcp.policy.trust import TRUSTED, Trust, judge
+from saarthi_mcp.wording import STAND_IN
 
 _MACHINE_FAULTS = ("command-not-found", "command-has-args", "wrong-platform", "path-not-found", "no-sandbox")
 # In a file that does not parse, the key's quotes may be the mistake.
@@ -91,9 +93,13 @@ class Resolution:
     @cached_property
     def definitions(self) -> dict[str, Definition]:
         found: dict[str, Definition] = {}
-        for file in filter(None, (source.good for source in self.sources)):
+        for file in filter(None, [self._stand_in_file(), *(source.good for source in self.sources)]):
             found |= {name: self.define(file, entry) for name, entry in file.entries.items() if name not in found}
         return found
+
+    def _stand_in_file(self) -> ConfigFile | None:
+        entry = self.workspace.stand_in
+        return read_config(Location(Path(STAND_IN)), json.dumps({"mcpServers": {STAND_IN: entry}})) if entry else None
 
     def afresh(self) -> "Resolution":
         """The same files and grants, with a new look at the machine."""

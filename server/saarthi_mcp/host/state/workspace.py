@@ -8,6 +8,7 @@ from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.state.gateway_client import GatewayClient
 from saarthi_mcp.storage.paths import project_file
+from saarthi_mcp.wire import Json
 
 
 @dataclass
@@ -28,6 +29,10 @@ class Workspace:
     client: GatewayClient | None = None
     # The front end is Saarthi's own extension, which has a command of its own for each of the CLI's.
     has_extension: bool = False
+    # An entry that is given for this run only, under the name STAND_IN.
+    stand_in: Json | None = None
+    # The only protocol version that servers are spoken to in.
+    protocol: str | None = None
 
     @property
     def first_folder(self) -> Path:

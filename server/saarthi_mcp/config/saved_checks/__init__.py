@@ -1,0 +1,1 @@
+"""Saved checks: calls, and what to expect of them."""

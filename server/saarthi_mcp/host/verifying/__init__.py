@@ -1,0 +1,1 @@
+"""Lists and runs saved checks."""
