@@ -353,6 +353,27 @@ export interface Protocol {
       result: AgentChanges;
     };
     /**
+     * The saved checks of the projects, and then the global ones. `saarthi/didChange` also follows a change to them.
+     */
+    "saarthi/listChecks": {
+      params: NoParams;
+      result: CheckList;
+    };
+    /**
+     * Runs the checks of one `file`, or those with these `names`, in its order. They count as the user's own calls, so send this only when the user asks for it.
+     */
+    "saarthi/runChecks": {
+      params: RunChecksParams;
+      result: CheckResults;
+    };
+    /**
+     * Saves a call as a check: one with the `result` to expect, or the one with this `callId` in the history.
+     */
+    "saarthi/saveCheck": {
+      params: SaveCheckParams;
+      result: CheckPlace;
+    };
+    /**
      * Replaces the `editor` of the initialization options, as when the gateway is no longer offered to its chat.
      */
     "saarthi/setEditor": {
@@ -444,7 +465,7 @@ export interface Protocol {
       result: FoundTool;
     };
     /**
-     * Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not an error.
+     * Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not an error. A result that breaks the tool's `outputSchema` has a text under `_meta["saarthi/warning"]`. With `check` false, a user's arguments need not fit the tool's schema.
      */
     "saarthi/callTool": {
       params: CallParams;
@@ -497,6 +518,13 @@ export interface Protocol {
       };
     };
     /**
+     * Sends `saarthi/didUpdateResource` with the resource and each new state of it, until it is cancelled, and through the server's restarts. It answers at once if the server announces no changes.
+     */
+    "saarthi/followResource": {
+      params: FollowParams;
+      result: Done;
+    };
+    /**
      * The MCP result of filling in a prompt.
      */
     "saarthi/getPrompt": {
@@ -525,6 +553,20 @@ export interface Protocol {
      * Forgets all past calls. The audit file stays as it is.
      */
     "saarthi/clearHistory": {
+      params: NoParams;
+      result: Done;
+    };
+    /**
+     * Sends `saarthi/didSeeTraffic` until it is cancelled: first with the rows that are kept, and then with those that are new or have changed. For the extension rows are kept from the start, and otherwise from the first such request.
+     */
+    "saarthi/followTraffic": {
+      params: NoParams;
+      result: Done;
+    };
+    /**
+     * Forgets all rows but the requests that wait for their answer.
+     */
+    "saarthi/clearTraffic": {
       params: NoParams;
       result: Done;
     };
@@ -569,6 +611,24 @@ export interface Protocol {
      */
     "saarthi/didLog": {
       params: LogText;
+    };
+    /**
+     * A new state of a resource that is being followed.
+     */
+    "saarthi/didUpdateResource": {
+      params: ResourceUpdate;
+    };
+    /**
+     * Rows of traffic that is being followed. Each replaces any earlier one of its `number`.
+     */
+    "saarthi/didSeeTraffic": {
+      params: TrafficRows;
+    };
+    /**
+     * A change to their `watchPaths` has restarted these servers.
+     */
+    "saarthi/didRestart": {
+      params: ChangedServers;
     };
     /**
      * The link of a sign-in, which `window/showDocument` then opens.
@@ -1397,6 +1457,71 @@ export interface DisconnectParams {
   write?: boolean;
   only?: string[];
 }
+export interface CheckList {
+  files: SavedCheckFile[];
+}
+/**
+ * With an `error` none of its checks can run.
+ */
+export interface SavedCheckFile {
+  uri: string;
+  scope: "global" | "project";
+  checks: SavedCheck[];
+  error?: string;
+}
+/**
+ * `name` is unique in its file. With an `error` it cannot run.
+ */
+export interface SavedCheck {
+  name: string;
+  server: string;
+  tool: string;
+  range: Range;
+  error?: string;
+}
+export interface RunChecksParams {
+  file: string;
+  names?: string[];
+}
+export interface CheckResults {
+  results: CheckResult[];
+}
+/**
+ * `failed` means that the result was not as expected. With `error` there was none to judge, and a check is
+ * `skipped` if its server's connection ended earlier in the file. A file's own fault is a result too.
+ */
+export interface CheckResult {
+  name: string;
+  server: string;
+  status: "passed" | "failed" | "error" | "skipped";
+  seconds: number;
+  failures: CheckFailure[];
+}
+/**
+ * `range` is what was expected, in the check's file. `expected` and `actual` are for a diff.
+ */
+export interface CheckFailure {
+  message: string;
+  range: Range;
+  expected?: string;
+  actual?: string;
+}
+export interface SaveCheckParams {
+  name?: string;
+  server?: string;
+  tool?: string;
+  arguments?: {
+    [k: string]: unknown;
+  };
+  result?: {
+    [k: string]: unknown;
+  };
+  callId?: string;
+}
+export interface CheckPlace {
+  uri: string;
+  range: Range;
+}
 /**
  * `storage` is the extension's global storage folder, and `workspace` the URI of the window's folder or workspace
  * file. `chat` is the API through which the gateway is offered to the editor's chat, if it is.
@@ -1643,6 +1768,7 @@ export interface CallParams {
     [k: string]: unknown;
   };
   origin?: "agent" | "user";
+  check?: boolean;
 }
 export interface DefaultsParams {
   server: string;
@@ -1692,6 +1818,14 @@ export interface ReadParams {
   };
   origin?: "agent" | "user";
 }
+export interface FollowParams {
+  profile?: string;
+  server: string;
+  uri: string;
+  variables?: {
+    [k: string]: string;
+  };
+}
 export interface PromptParams {
   profile?: string;
   server: string;
@@ -1728,6 +1862,40 @@ export interface ChangedServers {
 export interface LogText {
   server: string;
   text: string;
+}
+/**
+ * `uri` and `variables` are as `followResource` got them. It has the MCP `result` of a read, or its `error`.
+ */
+export interface ResourceUpdate {
+  server: string;
+  uri: string;
+  variables?: {
+    [k: string]: string;
+  };
+  result?: {
+    [k: string]: unknown;
+  };
+  error?: string;
+}
+export interface TrafficRows {
+  rows: TrafficRow[];
+}
+/**
+ * A request with its `answer`, or a notification. Both are JSON text, or its start. `direction` is from Saarthi's
+ * side, `subject` is the tool, prompt, resource or task, and `fault` says why no answer came.
+ */
+export interface TrafficRow {
+  number: number;
+  time: string;
+  server: string;
+  direction: "sent" | "received";
+  method: string;
+  subject: string;
+  outcome: "waiting" | "ok" | "toolError" | "error" | "cancelled" | "unanswered" | "notification";
+  message: string;
+  answer?: string;
+  seconds?: number;
+  fault?: string;
 }
 export interface LoginLink {
   server: string;

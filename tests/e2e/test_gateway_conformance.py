@@ -37,6 +37,7 @@ SCENARIOS = {
     LEGACY: [
         *IN_BOTH,
         *("server-initialize", "server-session-lifecycle", "ping", "tools-call-elicitation"),
+        *named("resources", "subscribe", "unsubscribe"),
         *named("elicitation", "sep1034-defaults", "sep1330-enums"),
     ],
     MODERN: [
@@ -58,8 +59,7 @@ LEFT_OUT = {
         *asking("basic-sampling", "capability-check", "multiple-input-requests"),
     ],
     "Logging is not advertised": ["logging-set-level", "tools-call-with-logging"],
-    "Subscriptions to single resources are not advertised": ["resources-subscribe", "resources-unsubscribe"],
-    "Tasks are not advertised": [
+    'These need tools without a server\'s name in front, such as "greet". test_gateway_tasks.py covers tasks': [
         *named("tasks", "lifecycle", "capability-negotiation", "wire-fields", "request-state-removal", "mrtr-input"),
         *named("tasks", "request-headers", "dispatch-and-envelope", "status-notifications", "required-task-error"),
         "tasks-mrtr-composition",

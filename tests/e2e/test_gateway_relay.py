@@ -127,7 +127,6 @@ def app(name):
     tools = [
         {"name": "raw", "inputSchema": {}, "_meta": {"ui": {"resourceUri": "ui://view"}}},
         {"name": f"poll_{name}", "inputSchema": {}, "_meta": {"ui": {"visibility": ["app"]}}},
-        {"name": "research", "inputSchema": {}, "execution": {"taskSupport": "required"}},
         {"name": "configure", "inputSchema": {}, "_meta": {"ui": {"visibility": []}}},
     ]
     return mock(options={"many": 0, "tools": tools})

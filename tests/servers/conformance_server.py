@@ -116,6 +116,13 @@ class Fixture(Behaviour):
                 return {"resources": [described(uri.rpartition("/")[2], uri=uri) for uri in FILES]}
             case "resources/templates/list":
                 return {"resourceTemplates": [described("data", uriTemplate=TEMPLATE)]}
+            case "initialize":
+                introduction = super()._answer(message, send)
+                return introduction | {
+                    "capabilities": introduction["capabilities"] | {"resources": {"subscribe": True}}
+                }
+            case "resources/subscribe" | "resources/unsubscribe":
+                return {}
             case "resources/read":
                 return self._read(params["uri"])
             case "prompts/list":

@@ -1,4 +1,4 @@
-"""Config entries for tests/servers/talking_server.py."""
+"""Config entries for the servers that speak one protocol version."""
 
 import subprocess
 import sys
@@ -21,3 +21,15 @@ def talking_server(transport, version):
             yield {"url": f"http://127.0.0.1:{process.stdout.readline().strip()}/mcp"}
         finally:
             process.kill()
+
+
+def task_server(version, **fields):
+    """An entry for tests/servers/task_server.py."""
+    return {"command": sys.executable, "args": ["-S", str(SERVERS / "task_server.py"), version], **fields}
+
+
+def notes_server(version, **fields):
+    """Its tool "write" changes its resource mock://note."""
+    if version == OLDER:
+        return task_server(OLDER, **fields)
+    return {"command": sys.executable, "args": [str(SERVERS / "notes_server.py")], **fields}

@@ -37,7 +37,7 @@ def text_range(file: ConfigFile, start: int, end: int) -> Range:
 
 def entry_place(file: ConfigFile, entry: Entry) -> EntryPlace:
     span = text_range(file, entry.node.label.start, entry.node.end)
-    return {"scope": file.location.scope, "uri": file.location.path.as_uri(), "range": span}
+    return {"scope": file.location.scope, "uri": file.location.path.absolute().as_uri(), "range": span}
 
 
 def list_servers(host: Host) -> ServerList:

@@ -53,7 +53,7 @@ class Permissions:
         resolution, known = self._resolution, self._rules.setdefault(definition.name, {})
         profile = resolution.settings.profile if profile is None else profile
         if profile not in known:
-            source = next(each for each in resolution.sources if each.saved.location == definition.location)
+            is_broken = any(each.broken for each in resolution.sources if each.saved.location == definition.location)
             in_profile = {} if profile is None else rules_in_profile(resolution, definition, profile)
             tools = self._tools.get(definition.name, {})
             versions = [each for each in (definition.config, definition.trust.accepted) if each]
@@ -64,7 +64,7 @@ class Permissions:
                 profile,
                 in_profile,
                 self._remembered_tools(definition),
-                source.broken,
+                is_broken,
                 resolution.global_source.broken,
                 misspelt_restrictions(definition.name, versions, in_profile or {}, tools),
                 resolution.own_settings.mode,

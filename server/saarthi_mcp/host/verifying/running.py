@@ -42,7 +42,7 @@ async def run_checks(host: Host, file: CheckFile, names: Collection[str] | None,
                 failure = run.failure(Node(fault.start, fault.end, None), fault.message)
                 return [_result(file.location.path.name, "", "error", [failure])]
             chosen = [each for each in file.checks if names is None or each.name in names]
-            return [await run.check(each, number, len(chosen)) for number, each in enumerate(chosen)]
+            return [await run.check(each, number) for number, each in enumerate(chosen)]
 
 
 class _Run:
@@ -53,14 +53,14 @@ class _Run:
         # By server, why it could not be reached. Its next check need not wait to find the same.
         self._unreachable: dict[str, SaarthiError] = {}
 
-    async def check(self, written: WrittenCheck, number: int, total: int) -> CheckResult:
+    async def check(self, written: WrittenCheck, number: int) -> CheckResult:
         name, server, node = written.name, written.text_of("server"), written.node
         if (check := written.check) is None:
             error = first_error(written.problems)
             assert error
             return _result(name, server, "error", [self.failure(Node(error.start, error.end, None), error.message)])
         if self._caller.on_progress:
-            await self._caller.on_progress(number, total, name)
+            await self._caller.on_progress(number, None, name)
         started, target = time.perf_counter(), STAND_IN if self._host.workspace.stand_in else server
         if self._has_restarted(target):
             message = f'It did not run: "{server}" has stopped or restarted since the checks before it. Run them again.'
