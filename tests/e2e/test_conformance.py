@@ -22,6 +22,7 @@ SIGNS_IN = [
     *("2025-03-26-oauth-metadata-backcompat", "2025-03-26-oauth-endpoint-fallback"),
     *("offline-access-scope", "offline-access-not-supported", "authorization-server-migration"),
     *("iss-supported", "iss-not-advertised", "client-credentials-jwt", "client-credentials-basic"),
+    *("enterprise-managed-authorization", "wif-jwt-bearer", "dpop", "dpop-nonce"),
 ]
 MUST_REFUSE = [
     *("scope-retry-limit", "resource-mismatch", "metadata-issuer-mismatch"),

@@ -107,7 +107,10 @@ class OAuthServer(HttpMock):
         if self.refresh:
             tokens["refresh_token"] = secrets.token_hex(16)
             self.refreshes[tokens["refresh_token"]] = scope
-        return request.reply(200, tokens)
+        return request.reply(200, self._issued(request, form, tokens))
+
+    def _issued(self, request, form, tokens):
+        return tokens
 
     def _revoke(self, request):
         self.refreshes.pop(dict(parse_qsl(request.body.decode()))["token"], None)

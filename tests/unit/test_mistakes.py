@@ -22,6 +22,8 @@ from tests.support.world import posix_only
 pytestmark = posix_only
 ENV = '"command": "env"'
 WEB = '"url": "https://mcp.example/v1"'
+ISSUER, CLIENT, WORKLOAD = '"issuer": "https://login.acme.dev"', '"clientId": "c"', '"grant": "jwt_bearer"'
+PROVIDER = '"identityProvider": {"issuer": "https://sso.acme.dev", "clientId": "p"}'
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +50,10 @@ def limit(schema):
 
 def sandbox(fields):
     return f'{ENV}, "sandbox": {{{fields}}}'
+
+
+def oauth(*fields):
+    return f'{WEB}, "oauth": {{{", ".join(fields)}}}'
 
 
 def file_with(fields):
@@ -241,6 +247,29 @@ IN_AN_ENTRY = [
         '"x"',
         f'{ENV}, "alwaysAllow": [], "enabledTools": ["y"]',
     ),
+    (oauth(CLIENT, PROVIDER), "wrong-value", '"identityProvider"', None),
+    (oauth(ISSUER, PROVIDER), "wrong-value", '"identityProvider"', None),
+    (oauth(ISSUER, CLIENT, '"identityProvider": {}'), "wrong-value", '"identityProvider"', None),
+    (oauth(ISSUER, CLIENT, '"identityProvider": "okta"'), "wrong-type", '"okta"', None),
+    (oauth(ISSUER, CLIENT, PROVIDER, WORKLOAD, '"assertion": "a"'), "wrong-value", '"jwt_bearer"', None),
+    (oauth(ISSUER, CLIENT, PROVIDER.replace("https", "http")), "invalid-url", '"http://sso.acme.dev"', None),
+    (
+        oauth(ISSUER, CLIENT, PROVIDER.replace("https://sso.acme.dev", "${NONE:-x}")),
+        "invalid-url",
+        '"${NONE:-x}"',
+        None,
+    ),
+    (
+        oauth(ISSUER, CLIENT, PROVIDER.replace("clientId", "clientID")),
+        "unknown-key",
+        '"clientID"',
+        oauth(ISSUER, CLIENT, PROVIDER),
+    ),
+    (oauth(ISSUER, WORKLOAD), "wrong-value", '"jwt_bearer"', None),
+    (oauth(WORKLOAD, '"assertion": "a"'), "wrong-value", '"jwt_bearer"', None),
+    (oauth(ISSUER, '"assertion": "a"'), "wrong-value", '"assertion"', None),
+    (oauth(ISSUER, WORKLOAD, '"assertion": "a", "assertionFile": "b"'), "wrong-value", '"assertionFile"', None),
+    (oauth(ISSUER, WORKLOAD, '"assertionFile": "gone"'), "path-not-found", '"gone"', None),
 ]
 
 
@@ -343,6 +372,7 @@ def test_only_a_near_miss_of_a_key_is_an_error(check):
         *map(
             file_with,
             [
+                oauth(ISSUER, CLIENT, PROVIDER),
                 f'"type": "local", {ENV}, "enabled": true, "trust": false, "hitl": true, "autoApprove": []',
                 '"serverUrl": "https://mcp.example/v1", "transport": "streamable_http"',
                 f'"transport": {{"type": "streamableHttp", {WEB}}}',

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from saarthi_mcp.config.entry import LAUNCH_FIELDS
-from saarthi_mcp.config.format.models import ServerConfig
+from saarthi_mcp.config.format.models import OAuth, ServerConfig
 from saarthi_mcp.config.values.urls import origin
 from saarthi_mcp.policy.accepted import accepted_fields
 from saarthi_mcp.policy.grants import FolderTrust
@@ -78,11 +78,16 @@ def _drops_unseen(replaced: ServerConfig, config: ServerConfig, accepted: Json |
 
 def secret_uses(config: ServerConfig, secrets: Collection[str]) -> list[str]:
     if config.transport == "stdio":
-        receiver = [config.command, *config.args]
-    else:
-        url = config.url or ""
-        receiver = [url if "${" in origin(url) else origin(url), config.oauth and config.oauth.issuer]
-    return [digest([name, receiver]) for name in secrets]
+        return [digest([name, [config.command, *config.args]]) for name in secrets]
+    url, oauth = config.url or "", config.oauth or OAuth()
+    receiver = [url if "${" in origin(url) else origin(url), oauth.issuer]
+    if oauth.identity_provider:
+        receiver.append(oauth.identity_provider.issuer)
+    uses = [digest([name, receiver]) for name in secrets]
+    # No consent page stands between these and a token, so they count as a secret does.
+    if oauth.identity_provider or oauth.assertion_file:
+        uses.append(digest([url, receiver, oauth.assertion_file, oauth.connection]))
+    return uses
 
 
 def _runs_and_sends(config: ServerConfig) -> str:

@@ -28,4 +28,4 @@ class SignIns(BaseModel, defer_build=True, extra="allow"):
 
 
 def sign_in_key(launch: RemoteLaunch) -> str:
-    return digest([launch.url, launch.oauth.connection])
+    return digest([launch.signs_in_at.url, launch.oauth.connection])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from saarthi_mcp.config.checks.grants import grant_problems
 from saarthi_mcp.config.checks.habits import habit_problems
 from saarthi_mcp.config.checks.requirements import requirement_problems
 from saarthi_mcp.config.checks.rules import rule_problems, tool_rule_keys
@@ -11,7 +12,7 @@ from saarthi_mcp.config.checks.sandbox import sandbox_problems
 from saarthi_mcp.config.checks.secrets import secret_problems
 from saarthi_mcp.config.checks.shape import meant_key, unknown_keys, validate, wrong_type
 from saarthi_mcp.config.entry import REMOTE_FIELDS, STDIO_FIELDS, Entry
-from saarthi_mcp.config.format.models import OAuth, ServerConfig, keys_of
+from saarthi_mcp.config.format.models import IdentityProvider, OAuth, ServerConfig, keys_of
 from saarthi_mcp.config.format.restrictions import is_tool_rule, states_any
 from saarthi_mcp.config.format.spellings import FIELDS, SWITCHES, numbers_as_text
 from saarthi_mcp.config.problems import Fix, Problem, capped, problem
@@ -35,7 +36,8 @@ def check_entry(entry: Entry) -> None:
             check(entry, config)
             for check in (_transport_problems, _unsendable_text, _redirect_problems, rule_problems, habit_problems)
         ]
-        checks += [requirement_problems(entry, config), sandbox_problems(entry, config), secret_problems(entry)]
+        checks += [grant_problems(entry, config), requirement_problems(entry, config), sandbox_problems(entry, config)]
+        checks.append(secret_problems(entry))
     entry.problems = capped(chain(*checks), entry.node.label)
 
 
@@ -64,6 +66,8 @@ def _key_problems(entry: Entry) -> Iterator[Problem]:
         yield from unknown_keys(editor, members["transport"], ENTRY_KEYS)
     if "oauth" in entry.fields:
         yield from unknown_keys(editor, entry.at("oauth"), keys_of(OAuth), is_restriction=is_tool_rule)
+        if provider := entry.at("oauth").members().get("identityProvider"):
+            yield from unknown_keys(editor, provider, keys_of(IdentityProvider), is_restriction=is_tool_rule)
     if "tools" in entry.fields:
         for rule in entry.at("tools").members().values():
             yield from tool_rule_keys(entry, rule)
@@ -147,8 +151,3 @@ def _unsendable_text(entry: Entry, config: ServerConfig) -> Iterator[Problem]:
             fix = Fix(f'Change to "{meant}"', [entry.editor.replace(node, meant)])
             message = "A header name has no spaces or colons in it."
             yield problem("wrong-value", node, message, fix if _HEADER_NAME.fullmatch(meant) else None)
-    oauth = config.oauth
-    has_credentials = oauth and oauth.client_id and (oauth.client_secret or oauth.private_key)
-    if oauth and oauth.grant == "client_credentials" and not has_credentials:
-        message = 'This grant needs "clientId", and "clientSecret" or "privateKey".'
-        yield problem("wrong-value", entry.at("oauth", "grant"), message)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from saarthi_mcp.config.checks.grants import expanded_grant_problems
 from saarthi_mcp.config.checks.sandbox import problems_on_machine
 from saarthi_mcp.config.entry import Entry
 from saarthi_mcp.config.format.models import ServerConfig
@@ -206,6 +207,7 @@ def _remote_problems(entry: Entry, config: ServerConfig, launch: RemoteLaunch) -
     written = config.oauth and config.oauth.redirect_uri
     if "${" in (written or "") and (fault := redirect_fault(launch.oauth.redirect_uri or "")):
         yield problem("invalid-url", entry.at("oauth", "redirectUri"), f"With its variables put in, {fault}")
+    yield from expanded_grant_problems(entry, config, launch)
     for name, value in launch.headers.items():
         if not (value.isascii() and value.replace("\t", " ").isprintable()):
             message = "A header can hold only one line of ASCII text. Check the value and its variables."

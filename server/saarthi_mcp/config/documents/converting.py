@@ -32,6 +32,10 @@ _OAUTH_KEYS = (
     "clientMetadataUrl",
     "grant",
     "connection",
+    "identityProvider",
+    "assertion",
+    "assertionFile",
+    "dpop",
 )
 _CURSOR_AUTH = {"CLIENT_ID": "clientId", "CLIENT_SECRET": "clientSecret", "scopes": "scopes"}
 _WITH_VARIABLES = (*LAUNCH_FIELDS, "httpUrl", "auth", "dev", "watchPaths", "sandbox")

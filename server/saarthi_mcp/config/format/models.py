@@ -56,6 +56,13 @@ class Model(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, strict=True, frozen=True, defer_build=True)
 
 
+class IdentityProvider(Model):
+    issuer: str = _field("The address of your company's OpenID Connect provider.", "")
+    client_id: str = _field("The id of the client that your company registered there for Saarthi.", "")
+    client_secret: str | None = _field("That client's secret, if it has one. Keep it in the vault: `${secret:NAME}`.")
+    id_token: str | None = _field("An ID token from that provider, in place of a sign-in in the browser.")
+
+
 class OAuth(Model):
     client_id: str | None = _field("The id of a client that you registered with the authorization server.")
     client_secret: str | None = _field("That client's secret. Keep it in the vault: `${secret:NAME}`.")
@@ -68,12 +75,28 @@ class OAuth(Model):
         "The exact address on this machine that the sign-in returns to, such as `http://localhost:8080/callback`."
     )
     client_metadata_url: str | None = _field("The HTTPS address of a client metadata document that you publish.")
-    grant: Literal["authorization_code", "client_credentials"] = _field(
-        "`client_credentials` signs in without a person, for CI.", "authorization_code"
+    grant: Literal["authorization_code", "client_credentials", "jwt_bearer"] = _field(
+        "`client_credentials` signs in without a person, for CI. `jwt_bearer` does so with a workload's own token.",
+        "authorization_code",
     )
     private_key: str | None = _field("A PEM key that signs client assertions, in place of `clientSecret`.")
     signing_algorithm: str = _field("The JWT algorithm for `privateKey`.", "RS256")
     connection: str | None = _field("Entries for one server share a sign-in by this name, or keep two accounts apart.")
+    identity_provider: IdentityProvider | None = _field(
+        "Your company's provider, where one sign-in serves every server that names it. Needs `issuer`."
+    )
+    assertion: str | None = _field("The workload's JWT for the grant `jwt_bearer`, as `${env:NAME}`.")
+    assertion_file: str | None = _field(
+        "A file with that JWT. It is read anew for each access token, so it may rotate."
+    )
+    dpop: bool | None = _field("Whether new tokens are bound to a key (DPoP). If absent: when the server offers that.")
+
+    @property
+    def is_unattended(self) -> bool:
+        """The entry has all that it takes to get a token, so nobody signs in."""
+        return self.grant != "authorization_code" or bool(
+            self.identity_provider and self.identity_provider.id_token is not None
+        )
 
     @property
     def has_fixed_redirect(self) -> bool:

@@ -6,12 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import urlencode
 
 from saarthi_mcp.config.format.models import OAuth, SandboxConfig, ServerConfig, Transport
 from saarthi_mcp.config.text_files import read_text_file
 from saarthi_mcp.config.values.sandbox import Sandbox
 from saarthi_mcp.config.values.variables import Variables
 from saarthi_mcp.wire import digest
+
+# Left out of a fingerprint while unset, so that entries keep the one that their cached lists are filed under.
+_LATER_OAUTH_FIELDS = ("identity_provider", "assertion", "assertion_file", "dpop")
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,8 @@ class RemoteLaunch:
 
     @cached_property
     def fingerprint(self) -> str:
-        oauth = self.oauth.model_dump(exclude={"redirect_uri"})
+        unset = (name for name in _LATER_OAUTH_FIELDS if getattr(self.oauth, name) is None)
+        oauth = self.oauth.model_dump(exclude={"redirect_uri", *unset})
         return digest([self.url, self.transport, self.headers, oauth, *_roots_if_given(self.roots)])
 
     @property
@@ -52,6 +57,26 @@ class RemoteLaunch:
         """The config carries its own credentials, so OAuth stays out of it."""
         authority = self.url.partition("://")[2].partition("/")[0]
         return "@" in authority or any(name.lower() == "authorization" for name in self.headers)
+
+    @property
+    def uses_company_sign_in(self) -> bool:
+        return bool(self.oauth.identity_provider) and not (self.oauth.is_unattended or self.authorizes_itself)
+
+    @property
+    def signs_in_at(self) -> "RemoteLaunch":
+        """Whose saved sign-in it uses: the server's own, or its identity provider's."""
+        return self.provider if self.uses_company_sign_in else self
+
+    @cached_property
+    def provider(self) -> "RemoteLaunch":
+        """The identity provider as a place to sign in at. It has none of the server's headers or credentials."""
+        provider = self.oauth.identity_provider
+        assert provider
+        kept = self.oauth.model_dump(by_alias=True, include={"callback_port", "redirect_uri", "connection"})
+        oauth = OAuth.model_validate(kept | provider.model_dump(by_alias=True, exclude={"id_token"}))
+        # A sign-in is filed under its address, and an ID token is good for one client only.
+        address = f"{provider.issuer}?{urlencode({'client_id': provider.client_id}, errors='replace')}"
+        return RemoteLaunch(address, oauth=oauth, ca_file=self.ca_file)
 
 
 Launch = StdioLaunch | RemoteLaunch
@@ -102,12 +127,14 @@ def _sandbox(written: SandboxConfig, variables: Variables) -> Sandbox:
 
 
 def remote_launch(config: ServerConfig, variables: Variables, ca_file: Path | None) -> RemoteLaunch:
-    oauth = config.oauth.model_dump(by_alias=True) if config.oauth else {}
+    oauth = variables.expand_all(config.oauth.model_dump(by_alias=True)) if config.oauth else {}
+    if config.oauth and config.oauth.assertion_file:
+        oauth["assertionFile"] = str(local_path(config.oauth.assertion_file, variables))
     return RemoteLaunch(
         variables.expand(config.url or ""),
         config.type,
         variables.expand_all(config.headers),
-        OAuth.model_validate(variables.expand_all(oauth)),
+        OAuth.model_validate(oauth),
         ca_file,
         _roots(config, variables),
     )

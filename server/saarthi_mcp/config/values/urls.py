@@ -33,6 +33,16 @@ def url_fault(url: str) -> str | None:
     return "has its scheme twice" if parts.hostname in ("http", "https") else None
 
 
+def issuer_fault(url: str) -> str | None:
+    """An issuer is sent credentials, and is compared as it is written."""
+    if fault := url_fault(url):
+        return fault
+    parts = urlsplit(url)
+    if re.search("[?#]", url) or "@" in parts.netloc:
+        return "must have no query, fragment or user name"
+    return None if parts.scheme == "https" or is_loopback(parts.hostname or "") else "must start with https://"
+
+
 def redirect_fault(url: str) -> str | None:
     """A sign-in must return to this machine, where Saarthi listens."""
     parts = None if url_fault(url) else urlsplit(url)

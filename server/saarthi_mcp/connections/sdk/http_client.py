@@ -1,5 +1,6 @@
 """The one HTTP client factory, for MCP and for sign-in: certificates and proxies."""
 
+import re
 import socket
 import ssl
 import urllib.request
@@ -17,6 +18,8 @@ from saarthi_mcp.config.values.urls import is_loopback
 from saarthi_mcp.connections.failure import Failure
 
 USER_AGENT = f"saarthi-mcp/{__version__}"
+OFFERS_DPOP = "offers_dpop"
+_DPOP_SCHEME = re.compile(r'(?P<quoted>"(?:[^"\\]|\\.)*+"?)|(?:^|,)\s*+dpop(?![^\s,])(?!\s*=)', re.IGNORECASE)
 _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 # A stream whose other end vanished, as while a laptop slept, would otherwise stay open and silent for ever.
 _PROBE_TIMES = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 10}
@@ -37,11 +40,21 @@ class RoutingTransport(httpx2.AsyncBaseTransport):
             self._routes[route] = httpx2.AsyncHTTPTransport(
                 verify=certificates, proxy=proxy, limits=limits, socket_options=_keep_alive_options()
             )
-        return await self._routes[route].handle_async_request(request)
+        response = await self._routes[route].handle_async_request(request)
+        if challenges := response.headers.get("www-authenticate"):
+            _restate_dpop_challenge(response, challenges)
+        return response
 
     async def aclose(self) -> None:
         for transport in self._routes.values():
             await transport.aclose()
+
+
+def _restate_dpop_challenge(response: httpx2.Response, challenges: str) -> None:
+    """The SDK reads scopes and errors only under the scheme Bearer. A parameter keeps the fact that DPoP is offered."""
+    restated = _DPOP_SCHEME.sub(lambda found: found["quoted"] or f", Bearer {OFFERS_DPOP}=yes,", challenges)
+    if restated != challenges:
+        response.headers["www-authenticate"] = restated
 
 
 def client_options(ca_file: Path | None) -> dict[str, Any]:

@@ -16,6 +16,8 @@ from saarthi_mcp.connections.sdk.http_client import proxy_for
 from saarthi_mcp.connections.token_file import is_damage
 
 _LONGEST_RETRY_AFTER = 3600
+_LONGEST_DESCRIPTION = 150
+_EXPLAINED = "explained"
 _STEP_OF_STATUS: dict[int, FailedStep] = {403: "sign-in", 404: "address", 407: "address"}
 _ADVICE = {
     400: 'The server did not understand the request. Check "type" and "headers".',
@@ -104,7 +106,20 @@ def is_network_away(error: httpx2.RequestError, url: httpx2.URL) -> bool:
     return network_fault(error, url).never_ran and not refused
 
 
+def explained(message: str) -> OAuthError:
+    """An error that passes through the SDK, which keeps only its words and its reason for a while."""
+    return OAuthError(message, reason=_EXPLAINED)
+
+
+def refusal_words(error: OAuthError) -> str:
+    """What an authorization server gave as its reason."""
+    code = error.error_code or str(error).split(". ")[0].rstrip(".")
+    return f"{code}: {error.description[:_LONGEST_DESCRIPTION].rstrip('.')}" if error.description else code
+
+
 def oauth_fault(error: OAuthError) -> Failure:
+    if error.reason == _EXPLAINED:
+        return Failure("sign-in", str(error))
     if isinstance(error, AuthorizationRequiredError):
         more_scopes = error.challenge and error.challenge.insufficient_scope
         cause = "The sign-in lacks a scope that the server asks for" if more_scopes else "The sign-in has ended"

@@ -11,9 +11,9 @@ from mcp.client.oauth import OAuthError, PreRegistrationRequiredError, Tokens, U
 from saarthi_mcp.config.format.models import OAuth
 from saarthi_mcp.config.values.urls import origin
 from saarthi_mcp.connections.failure import Failure
+from saarthi_mcp.connections.sdk.authorizer import Authorizer
 from saarthi_mcp.connections.sdk.callback import callback_page
 from saarthi_mcp.connections.sdk.http_faults import oauth_fault
-from saarthi_mcp.connections.sdk.oauth import Authorizer
 
 # A client that the user registers needs an address that never changes.
 _DEFAULT_FIXED_PORT = 43117

@@ -1,231 +1,70 @@
-"""The SDK's OAuth client, set up from an entry. Nothing here opens a browser."""
-
-import asyncio
-import secrets
-import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+"""Chooses how an entry signs in, and how its requests get their tokens."""
 
 import httpx2
-import jwt
-from mcp.client.oauth import (
-    Challenge,
-    Discovery,
-    FileOAuthStore,
-    InMemoryOAuthStore,
-    OAuthApp,
-    OAuthError,
-    OAuthSteps,
-    PendingAuthorization,
-    RegisteredClient,
-    ServerSettings,
-    StepContext,
-    StoreKey,
-    Tokens,
-    UserAuth,
-    client_credentials,
-)
+from mcp.client.oauth import Discovery, Grant, OAuthError, UserAuth, client_credentials
 
-from saarthi_mcp import wire
 from saarthi_mcp.config.values.launch import RemoteLaunch
 from saarthi_mcp.connections.context import TokenFolder
-from saarthi_mcp.connections.failure import Failure
-from saarthi_mcp.connections.sdk.http_client import USER_AGENT, RoutingTransport
-from saarthi_mcp.connections.sdk.http_faults import network_fault, oauth_fault, status_fault
-
-_CLIENT_NAME = "Saarthi MCP"
-_ASSERTION_SECONDS = 300
-_REVOKE_SECONDS = 5
-_OWN_HEADERS = ("authorization", "accept", "content-type", "content-length")
-
-
-class _MaskingStore(FileOAuthStore):
-    """Tells the masker each token that is read, as a server may echo one in an error."""
-
-    def __init__(self, tokens: TokenFolder) -> None:
-        super().__init__(tokens.folder, encryption_key=tokens.key())
-        self._masker = tokens.masker
-
-    async def get(self, key: StoreKey) -> str | None:
-        stored = await super().get(key)
-        held = (wire.decode(stored.encode()).get("tokens") if stored and stored.startswith("{") else None) or {}
-        self._masker.learn(filter(None, (held.get("access_token"), held.get("refresh_token"))))
-        return stored
+from saarthi_mcp.connections.failure import Failure, SignInNeeded
+from saarthi_mcp.connections.sdk.authorizer import Authorizer
+from saarthi_mcp.connections.sdk.dpop import ProvingAuth, key_if_wanted, supports_dpop
+from saarthi_mcp.connections.sdk.grants import GrantSteps, workload_grant
+from saarthi_mcp.connections.sdk.http_faults import oauth_fault
+from saarthi_mcp.connections.sdk.identity_provider import ProviderAuthorizer
+from saarthi_mcp.connections.sdk.token_exchange import TokenExchange
+from saarthi_mcp.masking import Masker
 
 
-class _ThroughFrontDoor(RoutingTransport):
-    """Adds the entry's headers to sign-in requests for the server's own origin, and to no others, redirected or not."""
-
-    def __init__(self, launch: RemoteLaunch) -> None:
-        super().__init__(launch.ca_file)
-        self._url, self._headers = httpx2.URL(launch.url), launch.headers
-
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        if any(getattr(request.url, part) != getattr(self._url, part) for part in ("scheme", "host", "port")):
-            return await super().handle_async_request(request)
-        # On a copy, as the client builds a redirect from the original.
-        headers = request.headers.copy()
-        headers.update(
-            {name: value.strip() for name, value in self._headers.items() if name.lower() not in _OWN_HEADERS}
-        )
-        copy = httpx2.Request(
-            request.method, request.url, headers=headers, stream=request.stream, extensions=request.extensions
-        )
-        return await super().handle_async_request(copy)
+def for_sign_in(
+    launch: RemoteLaunch,
+    tokens: TokenFolder,
+    stays_signed_in: bool,
+    discovery: Discovery,
+    challenge: dict[str, str] | None,
+) -> Authorizer:
+    if launch.uses_company_sign_in:
+        return ProviderAuthorizer(launch.provider, tokens, stays_signed_in)
+    return Authorizer(launch, tokens, stays_signed_in, key_if_wanted(launch.oauth.dpop, discovery, challenge))
 
 
-class _WithoutRefresh(OAuthSteps):
-    """Many providers send a refresh token unasked."""
-
-    async def finish_authorization(
-        self, ctx: StepContext, pending: PendingAuthorization, callback_url: str, /, **params: str | None
-    ) -> Tokens:
-        tokens = await super().finish_authorization(ctx, pending, callback_url, **params)
-        return tokens.model_copy(update={"refresh_token": None})
-
-
-class _Revocation(OAuthSteps):
-    """Keeps the cause of a failure, which the SDK only logs."""
-
-    fault = "Saarthi could not find them all."
-
-    async def revoke(self, ctx: StepContext, tokens: Tokens, /) -> bool:
-        try:
-            if not (revoked := await super().revoke(ctx, tokens)):
-                self.fault = "The provider offers no way to do that."
-        except OAuthError as error:
-            self.fault = f"{str(error).split('. ')[0].rstrip('.')}."
-            raise
-        return revoked
-
-
-@dataclass(frozen=True)
-class Authorizer:
-    launch: RemoteLaunch
-    tokens: TokenFolder | None = None
-    # Without it, a new sign-in neither asks for a refresh token nor keeps one.
-    stays_signed_in: bool = True
-
-    async def discover(self, challenge: Mapping[str, str] | None = None) -> Discovery:
-        context = StepContext(
-            server_url=self.launch.url,
-            settings=ServerSettings(issuer=self.launch.oauth.issuer),
-            http_client_factory=self._http_client,
-            challenge=self.challenge(challenge),
-        )
-        return await OAuthSteps().discover(context)
-
-    async def survey(self, known: dict[str, str] | None) -> tuple[Discovery | None, dict[str, str] | None]:
-        """How the server signs people in, if at all, and the challenge that it gives a stranger."""
-        fresh, refusal = await self._knock()
-        challenge = known if fresh is None else fresh
-        try:
-            return await self.discover(challenge), challenge
-        except OAuthError as error:
-            if challenge is None and error.reason in ("metadata_not_found", "insecure_server_url"):
-                if refusal:
-                    raise refusal from error
-                return None, None
-            raise oauth_fault(error) from error
-
-    async def _knock(self) -> tuple[dict[str, str] | None, Failure | None]:
-        """The server's challenge, or else why it would not say whether it wants a sign-in."""
-        url, headers = self.launch.url, {"accept": "application/json, text/event-stream"}
-        ping = {"jsonrpc": "2.0", "id": 0, "method": "ping"}
-        async with self._http_client() as client:
-            for method in ("POST", "GET"):
-                try:
-                    async with client.stream(
-                        method, url, headers=headers, json=ping if method == "POST" else None
-                    ) as response:
-                        challenge = Challenge.from_response(response, url)
-                except httpx2.RequestError as error:
-                    raise network_fault(error, httpx2.URL(url)) from error
-                if response.status_code not in (404, 405):
-                    turned_away = response.status_code in (403, 407, 429) or response.is_server_error
-                    refusal = status_fault(response, self.launch) if turned_away and not challenge else None
-                    return challenge and challenge.params, refusal
-        return None, None
-
-    def challenge(self, params: Mapping[str, str] | None) -> Challenge | None:
-        """Only the pointer to the metadata: Saarthi chooses the scopes itself, with the user."""
-        pointer = (params or {}).get("resource_metadata")
-        kept = {"resource_metadata": pointer} if pointer else {}
-        return None if params is None else Challenge(server_url=self.launch.url, params=kept)
-
-    def auth(
-        self,
-        issuer: str | None = None,
-        scopes: Sequence[str] | None = None,
-        redirect_uri: str | None = None,
-        steps: OAuthSteps | None = None,
-    ) -> UserAuth:
-        oauth = self.launch.oauth
-        unattended = oauth.grant == "client_credentials"
-        issuer = oauth.issuer or (self.tokens and self.tokens.issuer) or issuer
-        client = None
-        if oauth.client_id and issuer:
-            signer = self._sign_assertion if oauth.private_key else None
-            client = RegisteredClient(
-                issuer=issuer, client_id=oauth.client_id, client_secret=oauth.client_secret, assertion_provider=signer
-            )
-        try:
-            settings = ServerSettings(
-                client=client,
-                issuer=oauth.issuer,
-                grant=client_credentials if unattended else None,
-                scopes=scopes,
-                redirect_uri=redirect_uri,
-                allow_fixed_redirect_uri=oauth.has_fixed_redirect,
-                registration_params={} if self.stays_signed_in else {"grant_types": ["authorization_code"]},
-            )
-            app = OAuthApp(
-                _CLIENT_NAME,
-                store=InMemoryOAuthStore() if unattended or not self.tokens else _MaskingStore(self.tokens),
-                client_metadata_url=oauth.client_metadata_url,
-                server_settings={self.launch.url: settings},
-                http_client_factory=self._http_client,
-                steps=steps or (None if self.stays_signed_in else _WithoutRefresh()),
-            )
-            return app.auth(self.launch.url, user_id="local", account=oauth.connection or None)
-        except ValueError as error:
-            raise Failure("sign-in", f'The entry\'s "oauth" cannot be used: {error}.') from error
-
-    async def sign_out(self) -> str | None:
-        """Deletes the tokens. Gives the cause if the provider did not also revoke them."""
-        revocation = _Revocation()
-        auth = self.auth(steps=revocation)
-        try:
-            try:
-                async with asyncio.timeout(_REVOKE_SECONDS):
-                    return None if await auth.delete_tokens() else revocation.fault
-            except TimeoutError:
-                return f"The provider did not answer within {_REVOKE_SECONDS} s."
-            finally:
-                # The SDK may have been waiting for another process's refresh, and not have deleted them yet.
-                await auth.delete_tokens(revoke=False)
-        except OAuthError as error:
-            raise oauth_fault(error) from error
-
-    def _http_client(self) -> httpx2.AsyncClient:
-        return httpx2.AsyncClient(
-            headers={"user-agent": USER_AGENT}, transport=_ThroughFrontDoor(self.launch), trust_env=False
-        )
-
-    async def _sign_assertion(self, audience: str) -> str:
-        oauth, now = self.launch.oauth, int(time.time())
-        claims = {"iss": oauth.client_id, "sub": oauth.client_id, "aud": audience, "jti": secrets.token_hex(16)}
-        claims |= {"iat": now, "exp": now + _ASSERTION_SECONDS}
-        return jwt.encode(claims, oauth.private_key or "", algorithm=oauth.signing_algorithm)
-
-
-async def background_auth(launch: RemoteLaunch, tokens: TokenFolder | None) -> httpx2.Auth | None:
-    """Uses and refreshes a saved sign-in."""
+async def background_auth(
+    launch: RemoteLaunch, tokens: TokenFolder | None, masker: Masker | None = None
+) -> httpx2.Auth | None:
+    """Uses and refreshes a saved sign-in, or gets tokens with a grant."""
     if launch.authorizes_itself:
         return None
-    authorizer = Authorizer(launch, tokens)
+    if launch.oauth.is_unattended or launch.uses_company_sign_in:
+        return ProvingAuth(await _granted_auth(launch, tokens, masker or Masker()))
+    return ProvingAuth(Authorizer(launch, tokens).auth()) if tokens else None
+
+
+async def why_no_token(launch: RemoteLaunch, tokens: TokenFolder) -> str | None:
+    """A company sign-in succeeds whatever the company's policy says about a server. Only a try tells."""
+    try:
+        await (await _granted_auth(launch, tokens, tokens.masker)).get_access_token()
+    except OAuthError as error:
+        return oauth_fault(error).message
+    except Failure as failure:
+        return failure.message
+    return None
+
+
+async def _granted_auth(launch: RemoteLaunch, tokens: TokenFolder | None, masker: Masker) -> UserAuth:
+    oauth, authorizer, grant = launch.oauth, Authorizer(launch), _grant(launch, tokens, masker)
+    discovery = await authorizer.discover()
+    challenge = (await authorizer.knock())[0] if supports_dpop(discovery) else None
+    steps = GrantSteps(oauth, masker, key_if_wanted(oauth.dpop, discovery, challenge))
+    scopes = discovery.scopes if oauth.scopes is None else oauth.scopes
+    # As for a sign-in in the browser, a server may go by its origin. Left to itself, the SDK refuses that for a grant.
+    resource = discovery.resource if oauth.identity_provider else None
+    return authorizer.auth(discovery.authorization_server.issuer, scopes, steps=steps, grant=grant, resource=resource)
+
+
+def _grant(launch: RemoteLaunch, tokens: TokenFolder | None, masker: Masker) -> Grant:
     if launch.oauth.grant == "client_credentials":
-        discovery = await authorizer.discover()
-        scopes = discovery.scopes if launch.oauth.scopes is None else launch.oauth.scopes
-        return authorizer.auth(discovery.authorization_server.issuer, scopes)
-    return authorizer.auth() if tokens else None
+        return client_credentials
+    if not (provider := launch.oauth.identity_provider):
+        return workload_grant(launch.oauth, masker)
+    if launch.uses_company_sign_in and tokens is None:
+        raise SignInNeeded(f"Sign in at your identity provider, {provider.issuer}, to use it.")
+    return TokenExchange(ProviderAuthorizer(launch.provider, tokens), provider.id_token, masker).grant

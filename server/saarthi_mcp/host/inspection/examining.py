@@ -170,7 +170,7 @@ def _how_signed_in(host: Host, definition: Definition) -> str:
     if launch.authorizes_itself:
         return "credentials from the config"
     record = host.sign_in_service.record(launch)
-    signed_in = (record and record.signed_in_at) or launch.oauth.grant == "client_credentials"
+    signed_in = (record and record.signed_in_at) or launch.oauth.is_unattended
     return "signed in" if signed_in else "not asked for"
 
 

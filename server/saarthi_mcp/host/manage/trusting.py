@@ -84,6 +84,8 @@ def _replacement(definition: Definition) -> list[str]:
 
 def _without_tokens(fields: Json, folder: Path | None) -> Json:
     def hidden(name: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: hidden(key, item) for key, item in value.items()}
         # A file's name is never hidden, as the file may be run.
         if not isinstance(value, str) or os.path.exists(Path(folder or "", value)):
             return value
@@ -100,6 +102,7 @@ def _summary(definition: Definition, fields: Json) -> list[str]:
     variables = [each.name for each in definition.references if each.name not in (*BUILT_IN, *secrets)]
     allowed = ["*"] if config.permission == "allow" else config.allowed_by_name
     local = config.transport == "stdio"
+    provider = None if local else config.oauth and config.oauth.identity_provider
     facts = {
         "Runs": local and " ".join(map(_word, [config.command or "", *config.args])),
         "In": local and config.cwd and _word(config.cwd),
@@ -109,6 +112,7 @@ def _summary(definition: Definition, fields: Json) -> list[str]:
         "Connects to": not local and _word(config.url or ""),
         "With headers": not local and ", ".join(map(_word, config.headers)),
         "Signs in with": not local and config.oauth and json.dumps(fields["oauth"]),
+        "Acts as you": provider and f"with your sign-in at {_word(provider.issuer)}, and no consent page",
         "Works in (roots)": ", ".join(map(_word, config.roots or ())),
         "Reads variables": ", ".join(dict.fromkeys(variables)),
         "Reads vault secrets": ", ".join(dict.fromkeys(secrets)),

@@ -42,8 +42,8 @@ async def login(
     found = await survey(host, launch, host.definition(name))
     if found.discovery is None:
         raise SaarthiError("invalidArguments", f'"{name}" does not ask for a sign-in. Use it as it is.')
+    from saarthi_mcp.connections.sdk import oauth
     from saarthi_mcp.connections.sdk.login import Login
-    from saarthi_mcp.connections.sdk.oauth import Authorizer
 
     chosen = [each["scope"] for each in found.scopes] if scopes is None else list(scopes)
     stays = "staySignedIn" not in without
@@ -51,7 +51,8 @@ async def login(
     issuer, record = found.discovery.authorization_server.issuer, sign_ins.record(launch)
     key, token_folder = host.vault.key, sign_ins.token_folder(record)
     damaged = set_aside_if_damaged(token_folder.folder)
-    attempt = Login(Authorizer(launch, replace(token_folder, key=lambda: key), stays), issuer)
+    token_folder = replace(token_folder, key=lambda: key)
+    attempt = Login(oauth.for_sign_in(launch, token_folder, stays, found.discovery, found.challenge), issuer)
     try:
         async with sign_ins.attempting(name, attempt):
             # Read again, as the attempt that this one ended may have noted its port.
@@ -64,17 +65,19 @@ async def login(
     expires_at = None if tokens.refresh_token else tokens.expires_at
     with sign_ins.changing(launch) as saved:
         saved.signed_in_at, saved.expires_at, saved.issuer = time.time(), expires_at, issuer
-        saved.sealed_url = host.vault.seal(launch.url)
+        saved.sealed_url = host.vault.seal(launch.signs_in_at.url)
         saved.scopes, saved.wanted_scopes = list(tokens.scopes or chosen), []
     dropped = [each["scope"] for each in found.scopes if each["askedByServer"] and each["scope"] not in chosen]
     warnings = [f'The server asked for the scope "{scope}". Without it, some tools may fail.' for scope in dropped]
+    if launch.uses_company_sign_in and (refusal := await oauth.why_no_token(launch, token_folder)):
+        warnings.append(host.masker.text(f'You are signed in, but "{name}" cannot be used yet. {refusal}'))
     if damaged:
         warnings.append(sign_out.moved_aside(damaged))
     return with_optional({"scopes": saved.scopes, "warnings": warnings}, expiresAt=expires_at)
 
 
 def _has_own_credentials(launch: RemoteLaunch) -> bool:
-    return launch.authorizes_itself or launch.oauth.grant == "client_credentials"
+    return launch.authorizes_itself or launch.oauth.is_unattended
 
 
 async def finish_login(host: Host, name: str, address: str) -> None:
@@ -107,7 +110,7 @@ def list_sign_ins(host: Host, server: str | None = None) -> list[SavedSignIn]:
 def link_sign_in(host: Host, name: str, connection: str | None, url: str | None = None) -> LinkResult:
     """A sign-in is kept by address and name together, so a name can never carry a token to another server."""
     sign_ins, launch = host.sign_in_service, _named(written_remote(host, name), connection)
-    record, address = sign_ins.record(launch), sign_ins.shown_url(launch.url)
+    record, address = sign_ins.record(launch), sign_ins.shown_url(launch.signs_in_at.url)
     is_saved = bool(record and record.signed_in_at)
     which = f'sign-in named "{connection}"' if connection else "unnamed sign-in"
     if url is not None and (fault := url_fault(url)):
@@ -134,25 +137,35 @@ def _named(launch: RemoteLaunch, connection: str | None) -> RemoteLaunch:
 @reads_afresh
 def set_client(host: Host, name: str, client_id: str | None, secret: str | None) -> None:
     oauth, reference = host.definition(name).config.oauth, None
-    if not client_id and not (oauth and (oauth.client_id or oauth.client_secret)):
+    # Where there is an identity provider, the browser signs in with its client, which the entry cannot do without.
+    at_provider = bool(oauth and oauth.identity_provider)
+    if not client_id and (at_provider or not (oauth and (oauth.client_id or oauth.client_secret))):
         return
     if client_id and secret:
         from saarthi_mcp.host.manage import adding
 
         stored_as = adding.store_secret(host, Secret(vault_name(f"{host.definition(name).name}_CLIENT_SECRET"), secret))
         reference = f"${{secret:{stored_as}}}"
-    _update_oauth(host, name, {"clientId": client_id or None, "clientSecret": reference})
+    _update_oauth(host, name, {"clientId": client_id or None, "clientSecret": reference}, at_provider=at_provider)
 
 
-def _update_oauth(host: Host, name: str, fields: dict[str, str | None]) -> None:
+def _update_oauth(host: Host, name: str, fields: Json, *, at_provider: bool = False) -> None:
+    def merged(old: object, new: Json) -> Json | None:
+        both = (old if isinstance(old, dict) else {}) | new
+        return {key: value for key, value in both.items() if value is not None} or None
+
     def change(entry: Json) -> Json:
-        merged = (entry["oauth"] if isinstance(entry.get("oauth"), dict) else {}) | fields
-        return {"oauth": {key: value for key, value in merged.items() if value is not None} or None}
+        oauth = merged(entry.get("oauth"), {}) or {}
+        new = {"identityProvider": merged(oauth.get("identityProvider"), fields)} if at_provider else fields
+        return {"oauth": merged(oauth, new)}
 
     editing.update_server_with(host, name, change)
 
 
 def require_scopes(host: Host, definition: Definition, scopes: Sequence[str]) -> None:
+    # A company sign-in has the provider's scopes. The server's are fetched when it asks for them.
+    if definition.config.oauth and definition.config.oauth.identity_provider:
+        return
     record = host.sign_in_service.record(definition.launch)
     if record and record.signed_in_at and (missing := [scope for scope in scopes if scope not in record.scopes]):
         need = SignInNeeded(

@@ -15,7 +15,7 @@ from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.views import Extra, Identity, ScopeChoice, SignInCheck, WebSearch
 
 if TYPE_CHECKING:
-    from saarthi_mcp.connections.sdk.oauth import Discovery
+    from saarthi_mcp.connections.sdk.authorizer import Discovery
 
 SDK_MODULE = "saarthi_mcp.connections.sdk.login"
 OFFLINE_SCOPE = "offline_access"
@@ -53,8 +53,10 @@ def written_remote(host: Host, name: str) -> RemoteLaunch:
 
 async def survey(host: Host, launch: RemoteLaunch, definition: Definition | None) -> Survey:
     await load_sdk(SDK_MODULE)
-    from saarthi_mcp.connections.sdk.oauth import Authorizer
+    from saarthi_mcp.connections.sdk.authorizer import Authorizer
 
+    if launch.uses_company_sign_in:
+        return await _survey_provider(launch)
     connection = host.connections.get(definition.name) if definition else None
     refusal = connection.failure if connection and isinstance(connection.failure, SignInNeeded) else None
     found = Survey(*await Authorizer(launch).survey(refusal.challenge if refusal else None))
@@ -66,6 +68,19 @@ async def survey(host: Host, launch: RemoteLaunch, definition: Definition | None
             choice["askedByServer"] |= asked and scope != OFFLINE_SCOPE
         found.scopes = list(choices.values())
     return found
+
+
+async def _survey_provider(launch: RemoteLaunch) -> Survey:
+    from saarthi_mcp.connections.sdk.identity_provider import OPENID_SCOPE, ProviderAuthorizer
+
+    discovery, _ = await ProviderAuthorizer(launch.provider).survey(None)
+    sources = {OPENID_SCOPE: "the identity provider, for an ID token"}
+    if discovery and OFFLINE_SCOPE in discovery.authorization_server.scopes_supported:
+        sources[OFFLINE_SCOPE] = "the identity provider, to stay signed in"
+    scopes: list[ScopeChoice] = [
+        {"scope": scope, "source": source, "askedByServer": False} for scope, source in sources.items()
+    ]
+    return Survey(discovery, {}, scopes)
 
 
 def _scopes(
@@ -120,6 +135,8 @@ async def check_sign_in(host: Host, name: str | None, url: str | None) -> SignIn
     identities = _identities(launch, found.discovery, redirect_uri)
     need = "needs a sign-in" if found.challenge is not None else "lets anyone connect, and offers a sign-in"
     summary = f"The server {need} through {issuer}."
+    if launch.uses_company_sign_in:
+        summary += " That one sign-in serves every server that names this identity provider."
     if signed_in:
         summary += " You are signed in."
     return {
@@ -148,6 +165,9 @@ def _client_search(issuer: str) -> WebSearch:
 
 def _identities(launch: RemoteLaunch, discovery: "Discovery", redirect_uri: str) -> list[Identity]:
     server, oauth = discovery.authorization_server, launch.oauth
+    if launch.uses_company_sign_in:
+        detail = f'The one in "oauth.identityProvider.clientId". It must allow the redirect address {redirect_uri}.'
+        return [{"way": "ownClient", "available": True, "recommended": True, "detail": detail}]
     takes_document, registers = server.client_id_metadata_document_supported, bool(server.registration_endpoint)
     has_document = takes_document and bool(oauth.client_metadata_url)
     if oauth.client_id or not (has_document or registers):

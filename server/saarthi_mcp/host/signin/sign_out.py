@@ -26,7 +26,8 @@ async def logout(host: Host, name: str) -> SignOutResult:
     record = host.sign_in_service.store.load().records.get(sign_in_key(launch))
     if not (record and record.signed_in_at):
         return {"wasSignedIn": False, "message": f"You were not signed in to {name}.", "warnings": []}
-    return _result(host, name, [await _end(host, record, launch)])
+    subject = f"{record.url} and every server that uses it" if launch.uses_company_sign_in else name
+    return _result(host, subject, [await _end(host, record, launch.signs_in_at)])
 
 
 async def logout_saved(host: Host, url: str, connection: str | None) -> SignOutResult:
@@ -64,7 +65,7 @@ def _result(host: Host, subject: str, faults: list[str | None]) -> SignOutResult
 async def _end(host: Host, record: SignIn, launch: RemoteLaunch) -> str | None:
     """Gives the cause if the tokens were not revoked."""
     await load_sdk(SDK_MODULE)
-    from saarthi_mcp.connections.sdk.oauth import Authorizer
+    from saarthi_mcp.connections.sdk.authorizer import Authorizer
 
     if not _read_or_forget(host, record, host.vault.existing_key):
         return _NO_KEY

@@ -23,7 +23,7 @@ from saarthi_mcp.wire import digest
 UNTRUSTED = {
     "new": "A project's server does not start until you trust it.",
     "changed": "What it runs or sends has changed since you trusted it.",
-    "newSecret": "It would give a vault secret to a command or address that has not had it before.",
+    "newSecret": "It would give a vault secret or a token of yours to a command or address that has not had it before.",
     "loosened": "Its rules were loosened or its instructions changed. It runs as before until you accept that.",
 }
 
@@ -130,7 +130,7 @@ class Definition:
                 yield from secrets_to_mask([launch.args, launch.env, defaults])
             else:
                 yield from secrets_to_mask([launch.url, launch.headers, launch.oauth.model_dump(), defaults])
-                yield from filter(None, [launch.oauth.private_key])
+                yield from filter(None, [launch.oauth.private_key, launch.oauth.assertion])
 
     @cached_property
     def place(self) -> str:

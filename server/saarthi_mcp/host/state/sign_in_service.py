@@ -33,7 +33,7 @@ class SignInService:
 
     @contextmanager
     def changing(self, launch: RemoteLaunch) -> Iterator[SignIn]:
-        fresh = SignIn(url=self.shown_url(launch.url), connection=launch.oauth.connection)
+        fresh = SignIn(url=self.shown_url(launch.signs_in_at.url), connection=launch.oauth.connection)
         with self.store.change() as stored:
             yield stored.records.setdefault(sign_in_key(launch), fresh)
 
@@ -71,7 +71,9 @@ class SignInService:
             if before.get(name) == now.get(name):
                 continue
             # A connection reads its token afresh for each request, so a wider sign-in needs no new one.
-            if before.get(name) and now.get(name) and connection.is_connected:
+            # But one that got its token through a company sign-in would go on as the earlier account.
+            keeps_token = isinstance(connection.launch, RemoteLaunch) and connection.launch.uses_company_sign_in
+            if before.get(name) and now.get(name) and connection.is_connected and not keeps_token:
                 connection.signed_in()
             else:
                 to_reconnect.add(name)
