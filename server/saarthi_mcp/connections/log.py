@@ -21,14 +21,14 @@ class ServerLog:
         # Set while its messages are kept for the traffic page.
         self.traffic: Traffic | None = None
         self.follower: Callable[[], None] | None = None
-        self._masker = masker
+        self.masker = masker
         self._lines: deque[bytes] = deque()
         self._size = 0
         self._unread = 0
 
     def clean(self, text: str, longest: int = LONGEST_LINE) -> str:
         # Masked before it is cut, or the cut could leave part of a secret.
-        text = self._masker.text(_TERMINAL_CODES.sub("", text[: 2 * LONGEST_LINE]))
+        text = self.masker.text(_TERMINAL_CODES.sub("", text[: 2 * LONGEST_LINE]))
         return text if len(text) <= longest else text[:longest] + "…"
 
     def write(self, source: str, text: str) -> None:

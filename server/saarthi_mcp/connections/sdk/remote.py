@@ -62,7 +62,8 @@ def _is_size_error(message: str) -> bool:
 async def remote_link(launch: RemoteLaunch, transport: Transport, context: Context) -> AsyncIterator[Link]:
     link = Link(transport)
     try:
-        client = ExplainingClient(launch, link, await background_auth(launch, context.tokens), context.log.clean)
+        auth = await background_auth(launch, context.tokens, context.log.masker)
+        client = ExplainingClient(launch, link, auth, context.log.clean)
     except OAuthError as error:
         raise oauth_fault(error) from error
     except Failure:
