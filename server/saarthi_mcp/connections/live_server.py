@@ -121,6 +121,8 @@ class LiveServer:
         may_complete = live.lister.offers("completions") or live.session.version < "2025"
         if method == "completion/complete" and not may_complete:
             return {"completion": {"values": []}}
+        if method.startswith("skills/") and not live.lister.offers_extension("io.modelcontextprotocol/skills"):
+            raise Failure("request", "The server publishes no skills. Use its tools instead.", kind="invalidArguments")
         with self._usage.running(call):
             return await live.session.request(method, params, call)
 

@@ -70,6 +70,9 @@ class Lister:
         self.mark_stale(*KINDS)
         self._session.subscriptions.note_gap()
 
+    def offers_extension(self, name: str) -> bool:
+        return isinstance(extensions := self._capabilities.get("extensions"), dict) and name in extensions
+
     def keep_until_listed(self, earlier: Catalog) -> None:
         """A server is ready once its tools are listed. Its other lists must not seem empty until they come."""
         if self.offers("resources"):
