@@ -451,6 +451,20 @@ export interface Protocol {
       result: Answered;
     };
     /**
+     * A server's [skills](skills.md), without fetching any of their files. `invalid` counts those left out.
+     */
+    "saarthi/listSkills": {
+      params: SkillsParams;
+      result: SkillList;
+    };
+    /**
+     * A skill's `SKILL.md`, or with the `revision` that came with that, another `file` of it. One that differs from the server's manifest is refused.
+     */
+    "saarthi/readSkill": {
+      params: ReadSkillParams;
+      result: SkillFile;
+    };
+    /**
      * All tools, denied ones included: at once from what is known or cached, or with `wait` once their servers have connected or failed.
      */
     "saarthi/listTools": {
@@ -1698,6 +1712,39 @@ export interface ElicitResult {
  */
 export interface Answered {
   notice?: string;
+}
+export interface SkillsParams {
+  server: string;
+  profile?: string;
+}
+export interface SkillList {
+  skills: Skill[];
+  invalid: number;
+}
+export interface Skill {
+  uri: string;
+  frontmatter: {
+    [k: string]: unknown;
+  };
+  files: string[];
+}
+export interface ReadSkillParams {
+  server: string;
+  profile?: string;
+  uri: string;
+  file?: string;
+  revision?: string;
+  origin?: "agent" | "user";
+}
+/**
+ * `content` is the item of the MCP result, with `text` or `blob`.
+ */
+export interface SkillFile {
+  content: {
+    [k: string]: unknown;
+  };
+  revision: string;
+  files: string[];
 }
 export interface ListParams {
   profile?: string;

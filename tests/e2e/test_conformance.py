@@ -1,4 +1,4 @@
-"""The official conformance suite's 40 core client scenarios, through Saarthi's own host."""
+"""The official conformance suite's 48 client scenarios, through Saarthi's own host."""
 
 import json
 import os
@@ -14,7 +14,14 @@ PROTOCOL = [
     *("initialize", "tools_call", "elicitation-sep1034-client-defaults", "sse-retry", "request-metadata"),
     *("sep-2322-client-request-state", "http-standard-headers", "http-custom-headers", "http-invalid-tool-headers"),
     *("json-schema-ref-no-deref", "json-schema-2020-12-preservation"),
+    "sep-2640-client-no-prefetch",
 ]
+# With the cause that each must be refused for.
+TAMPERED_SKILLS = {
+    "sep-2640-client-verify-digest": "its digest differs",
+    "sep-2640-client-verify-size": "bytes, not",
+    "sep-2640-client-verify-frontmatter": "its frontmatter differs",
+}
 SIGNS_IN = [
     *("metadata-default", "metadata-var1", "metadata-var2", "metadata-var3", "basic-cimd", "pre-registration"),
     *("scope-from-www-authenticate", "scope-from-scopes-supported", "scope-omitted-when-undefined", "scope-step-up"),
@@ -30,7 +37,9 @@ MUST_REFUSE = [
 ]
 
 
-@pytest.mark.parametrize("scenario", [*PROTOCOL, *(f"auth/{each}" for each in (*SIGNS_IN, *MUST_REFUSE))])
+@pytest.mark.parametrize(
+    "scenario", [*PROTOCOL, *TAMPERED_SKILLS, *(f"auth/{each}" for each in (*SIGNS_IN, *MUST_REFUSE))]
+)
 def test_scenario(scenario, tmp_path):
     client = f'"{sys.executable}" "{FOLDER / "conformance_client.py"}"'
     suite = [node_22(), "--require", FOLDER / "loopback.cjs", node_script("conformance"), "client"]
@@ -45,5 +54,7 @@ def test_scenario(scenario, tmp_path):
     assert done.returncode == 0
     assert said.splitlines()[-1] == "finished"
     assert errors == ""
+    if scenario in TAMPERED_SKILLS:
+        assert TAMPERED_SKILLS[scenario] in said
     if scenario.removeprefix("auth/") in MUST_REFUSE:
         assert said.count("refused:") >= 2

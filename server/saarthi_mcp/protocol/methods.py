@@ -19,6 +19,7 @@ from saarthi_mcp.protocol import (
     names,
     questions,
     servers,
+    skills,
     tools,
     traffic,
 )
@@ -41,6 +42,7 @@ __all__ = [
     "names",
     "questions",
     "servers",
+    "skills",
     "tools",
     "traffic",
 ]
