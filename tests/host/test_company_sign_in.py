@@ -242,6 +242,36 @@ def test_a_pasted_entry_keeps_its_provider_and_moves_its_secret_to_the_vault(wor
     assert login(world.editor(), "pasted")["warnings"] == []
 
 
+def test_a_sign_in_that_is_not_kept_up_lasts_as_long_as_its_id_token(world, provider, server):
+    provider.id_claims = {"exp": 4_000_000_000}
+    assert login(world.editor(), without=["staySignedIn"])["expiresAt"] == 4_000_000_000
+    assert provider.authorizations[0]["scope"] == "openid"
+
+
+def test_a_metadata_document_can_be_the_client_at_the_server(world, provider, server):
+    document = "https://apps.acme.dev/saarthi.json"
+    server.clients[document] = {}
+    world.configure(a=entry(server, provider, clientId=None, clientSecret=None, clientMetadataUrl=document))
+    editor = world.editor()
+    login(editor)
+    assert editor.value("a", "echo") == {}
+
+
+def test_a_server_may_go_by_its_origin(world, provider, server):
+    listing = {"resource": server.origin, "authorization_servers": [server.issuer]}
+    server._resource_metadata = lambda request: request.reply(200, listing)
+    assert login(world.editor())["warnings"] == []
+    assert provider.exchanges[0]["resource"] == server.origin
+
+
+def test_a_saved_company_sign_in_can_be_ended_by_its_address(world, provider, server):
+    editor = world.editor()
+    login(editor)
+    editor.server("a")
+    world.cli("logout", provider.issuer)
+    editor.server("a", "needsSignIn")
+
+
 def test_an_id_token_from_a_variable_needs_no_browser(world, provider, server):
     world.env["GIVEN"] = provider.new_id_token()
     world.configure(a=entry(server, provider, {"idToken": "${env:GIVEN}"}))
