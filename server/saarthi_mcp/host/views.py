@@ -132,7 +132,8 @@ class ToolRuleView(TypedDict, total=False):
 
 class Tool(TypedDict):
     """`rule` and `reason` say what decided `permission`. `alwaysAllow` is true if it runs unasked in mode `auto`.
-    `limits` has a sentence for each rule on its arguments, and `defaulted` names those that have a default.
+    `limits` has a sentence for each rule on its arguments, and `defaulted` names those that have a default. `page` is
+    the address of its MCP Apps page.
     """
 
     server: str
@@ -148,6 +149,7 @@ class Tool(TypedDict):
     limits: NotRequired[list[str]]
     defaulted: NotRequired[list[str]]
     change: NotRequired[str]
+    page: NotRequired[str]
 
 
 class ToolList(TypedDict):
@@ -179,7 +181,7 @@ class ApprovalRequest(TypedDict):
     remembered answer has no effect without `enableAuto`, and `autoNotice` says what that would do. `agent` is a name to
     show. `id` is given if the question is in the inbox. `caution` is a warning to show with it. With `folder`, the
     answer may be remembered as `"folder"`: for the calls whose paths are all inside it. With `fromLock`, `change`
-    leads from the project's lock file.
+    leads from the project's lock file. With `fromPage`, a tool's page makes the call.
     """
 
     server: str
@@ -197,6 +199,7 @@ class ApprovalRequest(TypedDict):
     caution: NotRequired[str]
     folder: NotRequired[str]
     fromLock: NotRequired[bool]
+    fromPage: NotRequired[bool]
 
 
 class ApprovalAnswer(TypedDict):

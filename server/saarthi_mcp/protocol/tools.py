@@ -60,6 +60,7 @@ class CallParams(ProfileParams):
     arguments: Json | None = None
     origin: Origin = "agent"
     check: bool = True
+    draws_apps: bool = False
 
     @model_validator(mode="after")
     def _names_a_tool(self) -> Self:
@@ -72,7 +73,7 @@ class CallParams(ProfileParams):
 async def call_tool(request: Request, params: CallParams) -> Json:
     """Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not
     an error. A result that breaks the tool's `outputSchema` has a text under `_meta["saarthi/warning"]`. With `check`
-    false, a user's arguments need not fit the tool's schema.
+    false, a user's arguments need not fit the tool's schema. `drawsApps` tells the server that the tool's page is drawn.
     """
     from saarthi_mcp.host.serving import agents
 
@@ -81,6 +82,7 @@ async def call_tool(request: Request, params: CallParams) -> Json:
         server, tool = await agents.resolve_name(request.host, params.qualified_name or "")
     checks = params.check or params.origin != "user"
     caller = replace(request.caller, origin=params.origin, profile=params.profile, checks_arguments=checks)
+    caller = caller.drawing_apps() if params.draws_apps else caller
     return await agents.call(request.host, server, tool, params.arguments or {}, caller)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Collection, Iterator, Mapping
 
+from saarthi_mcp.connections import apps
 from saarthi_mcp.connections.catalog import Catalog, Kind
 from saarthi_mcp.connections.connection import Connection
 from saarthi_mcp.connections.loading import load_sdk
@@ -117,6 +118,8 @@ def _describe_tool(host: Host, definition: Definition, catalog: Catalog, name: s
         "tokens": tool_tokens(host, definition.name, catalog)[name],
         "definition": host.tool_catalog.shown(definition.name, catalog).tools[name],
     }
+    if page := apps.page_of(view["definition"]):
+        view["page"] = page
     if name in definition.config.tools:
         view["config"] = definition.entry.fields["tools"][name]
     if definition.config.tools or definition.trust.accepted:

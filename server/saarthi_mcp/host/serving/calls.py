@@ -92,6 +92,7 @@ class _ServerCall(ToolCall):
             },
             change=change or from_lock,
             fromLock=True if from_lock else None,
+            fromPage=self.caller.is_page or None,
             autoNotice=auto_notice(host, self.server, self.tool) if offers_auto else None,
             folder=subject.in_folder and subject.in_folder.inside,
         )
@@ -148,6 +149,9 @@ class _ServerCall(ToolCall):
         raise SaarthiError("unknownTool", f'"{self.server}" has no tool "{self.tool}".{hint}')
 
     def _refuse_if_hidden(self, tool: Json) -> None:
+        if self.caller.is_page and not apps.is_visible_to("app", tool):
+            self.deny("visibility")
+            raise SaarthiError("denied", f'"{self.server}" keeps "{self.tool}" from its pages. Use another tool.')
         may_be_app = self.caller.relayed.draws_apps and apps.is_visible_to("app", tool)
         if not (self.caller.origin == "user" or may_be_app or apps.is_visible_to("model", tool)):
             self.deny("visibility")

@@ -53,6 +53,8 @@ class Caller:
     cancels_silently: bool = False
     # False for an author who sends arguments that break the tool's schema on purpose. Rules on them still hold.
     checks_arguments: bool = True
+    # It is known to be a tool's page, and no model.
+    is_page: bool = False
 
     def masked(self, masker: Masker) -> "Caller":
         """This caller, with secrets taken out of a server's progress and questions."""
@@ -65,6 +67,9 @@ class Caller:
             return await self.ask_for_input(server, masker.distinctive.definition(request))
 
         return replace(self, elicit=elicit, on_progress=on_progress)
+
+    def drawing_apps(self) -> "Caller":
+        return replace(self, relayed=replace(self.relayed, draws_apps=True))
 
     async def ask_for_input(self, server: str, request: Json) -> Json:
         return await self.elicit(server, request) if self.elicit else {"action": "cancel"}
