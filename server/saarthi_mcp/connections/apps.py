@@ -12,7 +12,7 @@ _OLDER_PAGE_KEY = "ui/resourceUri"
 
 
 def is_visible_to(audience: Literal["model", "app"], tool: Json) -> bool:
-    visibility = _ui(tool).get("visibility")
+    visibility = ui_of(tool).get("visibility")
     return not isinstance(visibility, list) or audience in visibility
 
 
@@ -21,7 +21,7 @@ def visible_only_to(audience: Literal["model", "app"], tool: Json) -> Json:
 
 
 def page_of(tool: Json) -> str | None:
-    uri = _ui(tool).get("resourceUri") or _meta(tool).get(_OLDER_PAGE_KEY)
+    uri = ui_of(tool).get("resourceUri") or _meta(tool).get(_OLDER_PAGE_KEY)
     return uri if isinstance(uri, str) else None
 
 
@@ -34,14 +34,15 @@ def with_page(tool: Json, uri: str) -> Json:
     return moved
 
 
+def ui_of(item: Json) -> Json:
+    """What a tool or a resource declares for the extension."""
+    ui = _meta(item).get("ui")
+    return ui if isinstance(ui, dict) else {}
+
+
 def _with_ui(tool: Json, **fields: object) -> Json:
-    return {**tool, "_meta": {**_meta(tool), "ui": _ui(tool) | fields}}
+    return {**tool, "_meta": {**_meta(tool), "ui": ui_of(tool) | fields}}
 
 
 def _meta(tool: Json) -> Json:
     return tool["_meta"] if isinstance(tool.get("_meta"), dict) else {}
-
-
-def _ui(tool: Json) -> Json:
-    ui = _meta(tool).get("ui")
-    return ui if isinstance(ui, dict) else {}
