@@ -21,20 +21,21 @@ export function RunButtons({ label, run, actions }: Props & { label: string }) {
   );
 }
 
-export function RunResult({ run, actions }: Props) {
+/** With `scrolls`, a result brings itself into view. */
+export function RunResult({ run, actions, scrolls = true }: Props & { scrolls?: boolean }) {
   if (!run) return null;
   return (
     <section
       aria-label="Result"
       aria-live="polite"
-      onLoad={({ currentTarget }) => currentTarget.scrollIntoView({ block: "nearest" })}
+      onLoad={({ currentTarget }) => scrolls && currentTarget.scrollIntoView({ block: "nearest" })}
     >
-      <Outcome run={run} actions={actions} />
+      <Outcome run={run} actions={actions} scrolls={scrolls} />
     </section>
   );
 }
 
-function Outcome({ run, actions }: { run: RunState; actions: ResultActions }) {
+function Outcome({ run, actions, scrolls }: { run: RunState; actions: ResultActions; scrolls: boolean }) {
   switch (run.phase) {
     case "running":
       return (
@@ -52,7 +53,7 @@ function Outcome({ run, actions }: { run: RunState; actions: ResultActions }) {
     case "done":
       return (
         <>
-          <div className="bar" ref={scrollToResult}>
+          <div className="bar" ref={scrolls ? scrollToResult : undefined}>
             <h2>
               <Icon name={run.isError ? "error" : "pass-filled"} />{" "}
               {run.isError ? "The tool reported an error" : "Result"}

@@ -68,8 +68,8 @@ export interface Pages extends AddingPages, ConnectionPages {
     actions: { preview(options: ConnectOptions): void; write(ids: string[]): void };
   };
   runner: {
-    /** The form starts with the arguments of `past`. */
-    data: { tool: Tool; past?: PastCall; run?: RunState };
+    /** The form starts with the arguments of `past`. `runs` counts the calls that were made. */
+    data: { tool: Tool; past?: PastCall; run?: RunState; runs: number };
     actions: RunActions;
   };
   defaults: { data: { tool: Tool }; actions: { save(values: Json): void } };
@@ -99,5 +99,10 @@ export type PageActions<K extends PageKind> = Pages[K]["actions"];
 export type ToPage =
   | { type: "show"; kind: PageKind; data: unknown }
   | { type: "failure"; message: string }
-  | { type: "settled"; name: string };
-export type FromPage = { type: "loaded" } | { type: "action"; name: string; argument: unknown };
+  | { type: "settled"; name: string }
+  | { type: "reply"; id: number; value?: unknown; error?: string };
+export type FromPage =
+  | { type: "loaded" }
+  | { type: "action"; name: string; argument: unknown }
+  | { type: "request"; id: number; name: string; argument: unknown }
+  | { type: "cancel"; id: number };

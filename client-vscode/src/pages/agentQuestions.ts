@@ -110,8 +110,8 @@ export class AgentQuestions {
     return (place, onAnswer) => {
       // An answer to an earlier question may have turned on auto-approval since.
       const request = this.inbox.questions.find((each) => each.id === asked.id)?.approval ?? asked;
-      // A question that is not in the inbox comes from this window's chat.
-      const data = { request, chatAdvice: request.id ? undefined : confirmation.advice };
+      // A question that is not in the inbox comes from this window's chat, or from a tool's page.
+      const data = { request, chatAdvice: request.id || request.fromPage ? undefined : confirmation.advice };
       const page: Page<"approval"> = new Page(this.context, {
         kind: "approval",
         title: `Allow ${request.tool}?`,

@@ -3,6 +3,8 @@ import { fromJson, toJson } from "../common/exactJson";
 import { messageOf } from "../common/wording";
 import { offerNextStep } from "../ui/messages";
 import type { FromPage, PageActions, PageData, PageKind, ToPage } from "../common/pageContract";
+import { pageHtml } from "./pageHtml";
+import { Replies, type RequestHandlers } from "./replies";
 
 type Handlers<A> = { [N in keyof A]: A[N] extends (...given: infer P) => void ? (...given: P) => unknown : never };
 
@@ -11,6 +13,8 @@ export interface PageOptions<K extends PageKind> {
   title: string;
   data: PageData<K>;
   actions: Handlers<PageActions<K>>;
+  /** With these, it can draw a tool's own page. */
+  appRequests?: RequestHandlers;
   column?: vscode.ViewColumn;
   /** The keys keep going where they went. */
   keepFocus?: boolean;
@@ -23,6 +27,7 @@ export class Page<K extends PageKind> {
   /** Comes when it is first closed, or covered by another tab. */
   readonly outOfSight: Promise<void>;
   private panel: vscode.WebviewPanel | undefined;
+  private readonly replies: Replies;
 
   constructor(
     context: vscode.ExtensionContext,
@@ -41,16 +46,18 @@ export class Page<K extends PageKind> {
     );
     this.panel = panel;
     this.data = options.data;
+    this.replies = new Replies(options.appRequests ?? {}, (message) => this.post(message));
     this.closed = new Promise((resolve) =>
       panel.onDidDispose(() => {
         this.panel = undefined;
+        this.replies.cancelAll();
         resolve();
       }),
     );
     const covered = new Promise<void>((resolve) => panel.onDidChangeViewState(() => panel.visible || resolve()));
     this.outOfSight = Promise.race([this.closed, covered]);
     panel.webview.onDidReceiveMessage((text: string) => this.receive(fromJson(text) as FromPage));
-    panel.webview.html = pageHtml(panel.webview, assets);
+    panel.webview.html = pageHtml(panel.webview, assets, options.appRequests !== undefined);
   }
 
   update(changes: Partial<PageData<K>>): void {
@@ -85,7 +92,13 @@ export class Page<K extends PageKind> {
   }
 
   private async receive(message: FromPage): Promise<void> {
-    if (message.type === "loaded") return this.update({});
+    if (message.type === "request") return this.replies.answer(message);
+    if (message.type === "cancel") return this.replies.cancel(message.id);
+    if (message.type === "loaded") {
+      // VS Code loads a page anew when its tab moves to another window.
+      this.replies.cancelAll();
+      return this.update({});
+    }
     const actions = this.options.actions as Record<string, (argument: unknown) => unknown>;
     try {
       if (Object.hasOwn(actions, message.name)) await actions[message.name]?.(message.argument);
@@ -95,29 +108,4 @@ export class Page<K extends PageKind> {
     }
     this.post({ type: "settled", name: message.name });
   }
-}
-
-/** Holds nothing from a server: all data arrives as messages, and is drawn as text. */
-function pageHtml(webview: vscode.Webview, assets: vscode.Uri): string {
-  const nonce = crypto.randomUUID();
-  const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
-  const policy = [
-    "default-src 'none'",
-    `script-src 'nonce-${nonce}'`,
-    `style-src ${webview.cspSource}`,
-    `font-src ${webview.cspSource}`,
-    "img-src data:",
-    "media-src data:",
-    "form-action 'none'",
-    "base-uri 'none'",
-  ];
-  return `<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
-<link rel="stylesheet" href="${asset("webview.css")}">
-</head>
-<body><main></main><script nonce="${nonce}" src="${asset("webview.js")}"></script></body>
-</html>`;
 }

@@ -111,7 +111,7 @@ export class ShownResult {
     return part?.content() ?? textContent(this.name, "application/json", toJson(this.result, 2));
   }
 
-  save(index: number | null): Promise<void> {
+  save(index: number | null): Promise<boolean> {
     return saveToFile(this.contentAt(index));
   }
 }

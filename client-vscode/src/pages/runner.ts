@@ -2,6 +2,7 @@ import { toJson } from "../common/exactJson";
 import type { PastCall, Tool } from "../common/protocol";
 import { messageOf, moment } from "../common/wording";
 import type { Services } from "../services";
+import { appHost } from "./appHost";
 import { Page } from "./page";
 import { runActions } from "./running";
 
@@ -26,20 +27,25 @@ export function openRunner(services: Services, tool: Tool, past?: PastCall): voi
 function createRunner(services: Services, tool: Tool, past: PastCall | undefined): Page<"runner"> {
   const { backend, context, overview, sidebar } = services;
   const { server, name } = tool;
+  const app = tool.page ? appHost(services, server, name) : undefined;
   const actions = runActions(services, {
     server,
     name,
-    send: (values, options) =>
-      backend
-        .request("saarthi/callTool", { server, tool: name, arguments: values, origin: "user" }, options)
-        .finally(() => sidebar.history.refresh()),
+    send(values, options) {
+      const call = { server, tool: name, arguments: values, origin: "user", drawsApps: app !== undefined } as const;
+      const answer = backend.request("saarthi/callTool", call, options).finally(() => sidebar.history.refresh());
+      app?.follow(values, answer);
+      page.update({ runs: page.data.runs + 1 });
+      return answer;
+    },
     show: (run) => page.update({ run }),
   });
   const page: Page<"runner"> = new Page(context, {
     kind: "runner",
     title: past ? `Run ${name} (${moment(past.time)})` : `Run ${name}`,
-    data: { tool, past },
+    data: { tool, past, runs: 0 },
     actions,
+    appRequests: app?.requests,
   });
 
   async function followTool(): Promise<void> {

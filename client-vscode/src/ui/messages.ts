@@ -30,6 +30,11 @@ export function showError(message: string, buttons: Buttons = {}): void {
   notify(vscode.window.showErrorMessage, message, buttons);
 }
 
+/** Whether the user chooses `action`. Unlike a dialog, it leaves the window usable however often it comes. */
+export async function propose(message: string, action: string): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(inert(message), action, "Refuse")) === action;
+}
+
 /** Backing out of a question or a request is no failure. */
 export function reportFailure(error: unknown): void {
   if (!(error instanceof vscode.CancellationError)) showError(messageOf(error), buttonsOf(error));

@@ -29,12 +29,14 @@ function fileName({ name, mimeType }: FileContent): string {
   return `${plain}.${suffix}`;
 }
 
-export async function saveToFile(content: FileContent): Promise<void> {
+/** False if the user backs out. */
+export async function saveToFile(content: FileContent): Promise<boolean> {
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
   const target = await vscode.window.showSaveDialog({
     defaultUri: folder && vscode.Uri.joinPath(folder, fileName(content)),
   });
   if (target) await vscode.workspace.fs.writeFile(target, content.bytes);
+  return target !== undefined;
 }
 
 /** Read-only documents in memory. Unlike a text content provider, a file system also serves images and audio. */

@@ -1,4 +1,4 @@
-import { useMemo } from "react";
+import { type ReactNode, useMemo } from "react";
 import { asObject, asText } from "../../src/common/json";
 import { joined, moment, tokenCost } from "../../src/common/wording";
 import { ArgumentsForm } from "../form/ArgumentsForm";
@@ -7,7 +7,12 @@ import { planForm } from "../form/plan";
 import { RunButtons, RunResult } from "../Run";
 import { Notice, type PageProps } from "../controls";
 
-export function Runner({ data: { tool, past, run }, actions }: PageProps<"runner">) {
+/** `toolsPage` comes only in a runner that was opened for a tool with a page. */
+export function Runner({
+  data: { tool, past, run },
+  actions,
+  toolsPage,
+}: PageProps<"runner"> & { toolsPage?: ReactNode }) {
   const defaults = tool.config?.arguments;
   const plan = useMemo(() => planForm(asObject(tool.definition.inputSchema), { defaults }), [tool, defaults]);
   const isRequired = (name: string) =>
@@ -37,7 +42,11 @@ export function Runner({ data: { tool, past, run }, actions }: PageProps<"runner
       <ArgumentsForm plan={plan} defaults={defaults} initial={initial} onSubmit={(values) => actions.run(values)}>
         <RunButtons label="Run" run={run} actions={actions} />
       </ArgumentsForm>
-      <RunResult run={run} actions={actions} />
+      {toolsPage}
+      {tool.page && !toolsPage && (
+        <Notice kind="info">This tool now has a page. Close this tab and open the tool again to see it.</Notice>
+      )}
+      <RunResult run={run} actions={actions} scrolls={!toolsPage} />
     </>
   );
 }
