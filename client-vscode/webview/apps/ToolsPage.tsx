@@ -36,8 +36,8 @@ export function ToolsPage({ tool, runs }: { tool: Tool; runs: number }) {
   const [{ page, trouble, ending }, change] = useShowing(runs);
   const [agreedTo, setAgreedTo] = useState("");
   const container = useRef<HTMLDivElement>(null);
-  const wishes = toJson([page?.owner, page?.wishes]);
-  const mustAsk = !!page?.wishes.length && agreedTo !== wishes;
+  const terms = toJson([page?.owner, page?.wishes, page?.warnings]);
+  const mustAsk = !!page?.warnings.length && agreedTo !== terms;
   const drawn = mustAsk ? undefined : page;
   const close = (ending: string) => change({ page: undefined, trouble: undefined, ending });
 
@@ -60,14 +60,12 @@ export function ToolsPage({ tool, runs }: { tool: Tool; runs: number }) {
       </div>
       {mustAsk && (
         <Notice kind="warning">
-          The page wants to reach outside this editor, and could send there whatever its server tells it. It wants to:
-          <ul>
-            {page.wishes.map((wish) => (
-              <li key={wish}>{wish}</li>
-            ))}
-          </ul>
+          {page.warnings.join(" ")}
+          {page.wishes.map((wish) => (
+            <p key={wish}>It wants to {wish}.</p>
+          ))}
           <div className="buttons">
-            <Button onClick={() => setAgreedTo(wishes)}>Allow and Show the Page</Button>
+            <Button onClick={() => setAgreedTo(terms)}>Allow and Show the Page</Button>
           </div>
         </Notice>
       )}

@@ -1,8 +1,8 @@
 // One tool's page in its frame, from the handshake to the teardown.
-import type { CallToolResult, Result, Tool } from "@modelcontextprotocol/client";
+import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import { AppBridge, type McpUiHostContext, PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { version } from "../../package.json";
-import type { AppPage, Json } from "../../src/common/protocol";
+import type { AppPage } from "../../src/common/protocol";
 import { messageOf } from "../../src/common/wording";
 import { request } from "./requests";
 import { NAVIGATION_BLOCKED, sandboxFrame } from "./sandbox";
@@ -101,8 +101,8 @@ export class DrawnPage {
     bridge.fallbackRequestHandler = ({ method, params = {} }, { mcpReq }) =>
       this.report(
         `${method} ${String(params.name)}`,
-        request("forward", { owner, method, params: params as Json }, mcpReq.signal),
-      ) as Promise<Result>;
+        request("forward", { owner, method, params: params }, mcpReq.signal),
+      );
   }
 
   /** A page that reloads itself connects again, and is told the same again. */

@@ -37,7 +37,8 @@ export function sandboxFrame({ policy, border }: AppPage): HTMLIFrameElement {
   frame.className = border ? "app-frame bordered" : "app-frame";
   // Never allow-same-origin: a frame made from text would get the runner's origin, and with it the editor's API.
   frame.sandbox.add("allow-scripts", "allow-forms");
-  frame.srcdoc = `<!DOCTYPE html><head>${rule.outerHTML}<style>${STYLE}</style></head>
+  // Without the base, a link to a place within the page would lead to the runner's address.
+  frame.srcdoc = `<!DOCTYPE html><head><base href="about:srcdoc">${rule.outerHTML}<style>${STYLE}</style></head>
 <body><script>(${proxy.toString()})("${NAVIGATION_BLOCKED}")</script></body>`;
   return frame;
 }

@@ -47,7 +47,7 @@ export function Approval({ data: { request, chatAdvice }, actions }: PageProps<"
       <div className="choices">
         <TextField
           label="Reason for refusing"
-          placeholder="Optional. The agent reads it."
+          placeholder={`Optional. The ${request.fromPage ? "page" : "agent"} reads it.`}
           value={reason}
           onChange={setReason}
         />

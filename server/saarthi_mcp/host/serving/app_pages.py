@@ -38,6 +38,7 @@ async def read_page(host: Host, server: str, tool: str, caller: Caller) -> AppPa
         "html": html,
         "policy": policy.text,
         "wishes": host.masker.value(policy.wishes),
+        "warnings": _warnings(host, server, policy),
         "notes": _notes(host, policy, ui.get("permissions")),
         "border": ui.get("prefersBorder") is not False,
     }
@@ -82,6 +83,16 @@ async def _listed_ui(host: Host, server: str, uri: str) -> Json:
     await offers.wait_for_lists(host, "resources", server)
     listed = (each for _, catalog in offers.catalogs(host, server) for each in catalog.resources)
     return next((apps.ui_of(each) for each in listed if each["uri"] == uri), {})
+
+
+def _warnings(host: Host, server: str, policy: PagePolicy) -> list[str]:
+    warnings: list[str] = []
+    # No policy of a browser stops WebRTC, or the connection that it opens ahead of a navigation that it then blocks.
+    if (sandbox := host.definition(server).sandbox) and sandbox.network is not True:
+        warnings.append("The server's sandbox limits its network, and a page can get data past that limit.")
+    if policy.wishes:
+        warnings.append("The page could send whatever its server tells it to the domains that it wants to reach.")
+    return warnings
 
 
 def _notes(host: Host, policy: PagePolicy, permissions: object) -> list[str]:

@@ -43,7 +43,7 @@ class PageRequests:
                 return await self._resources(templates=method != "resources/list")
             case "ui/message" | "ui/update-model-context" | "sampling/createMessage", _:
                 raise SaarthiError(
-                    "unavailable", "The page wrote to a model, and here is none. Use the tool in a chat."
+                    "unavailable", "The page wrote to a model, and the runner has none. Use the tool in a chat."
                 )
         raise SaarthiError("denied", "A page can only list and call its server's tools, and list and read resources.")
 

@@ -7,14 +7,15 @@ from saarthi_mcp.wire import Json
 
 class AppPage(TypedDict):
     """Draw `html` in a sandboxed frame without an origin, under the content security `policy`. Each of the `wishes`
-    ends the sentence "The page wants to": with any, the user has to agree first. `notes` say what it does not get.
-    `owner` stands for the entry that it came from.
+    ends the sentence "The page wants to". With any `warnings`, the user has to agree first. `notes` say what it does
+    not get. `owner` stands for the entry that it came from.
     """
 
     owner: str
     html: str
     policy: str
     wishes: list[str]
+    warnings: list[str]
     notes: list[str]
     border: bool
 
