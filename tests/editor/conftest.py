@@ -51,7 +51,10 @@ def new_window(browser):
         with (
             tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,
             browser.new_context(
-                viewport={"width": 1280, "height": 1200}, permissions=["clipboard-read", "clipboard-write"]
+                viewport={"width": 1280, "height": 1200},
+                permissions=["clipboard-read", "clipboard-write"],
+                # Playwright would tell every frame to prefer light colours, whatever the editor's theme.
+                color_scheme="null",
             ) as context,
         ):
             context.set_default_timeout(PATIENCE_MS)

@@ -10,10 +10,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editor.code_server import eventually, write_json
+from tests.editor.window import click_at_once
 from tests.support.apps import app, example, page, tool
 
 pytestmark = pytest.mark.xdist_group("editor")
 
+TIME, PERCENT = re.compile(r"^\d{4}-"), re.compile(r"\d+%")
 # Each way ends when the browser has either loaded the address or refused it.
 REACH = """(address) => Promise.all([
     fetch(`${address}/fetch`).catch(() => {}),
@@ -49,6 +51,10 @@ def serve(window, settings=None, **servers):
         expect(window.row(f"{name}, ready")).to_be_visible()
 
 
+def another_time(time):
+    return re.compile(rf"^(?!{time})\d{{4}}-")
+
+
 def run(runner):
     runner.get_by_role("button", name="Run", exact=True).click()
 
@@ -68,7 +74,7 @@ def test_the_official_examples_are_drawn_and_their_calls_follow_the_rules(window
     runner = window.run_tool("get-time")
     run(runner)
     time = drawn(runner).locator("#server-time")
-    expect(time).to_have_text(re.compile(r"^\d{4}-"))
+    expect(time).to_have_text(TIME)
     first = time.inner_text()
     expect(runner.get_by_label("Result", exact=True)).to_contain_text(first)
     window.photograph("app-clock")
@@ -78,17 +84,49 @@ def test_the_official_examples_are_drawn_and_their_calls_follow_the_rules(window
     expect(question.get_by_text("The page of get-time wants to call this tool of clock")).to_be_visible()
     window.photograph("app-approval")
     question.get_by_role("button", name="Allow Once").click()
-    expect(time).to_have_text(re.compile(rf"^(?!{first})\d{{4}}-"))
+    expect(time).to_have_text(another_time(first))
     expect(window.tab("Allow get-time?")).to_have_count(0)
 
     runner = window.run_tool("get-system-info")
     run(runner)
-    expect(drawn(runner).locator("#memory-percent")).to_have_text(re.compile(r"\d+%"))
+    expect(drawn(runner).locator("#memory-percent")).to_have_text(PERCENT)
     history = window.sidebar.get_by_role("button", name="History Section")
     history.click()
     expect(window.row("poll-system-stats, monitor · ok · The page of get-system-info").first).to_be_visible()
     window.photograph("app-monitor")
     history.click()
+
+
+def test_the_editors_chat_draws_pages_through_the_gateway(window):
+    def ask_chat(name):
+        query = {"query": f"@driver {window.chat_tool(name)}", "mode": "ask", "modelSelector": {"vendor": "driver"}}
+        assert window.api("command", "workbench.action.chat.open", query) is None
+        click_at_once(window.page.locator(".monaco-button", has_text="Allow in this Session"))
+
+    def allow_once():
+        window.webview("Allow get-time?").get_by_role("button", name="Allow Once").click()
+        expect(window.tab("Allow get-time?")).to_have_count(0)
+
+    monitor = example("system-monitor") | {"alwaysAllow": ["get-system-info", "poll-system-stats"]}
+    serve(window, {"mode": "auto"}, clock=example("basic-vanillajs"), monitor=monitor)
+    assert window.api("joinChat") is None
+    try:
+        ask_chat("clock_get-time")
+        allow_once()
+        clock = window.webview_with("#server-time")
+        expect(clock.locator("#server-time")).to_have_text(TIME)
+        first = clock.locator("#server-time").inner_text()
+        # The chat lays the page out anew for a while, so a click by position could miss.
+        click_at_once(clock.get_by_role("button", name="Get Server Time"))
+        allow_once()
+        expect(clock.locator("#server-time")).to_have_text(another_time(first))
+
+        ask_chat("monitor_get-system-info")
+        expect(window.webview_with("#memory-percent").locator("#memory-percent")).to_have_text(PERCENT)
+        window.photograph("app-chat")
+    finally:
+        window.api("command", "workbench.action.chat.newChat")
+        window.api("command", "workbench.action.closeAuxiliaryBar")
 
 
 def test_a_page_reaches_only_what_it_declared_and_the_user_allowed(window):
@@ -106,6 +144,8 @@ def test_a_page_reaches_only_what_it_declared_and_the_user_allowed(window):
         assert (
             as_page(runner, "() => { try { parent.parent.document } catch (e) { return e.name } }") == "SecurityError"
         )
+        drawn(runner).get_by_role("link", name="To the end").click()
+        eventually(lambda: as_page(runner, "() => location.hash") == "#end")
         forged = json.dumps({"type": "failure", "message": "forged"})
         as_page(runner, "(text) => { parent.postMessage(text, '*'); parent.parent.postMessage(text, '*') }", forged)
 

@@ -11,16 +11,8 @@ from tests.editor.studio import STUDIO
 pytestmark = pytest.mark.xdist_group("editor")
 
 
-def chat_tool(window, ending):
-    def find():
-        window.api("command", "workbench.mcp.startServer", "*", {"waitForLiveTools": True})
-        return next((name for name in window.api("tools") if name.endswith(ending)), None)
-
-    return eventually(find)
-
-
 def test_history_shows_a_refused_call_as_it_happens(window):
-    tool = chat_tool(window, "studio_process_id")
+    tool = window.chat_tool("studio_process_id")
     history = window.sidebar.get_by_role("button", name="History Section")
     history.click()
     answer = window.start_api_call("invoke", tool, {})
@@ -31,7 +23,7 @@ def test_history_shows_a_refused_call_as_it_happens(window):
 
 
 def test_a_chat_tool_is_approved_refused_and_withdrawn(window):
-    tool = chat_tool(window, "studio_process_id")
+    tool = window.chat_tool("studio_process_id")
     studio = window.server.only_process("studio_server.py")
 
     answer = window.start_api_call("invoke", tool, {})
@@ -62,7 +54,7 @@ def test_a_chat_tool_is_approved_refused_and_withdrawn(window):
 
 
 def test_parallel_calls_are_asked_about_in_turn_and_closing_refuses(window):
-    tool = chat_tool(window, "studio_echo")
+    tool = window.chat_tool("studio_echo")
     answers = {text: window.start_api_call("invoke", tool, {"text": text}) for text in ("one", "two")}
     prompt = window.webview("Allow echo?")
     first = json.loads(prompt.locator("pre").inner_text().removeprefix("text: "))
@@ -85,7 +77,7 @@ def test_a_write_tool_is_asked_about_once_after_the_offered_control_is_ticked(wi
         window.photograph("tool-approval")
         window.picker.get_by_role("button", name="OK").click()
 
-    tool = chat_tool(window, "studio_publish")
+    tool = window.chat_tool("studio_publish")
     answer = window.start_api_call("invoke", tool, {"title": "one"})
     window.dialog.get_by_role("button", name="Yes").click()
     prompt = window.webview("Allow publish?")
@@ -111,7 +103,7 @@ def test_a_write_tool_is_asked_about_once_after_the_offered_control_is_ticked(wi
 def test_an_ordinary_ask_can_be_left_to_the_editor(window):
     window.server.configure({"saarthi.gateway.leaveAskToEditor": True, "saarthi.gateway.search": True})
     try:
-        tool = chat_tool(window, "use_mcp_tool")
+        tool = window.chat_tool("use_mcp_tool")
         answer = window.start_api_call(
             "invoke", tool, {"server": "studio", "tool": "publish", "arguments": {"title": "it"}}
         )
@@ -119,7 +111,7 @@ def test_an_ordinary_ask_can_be_left_to_the_editor(window):
         assert answer() == "published it"
     finally:
         window.server.configure({})
-    chat_tool(window, "studio_publish")
+    window.chat_tool("studio_publish")
 
 
 def is_outdated(window):
@@ -136,7 +128,7 @@ def test_the_chat_learns_of_new_tools_whether_connected_stopped_or_reloaded(wind
         write_json(window.server.global_file, {"mcpServers": {"studio": STUDIO, name: STUDIO}})
         expect(window.row(f"{name}, ready")).to_be_visible()
 
-    answer = window.start_api_call("invoke", chat_tool(window, "studio_echo"), {"text": "still here"})
+    answer = window.start_api_call("invoke", window.chat_tool("studio_echo"), {"text": "still here"})
     prompt = window.webview("Allow echo?")
     add_server("second")
     eventually(lambda: "mcp_saarthi_second_echo" in window.api("tools"))
@@ -147,7 +139,7 @@ def test_the_chat_learns_of_new_tools_whether_connected_stopped_or_reloaded(wind
     window.api("command", "workbench.mcp.stopServer", "saarthi.saarthi-mcp/Saarthi")
     add_server("third")
     eventually(lambda: is_outdated(window))
-    chat_tool(window, "third_echo")
+    window.chat_tool("third_echo")
     assert not is_outdated(window)
 
     window.reload()
@@ -163,7 +155,7 @@ def test_the_gateway_config_is_copied(window):
 
 
 def test_a_killed_backend_comes_back_with_its_servers_and_its_gateway(window):
-    answer = window.start_api_call("invoke", chat_tool(window, "studio_process_id"), {})
+    answer = window.start_api_call("invoke", window.chat_tool("studio_process_id"), {})
     window.webview("Allow process_id?")
     old = window.server.only_process("studio_server.py")
     window.server.only_process("saarthi_mcp serve").kill()
@@ -174,6 +166,6 @@ def test_a_killed_backend_comes_back_with_its_servers_and_its_gateway(window):
     eventually(lambda: window.server.only_process("studio_server.py") != old)
     expect(window.row("studio, ready")).to_be_visible()
 
-    answer = window.start_api_call("invoke", chat_tool(window, "studio_process_id"), {})
+    answer = window.start_api_call("invoke", window.chat_tool("studio_process_id"), {})
     window.webview("Allow process_id?").get_by_role("button", name="Allow Once").click()
     assert answer() == str(window.server.only_process("studio_server.py").pid)

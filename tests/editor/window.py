@@ -150,18 +150,29 @@ class Window:
 
     def webview(self, heading):
         """The page whose heading has this text, once it is drawn."""
+        return self.webview_with("h1", has_text=heading)
 
+    def webview_with(self, selector, **filters):
         def find():
             # Lets Playwright hear of new frames.
             self.page.evaluate("0")
             for frame in self.page.frames:
                 if "fake.html" in frame.url:
                     try:
-                        if frame.locator("h1", has_text=heading).is_visible():
+                        if frame.locator(selector, **filters).is_visible():
                             return frame
                     except Error:
                         continue
             return None
+
+        return eventually(find)
+
+    def chat_tool(self, ending):
+        """The name under which the chat knows a tool, once it does."""
+
+        def find():
+            self.api("command", "workbench.mcp.startServer", "*", {"waitForLiveTools": True})
+            return next((name for name in self.api("tools") if name.endswith(ending)), None)
 
         return eventually(find)
 

@@ -27,7 +27,24 @@ const calls = {
     return result.content.map((part) => part.value).join("");
   },
   cancel: () => cancellations.forEach((source) => source.cancel()),
+  joinChat,
 };
+
+/** "@driver TOOL" calls a tool within a chat request, which is where the chat draws a tool's page. */
+function joinChat() {
+  vscode.chat.createChatParticipant("driver.caller", async ({ prompt, toolInvocationToken }, _, __, cancellation) => {
+    await vscode.lm.invokeTool(prompt.trim(), { input: {}, toolInvocationToken }, cancellation);
+  });
+  // The chat takes no request without a model, though it never asks this one.
+  const model = { id: "none", name: "None", family: "none", version: "1", maxInputTokens: 1000, maxOutputTokens: 1000 };
+  vscode.lm.registerLanguageModelChatProvider("driver", {
+    provideLanguageModelChatInformation: () => [
+      { ...model, capabilities: { toolCalling: true }, isUserSelectable: true },
+    ],
+    provideLanguageModelChatResponse: () => Promise.reject(new Error("The driver's model does not answer.")),
+    provideTokenCount: async () => 1,
+  });
+}
 
 exports.activate = () => {
   rmSync(process.env.DRIVER_SOCKET, { force: true });
