@@ -4,6 +4,8 @@ import { Backend } from "./backend/backend";
 import { Inbox } from "./backend/inbox";
 import { editorMiddleware } from "./backend/middleware";
 import { announceStops } from "./backend/recovery";
+import { ResourceUpdates } from "./backend/resourceUpdates";
+import { CheckTests } from "./checks/tests";
 import { registerCommands } from "./commands/register";
 import { ReadOnlyFiles } from "./ui/readOnlyFiles";
 import { ChatConfirmation } from "./chat/confirmation";
@@ -12,6 +14,7 @@ import { ServerLogs } from "./backend/serverLogs";
 import { Overview } from "./backend/overview";
 import { AgentQuestions } from "./pages/agentQuestions";
 import { followSignInLinks } from "./pages/signIn";
+import { TrafficPage } from "./pages/traffic";
 import type { Services } from "./services";
 import { createQuestionCount } from "./sidebar/questions";
 import { Sidebar } from "./sidebar/sidebar";
@@ -40,6 +43,8 @@ export function activate(context: vscode.ExtensionContext): void {
     agents,
     sidebar,
     logs,
+    resourceUpdates: new ResourceUpdates(backend),
+    traffic: new TrafficPage(context, backend),
     inbox,
     confirmation,
     questions: new AgentQuestions(context, backend, inbox, confirmation),
@@ -54,6 +59,7 @@ export function activate(context: vscode.ExtensionContext): void {
     createStatusBar(backend, overview),
     createQuestionCount(inbox, services.questions),
     registerCommands(services),
+    new CheckTests(backend, overview, () => sidebar.history.refresh()),
     announceStops(backend, sidebar),
     tickWalkthrough(backend, overview.onDidChange),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {

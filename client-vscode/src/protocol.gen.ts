@@ -353,6 +353,36 @@ export interface Protocol {
       result: AgentChanges;
     };
     /**
+     * The page of a tool that has one, with the policy to draw it under.
+     */
+    "saarthi/readPage": {
+      params: PageParams;
+      result: AppPage;
+    };
+    /**
+     * The MCP result of a page's request to its server, under the rules for agents. `owner` is from `readPage`.
+     */
+    "saarthi/answerPage": {
+      params: PageRequestParams;
+      result: {
+        [k: string]: unknown;
+      };
+    };
+    /**
+     * Refuses a link that a page may not open. Any other may be opened after a yes to the `question`.
+     */
+    "saarthi/checkPageLink": {
+      params: PageLinkParams;
+      result: PageLink;
+    };
+    /**
+     * The files of a page's `ui/download-file`, which may be saved after a yes to the `question`.
+     */
+    "saarthi/readPageFiles": {
+      params: PageFilesParams;
+      result: PageFiles;
+    };
+    /**
      * The saved checks of the projects, and then the global ones. `saarthi/didChange` also follows a change to them.
      */
     "saarthi/listChecks": {
@@ -479,7 +509,7 @@ export interface Protocol {
       result: FoundTool;
     };
     /**
-     * Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not an error. A result that breaks the tool's `outputSchema` has a text under `_meta["saarthi/warning"]`. With `check` false, a user's arguments need not fit the tool's schema.
+     * Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not an error. A result that breaks the tool's `outputSchema` has a text under `_meta["saarthi/warning"]`. With `check` false, a user's arguments need not fit the tool's schema. `drawsApps` tells the server that the tool's page is drawn.
      */
     "saarthi/callTool": {
       params: CallParams;
@@ -1471,6 +1501,60 @@ export interface DisconnectParams {
   write?: boolean;
   only?: string[];
 }
+export interface PageParams {
+  server: string;
+  tool: string;
+}
+/**
+ * Draw `html` in a sandboxed frame without an origin, under the content security `policy`. Each of the `wishes`
+ * ends the sentence "The page wants to". With any `warnings`, the user has to agree first. `notes` say what it does
+ * not get. `owner` stands for the entry that it came from.
+ */
+export interface AppPage {
+  owner: string;
+  html: string;
+  policy: string;
+  wishes: string[];
+  warnings: string[];
+  notes: string[];
+  border: boolean;
+}
+export interface PageRequestParams {
+  server: string;
+  tool: string;
+  owner: string;
+  method: string;
+  params?: {
+    [k: string]: unknown;
+  };
+}
+export interface PageLinkParams {
+  server: string;
+  tool: string;
+  owner: string;
+  url: string;
+}
+export interface PageLink {
+  url: string;
+  question: string;
+}
+export interface PageFilesParams {
+  server: string;
+  tool: string;
+  owner: string;
+  contents: {
+    [k: string]: unknown;
+  }[];
+}
+/**
+ * Each file is an MCP resource's content.
+ */
+export interface PageFiles {
+  files: {
+    [k: string]: unknown;
+  }[];
+  question: string;
+}
 export interface CheckList {
   files: SavedCheckFile[];
 }
@@ -1654,7 +1738,7 @@ export interface Question {
  * remembered answer has no effect without `enableAuto`, and `autoNotice` says what that would do. `agent` is a name to
  * show. `id` is given if the question is in the inbox. `caution` is a warning to show with it. With `folder`, the
  * answer may be remembered as `"folder"`: for the calls whose paths are all inside it. With `fromLock`, `change`
- * leads from the project's lock file.
+ * leads from the project's lock file. With `fromPage`, a tool's page makes the call.
  */
 export interface ApprovalRequest {
   server: string;
@@ -1674,6 +1758,7 @@ export interface ApprovalRequest {
   caution?: string;
   folder?: string;
   fromLock?: boolean;
+  fromPage?: boolean;
 }
 /**
  * A question from the inbox has an `id`, and names the `agent` whose call led to it.
@@ -1756,7 +1841,8 @@ export interface ToolList {
 }
 /**
  * `rule` and `reason` say what decided `permission`. `alwaysAllow` is true if it runs unasked in mode `auto`.
- * `limits` has a sentence for each rule on its arguments, and `defaulted` names those that have a default.
+ * `limits` has a sentence for each rule on its arguments, and `defaulted` names those that have a default. `page` is
+ * the address of its MCP Apps page.
  */
 export interface Tool {
   server: string;
@@ -1787,6 +1873,7 @@ export interface Tool {
   limits?: string[];
   defaulted?: string[];
   change?: string;
+  page?: string;
 }
 export interface ToolRuleView {
   permission?: "ask" | "allow" | "deny";
@@ -1816,6 +1903,7 @@ export interface CallParams {
   };
   origin?: "agent" | "user";
   check?: boolean;
+  drawsApps?: boolean;
 }
 export interface DefaultsParams {
   server: string;

@@ -2,6 +2,8 @@ import type * as vscode from "vscode";
 import type { Agents } from "./backend/agents";
 import type { Backend } from "./backend/backend";
 import type { Inbox } from "./backend/inbox";
+import type { ResourceUpdates } from "./backend/resourceUpdates";
+import type { TrafficPage } from "./pages/traffic";
 import type { ChatConfirmation } from "./chat/confirmation";
 import type { AgentQuestions } from "./pages/agentQuestions";
 import type { ReadOnlyFiles } from "./ui/readOnlyFiles";
@@ -18,6 +20,8 @@ export interface Services {
   sidebar: Sidebar;
   readOnlyFiles: ReadOnlyFiles;
   logs: ServerLogs;
+  resourceUpdates: ResourceUpdates;
+  traffic: TrafficPage;
   inbox: Inbox;
   questions: AgentQuestions;
   confirmation: ChatConfirmation;

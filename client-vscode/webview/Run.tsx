@@ -21,8 +21,13 @@ export function RunButtons({ label, run, actions }: Props & { label: string }) {
   );
 }
 
-/** With `scrolls`, a result brings itself into view. */
-export function RunResult({ run, actions, scrolls = true }: Props & { scrolls?: boolean }) {
+interface Extras {
+  /** A result brings itself into view. */
+  scrolls?: boolean;
+  onSaveCheck?: () => void;
+}
+
+export function RunResult({ run, actions, scrolls = true, onSaveCheck }: Props & Extras) {
   if (!run) return null;
   return (
     <section
@@ -30,19 +35,20 @@ export function RunResult({ run, actions, scrolls = true }: Props & { scrolls?: 
       aria-live="polite"
       onLoad={({ currentTarget }) => scrolls && currentTarget.scrollIntoView({ block: "nearest" })}
     >
-      <Outcome run={run} actions={actions} scrolls={scrolls} />
+      <Outcome run={run} actions={actions} scrolls={scrolls} onSaveCheck={onSaveCheck} />
     </section>
   );
 }
 
-function Outcome({ run, actions, scrolls }: { run: RunState; actions: ResultActions; scrolls: boolean }) {
+function Outcome({ run, actions, scrolls, onSaveCheck }: { run: RunState; actions: ResultActions } & Extras) {
+  const count = (run.phase === "running" && run.count) || 0;
   switch (run.phase) {
     case "running":
       return (
         <>
           <progress max={100} value={run.percentage} />
           <p className="help" role="status">
-            {joined([run.message || "Running…", run.count !== undefined && `${run.count.toLocaleString("en")} so far`])}
+            {joined([run.message || "Running…", count >= 1 && `${count.toLocaleString("en")} so far`])}
           </p>
         </>
       );
@@ -59,8 +65,16 @@ function Outcome({ run, actions, scrolls }: { run: RunState; actions: ResultActi
               {run.isError ? "The tool reported an error" : "Result"}
               <span className="kind">{duration(run.seconds)}</span>
             </h2>
-            <ResultButtons index={null} actions={actions} />
+            <div className="tools">
+              {onSaveCheck && (
+                <button type="button" className="icon" onClick={() => onSaveCheck()}>
+                  <Icon name="beaker" /> Save as Check
+                </button>
+              )}
+              <ResultButtons index={null} actions={actions} />
+            </div>
           </div>
+          {run.warning && <Notice kind="warning">{run.warning}</Notice>}
           <Blocks preview={run.preview} actions={actions} />
         </>
       );

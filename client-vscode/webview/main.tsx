@@ -11,6 +11,7 @@ import { Review } from "./pages/Review";
 import { Runner } from "./pages/Runner";
 import { ServerTest } from "./pages/ServerTest";
 import { SignIn } from "./pages/SignIn";
+import { Traffic } from "./pages/Traffic";
 import { startPages } from "./shell";
 
 const PAGES: { [K in PageKind]: ComponentType<PageProps<K>> } = {
@@ -24,6 +25,7 @@ const PAGES: { [K in PageKind]: ComponentType<PageProps<K>> } = {
   runner: Runner,
   signIn: SignIn,
   test: ServerTest,
+  traffic: Traffic,
 };
 
 startPages(PAGES);

@@ -13,7 +13,7 @@ import {
 import { fromJson, toJson } from "../common/exactJson";
 import type { EditorInfo, InitializationOptions } from "../common/protocol";
 
-const CONFIG_FILES = ["**/mcp_settings.json", "**/.saarthi/mcp.json", "**/.Saarthi/mcp.json"];
+const CONFIG_FILES = ["**/mcp_settings.json", "**/.saarthi/mcp.json", "**/.Saarthi/mcp.json", "**/checks/*.json"];
 
 const EXACT_JSON = {
   name: "application/json",

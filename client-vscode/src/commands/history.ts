@@ -1,6 +1,8 @@
+import { saveCheck } from "../checks/saving";
 import { toJson } from "../common/exactJson";
 import { currentTool, openRunner } from "../pages/runner";
 import type { PastCall } from "../common/protocol";
+import type { Services } from "../services";
 import { callSummary, type HistoryFilter, pastCalls } from "../sidebar/historyRows";
 import { confirm } from "../ui/messages";
 import { pick } from "../ui/pickers";
@@ -15,6 +17,19 @@ const FILTERS = [
 function valuesOf(call: PastCall): Record<keyof HistoryFilter, string | string[]> {
   const outcome = call.outcome === "ok" ? "ok" : [call.outcome, "failed"];
   return { agent: call.client ?? call.agent ?? call.origin, server: call.server, outcome };
+}
+
+async function chooseCall({ backend, agents }: Services, target: unknown, title: string): Promise<PastCall> {
+  const given = subjectOf(target).call;
+  if (given) return given;
+  const calls = (await pastCalls(backend, agents)).filter((call) => !call.own && !call.kind);
+  const choices = calls.map((value) => ({
+    value,
+    label: value.tool,
+    description: callSummary(value),
+    detail: toJson(value.arguments),
+  }));
+  return pick(title, choices, "No server's tool has been called yet.");
 }
 
 export const historyCommands: Commands = {
@@ -36,21 +51,15 @@ export const historyCommands: Commands = {
 
   /** Fills in the form and leaves Run to the user, as the history holds masked and shortened values. */
   async rerun(services, target) {
-    const { backend, agents } = services;
-    async function pickCall() {
-      const calls = (await pastCalls(backend, agents)).filter((call) => !call.own && !call.kind);
-      const choices = calls.map((value) => ({
-        value,
-        label: value.tool,
-        description: callSummary(value),
-        detail: toJson(value.arguments),
-      }));
-      return pick("Run again", choices, "No server's tool has been called yet.");
-    }
-    const call = subjectOf(target).call ?? (await pickCall());
+    const call = await chooseCall(services, target, "Run again");
     const tool = await currentTool(services, call.server, call.tool);
     if (!tool) throw new Error(`"${call.server}" does not offer "${call.tool}" now. Check that the server is ready.`);
     openRunner(services, tool, call);
+  },
+
+  async saveAsCheck(services, target) {
+    const call = await chooseCall(services, target, "Save as check");
+    await saveCheck(services.backend, { callId: call.id ?? "" });
   },
 
   async clearHistory({ backend, sidebar }) {

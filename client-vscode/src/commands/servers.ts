@@ -48,6 +48,8 @@ export const serverCommands: Commands = {
   ),
   testServer: onServer("Test", (services, { name }) => showServerTest(services, name).firstReport),
   showLog: onServer("Show the log of", ({ logs }, { name }) => logs.show(name)),
+  showTraffic: ({ traffic }) => traffic.show(),
+  showServerTraffic: onServer("Show the traffic of", ({ traffic }, { name }) => traffic.show(name)),
   showTools: onServer("Show the tools of", ({ sidebar }, server) => sidebar.reveal(server)),
 
   traceServer: onServer("Trace the messages of", async ({ logs }, { name }) => {

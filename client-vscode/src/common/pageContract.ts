@@ -12,6 +12,7 @@ import type {
   PastCall,
   Tool,
 } from "./protocol";
+import type { TrafficPages } from "./trafficPage";
 
 /** One part of a result, small enough to draw. The extension keeps the whole of it under the same index. */
 export type Block = { caption: string } & (
@@ -47,13 +48,13 @@ export interface Progress {
 
 export type RunState =
   | ({ phase: "running" } & Progress)
-  | { phase: "done"; isError: boolean; seconds: number; preview: ResultPreview }
+  | { phase: "done"; isError: boolean; seconds: number; preview: ResultPreview; warning?: string }
   | { phase: "failed"; message: string }
   | { phase: "cancelled" };
 
 export type ConnectOptions = Pick<ConnectParams, "scope" | "search" | "profile" | "move" | "askIn">;
 
-export interface Pages extends AddingPages, ConnectionPages {
+export interface Pages extends AddingPages, ConnectionPages, TrafficPages {
   agents: {
     /** `changes` is the preview for `options`. Without `choices`, those are fixed. `hasProfile`: an entry has one. */
     data: {
@@ -70,7 +71,7 @@ export interface Pages extends AddingPages, ConnectionPages {
   runner: {
     /** The form starts with the arguments of `past`. `runs` counts the calls that were made. */
     data: { tool: Tool; past?: PastCall; run?: RunState; runs: number };
-    actions: RunActions;
+    actions: RunActions & { saveCheck(): void };
   };
   defaults: { data: { tool: Tool }; actions: { save(values: Json): void } };
   prompt: {

@@ -1,5 +1,6 @@
+import { saveCheck } from "../checks/saving";
 import { toJson } from "../common/exactJson";
-import type { PastCall, Tool } from "../common/protocol";
+import type { PastCall, SaveCheckParams, Tool } from "../common/protocol";
 import { messageOf, moment } from "../common/wording";
 import type { Services } from "../services";
 import { appHost } from "./appHost";
@@ -28,14 +29,16 @@ function createRunner(services: Services, tool: Tool, past: PastCall | undefined
   const { backend, context, overview, sidebar } = services;
   const { server, name } = tool;
   const app = tool.page ? appHost(services, server, name) : undefined;
+  let answered: SaveCheckParams | undefined;
   const actions = runActions(services, {
     server,
     name,
-    send(values, options) {
+    async send(values, options) {
       const call = { server, tool: name, arguments: values, origin: "user", drawsApps: app !== undefined } as const;
       const answer = backend.request("saarthi/callTool", call, options).finally(() => sidebar.history.refresh());
       app?.follow(values, answer);
       page.update({ runs: page.data.runs + 1 });
+      answered = { server, tool: name, arguments: values, result: await answer };
       return answer;
     },
     show: (run) => page.update({ run }),
@@ -44,7 +47,7 @@ function createRunner(services: Services, tool: Tool, past: PastCall | undefined
     kind: "runner",
     title: past ? `Run ${name} (${moment(past.time)})` : `Run ${name}`,
     data: { tool, past, runs: 0 },
-    actions,
+    actions: { ...actions, saveCheck: () => answered && saveCheck(backend, answered) },
     appRequests: app?.requests,
   });
 

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { RequestOptions } from "../backend/backend";
+import { asObject, asText } from "../common/json";
 import type { RunState } from "../common/pageContract";
 import type { Json } from "../common/protocol";
 import { messageOf } from "../common/wording";
@@ -33,7 +34,8 @@ export function runActions(services: Services, { server, name, send, show }: Run
       });
       const seconds = (performance.now() - started) / 1000;
       result = new ShownResult(name, answer);
-      show({ phase: "done", isError: answer.isError === true, seconds, preview: result.preview });
+      const warning = asText(asObject(answer._meta)["saarthi/warning"]) || undefined;
+      show({ phase: "done", isError: answer.isError === true, seconds, preview: result.preview, warning });
     } catch (error) {
       const cancelled = error instanceof vscode.CancellationError;
       show(cancelled ? { phase: "cancelled" } : { phase: "failed", message: messageOf(error) });

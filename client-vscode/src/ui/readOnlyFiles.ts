@@ -10,6 +10,11 @@ export interface FileContent {
   bytes: Uint8Array;
 }
 
+export interface OpenFile {
+  closed: Promise<void>;
+  replace(bytes: Uint8Array): void;
+}
+
 export function textContent(name: string, mimeType: string, text: string): FileContent {
   return { name, mimeType, bytes: Buffer.from(text) };
 }
@@ -41,8 +46,9 @@ export async function saveToFile(content: FileContent): Promise<boolean> {
 
 /** Read-only documents in memory. Unlike a text content provider, a file system also serves images and audio. */
 export class ReadOnlyFiles implements vscode.FileSystemProvider {
-  readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
-  private readonly files = new Map<string, Uint8Array>();
+  private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  readonly onDidChangeFile = this.changed.event;
+  private readonly files = new Map<string, { bytes: Uint8Array; version: number; onClose: () => void }>();
   private opened = 0;
 
   constructor(subscriptions: vscode.Disposable[]) {
@@ -52,20 +58,28 @@ export class ReadOnlyFiles implements vscode.FileSystemProvider {
     );
   }
 
-  async open(content: FileContent): Promise<void> {
+  async open(content: FileContent): Promise<OpenFile> {
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${++this.opened}/${fileName(content)}` });
-    this.files.set(uri.toString(), content.bytes);
+    const file = { bytes: content.bytes, version: 0, onClose: (): void => undefined };
+    const closed = new Promise<void>((resolve) => (file.onClose = resolve));
+    this.files.set(uri.toString(), file);
     await vscode.commands.executeCommand("vscode.open", uri, { preview: false });
+    const replace = (bytes: Uint8Array) => {
+      if (Buffer.compare(bytes, file.bytes) === 0) return;
+      Object.assign(file, { bytes, version: file.version + 1 });
+      this.changed.fire([{ type: vscode.FileChangeType.Changed, uri }]);
+    };
+    return { closed, replace };
   }
 
   stat(uri: vscode.Uri): vscode.FileStat {
-    return { type: vscode.FileType.File, ctime: 0, mtime: 0, size: this.readFile(uri).length };
+    // VS Code reads a file again only if its time has moved on.
+    const { bytes, version } = this.find(uri);
+    return { type: vscode.FileType.File, ctime: 0, mtime: version, size: bytes.length };
   }
 
   readFile(uri: vscode.Uri): Uint8Array {
-    const bytes = this.files.get(uri.with({ query: "" }).toString());
-    if (!bytes) throw vscode.FileSystemError.FileNotFound(uri);
-    return bytes;
+    return this.find(uri).bytes;
   }
 
   watch = () => vscode.Disposable.from();
@@ -75,10 +89,19 @@ export class ReadOnlyFiles implements vscode.FileSystemProvider {
   delete = refuseWriting;
   rename = refuseWriting;
 
+  private find(uri: vscode.Uri) {
+    const file = this.files.get(uri.with({ query: "" }).toString());
+    if (!file) throw vscode.FileSystemError.FileNotFound(uri);
+    return file;
+  }
+
   private release(closed: readonly vscode.Tab[]): void {
     const uriOf = (tab: vscode.Tab) => (tab.input as { uri?: vscode.Uri } | undefined)?.uri?.toString() ?? "";
     const stillOpen = vscode.window.tabGroups.all.flatMap((group) => group.tabs.map(uriOf));
-    for (const uri of closed.map(uriOf)) if (!stillOpen.includes(uri)) this.files.delete(uri);
+    for (const uri of closed.map(uriOf).filter((each) => !stillOpen.includes(each))) {
+      this.files.get(uri)?.onClose();
+      this.files.delete(uri);
+    }
   }
 }
 

@@ -46,7 +46,7 @@ export function Runner({
       {tool.page && !toolsPage && (
         <Notice kind="info">This tool now has a page. Close this tab and open the tool again to see it.</Notice>
       )}
-      <RunResult run={run} actions={actions} scrolls={!toolsPage} />
+      <RunResult run={run} actions={actions} scrolls={!toolsPage} onSaveCheck={() => actions.saveCheck()} />
     </>
   );
 }

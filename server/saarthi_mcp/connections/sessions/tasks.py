@@ -25,6 +25,8 @@ _SHORTEST_PAUSE, _USUAL_PAUSE, _LONGEST_PAUSE = 0.05, 1, 300
 _CANCEL_SECONDS = 2
 # Agents give up on a call that reports nothing.
 _REPEAT_SECONDS = 5
+# Progress has to rise, though a status counts nothing.
+_REPORTS_TO_ONE = 1_000_000
 _WORDS = {"working": "Working", "input_required": "Waiting for an answer"}
 
 
@@ -119,7 +121,7 @@ class Task:
         message = said if isinstance(said, str) and said else _WORDS.get(str(status), str(status))
         if message != self._reported or time.monotonic() - self._reported_at > _REPEAT_SECONDS:
             self._reports, self._reported, self._reported_at = self._reports + 1, message, time.monotonic()
-            await self._report(self._reports, None, message)
+            await self._report(self._reports / _REPORTS_TO_ONE, None, message)
 
     async def _ask(self, method: str, **params: Any) -> Json:
         """A passing fault must not cost the work of hours, so it tries again until the call's clock runs out."""

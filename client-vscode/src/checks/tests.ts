@@ -1,0 +1,72 @@
+import * as vscode from "vscode";
+import type { Backend } from "../backend/backend";
+import type { Overview } from "../backend/overview";
+import { toJson } from "../common/exactJson";
+import type { SavedCheckFile } from "../common/protocol";
+import { messageOf } from "../common/wording";
+import { reportFailure } from "../ui/messages";
+import { showFiles } from "./items";
+import { namesIn, runFile } from "./running";
+
+/** Puts the saved checks in the Testing view. */
+export class CheckTests implements vscode.Disposable {
+  /** Made with the first check, as it brings the view's icon to people who have no tests. */
+  private controller: vscode.TestController | undefined;
+  private files: SavedCheckFile[] = [];
+  /** The requests of continuous runs. */
+  private readonly standing = new Set<vscode.TestRunRequest>();
+
+  constructor(
+    private readonly backend: Backend,
+    overview: Overview,
+    private readonly afterRun: () => void,
+  ) {
+    overview.onDidChange(() => overview.current && this.refresh().catch((error) => backend.log.warn(messageOf(error))));
+    backend.onNotification("saarthi/didRestart", ({ servers }) => {
+      const usesOne = (file: SavedCheckFile) => file.checks.some((check) => servers.includes(check.server));
+      const outdated = this.files.filter(usesOne).flatMap((file) => this.controller?.items.get(file.uri) ?? []);
+      if (outdated.length) this.controller?.invalidateTestResults(outdated);
+      for (const request of this.standing) this.run(request, usesOne).catch(reportFailure);
+    });
+  }
+
+  dispose(): void {
+    this.controller?.dispose();
+  }
+
+  private async refresh(): Promise<void> {
+    const { files } = await this.backend.request("saarthi/listChecks", {});
+    if (toJson(files) === toJson(this.files)) return;
+    this.files = files;
+    this.controller ??= this.createController();
+    showFiles(this.controller, files);
+  }
+
+  private createController(): vscode.TestController {
+    const controller = vscode.tests.createTestController("saarthi.checks", "Saarthi MCP Checks");
+    controller.refreshHandler = () => this.refresh();
+    const begin = (request: vscode.TestRunRequest, cancellation: vscode.CancellationToken) => {
+      if (!request.continuous) return this.run(request).catch(reportFailure);
+      this.standing.add(request);
+      cancellation.onCancellationRequested(() => this.standing.delete(request));
+    };
+    controller.createRunProfile("Run Checks", vscode.TestRunProfileKind.Run, begin, true, undefined, true);
+    return controller;
+  }
+
+  private async run(request: vscode.TestRunRequest, fits: (file: SavedCheckFile) => boolean = () => true) {
+    // The editor saves before a run, and that change may not have been announced yet.
+    await this.refresh();
+    const { controller } = this;
+    const chosen = this.files.filter(fits).flatMap((file) => {
+      const [item, names] = [controller?.items.get(file.uri), namesIn(request, file)];
+      return item && names ? [{ item, names }] : [];
+    });
+    if (!controller || !chosen.length) return;
+    const run = controller.createTestRun(request);
+    for (const { item, names } of chosen)
+      if (!run.token.isCancellationRequested) await runFile(this.backend, run, item, names);
+    run.end();
+    this.afterRun();
+  }
+}
