@@ -509,7 +509,7 @@ export interface Protocol {
       result: FoundTool;
     };
     /**
-     * Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not an error. A result that breaks the tool's `outputSchema` has a text under `_meta["saarthi/warning"]`. With `check` false, a user's arguments need not fit the tool's schema. `drawsApps` tells the server that the tool's page is drawn.
+     * Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not an error. A result that breaks the tool's `outputSchema` has a text under `_meta["saarthi/warning"]`. With `check` false, a user's arguments need not fit the tool's schema. `drawsApps` tells the server that its page is drawn.
      */
     "saarthi/callTool": {
       params: CallParams;

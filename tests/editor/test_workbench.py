@@ -58,23 +58,24 @@ def test_a_result_becomes_a_check_that_runs_again_when_the_source_changes(window
     use(window, calc={"command": MODERN["command"], "args": [str(source)], "watchPaths": [str(source)]})
     run_with(window, "add", a=2, b=40).get_by_role("button", name="Save as Check").click()
     expect(window.tab("calc.json")).to_be_visible()
-    eventually(lambda: window.api("document")["language"] == "saarthi-config")
+    eventually(lambda: (window.api("document") or {}).get("language") == "saarthi-config")
     assert window.saved(checks / "calc.json")["checks"][0]["expect"] == {"structured": {"result": 42}}
 
     expect(window.editor.locator(".testing-run-glyph")).to_be_visible()
     window.api("command", "workbench.view.testing.focus")
     window.expand("calc.json")
+    check = window.sidebar.get_by_role("treeitem").filter(has_text="calc · add")
     window.api("command", "testing.runAll")
-    expect(window.row("add (Passed)")).to_be_visible()
+    expect(check.locator(".codicon-testing-passed-icon")).to_be_visible()
 
     window.api("command", "testing.startContinuousRun")
     source.write_text(CALC.replace("a + b", "a - b"))
-    expect(window.row("add (Failed)")).to_be_visible()
-    window.api("command", "testing.goToNextMessage")
+    expect(check.locator(".codicon-testing-failed-icon")).to_be_visible()
+    window.page.locator(".part.panel").get_by_role("treeitem", name="The structured content differs").first.click()
     expect(window.page.locator(".monaco-diff-editor .editor.modified").first).to_contain_text("-38")
     window.photograph("failed-check")
     source.write_text(CALC)
-    expect(window.row("add (Passed)")).to_be_visible()
+    expect(check.locator(".codicon-testing-passed-icon")).to_be_visible()
 
 
 def test_a_history_row_becomes_a_check_and_a_mistake_in_it_is_marked_once(window, checks):
@@ -101,7 +102,7 @@ def test_traffic_is_paired_filtered_and_copied_without_secrets(window):
     window.command("Show Traffic")
     page = window.webview("Traffic")
     expect(page.get_by_role("button", name=re.compile("to shop initialize answered"))).to_be_visible()
-    page.get_by_role("button", name=re.compile(r"to shop tools/call raw answered \d")).click()
+    page.get_by_role("button", name=re.compile(r"to shop tools.call raw answered \d")).click()
     expect(page.locator("pre").last).to_contain_text("<b>***</b>")
     window.photograph("traffic")
     page.get_by_label("Filter").fill("NOTE tools/call")

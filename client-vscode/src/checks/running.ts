@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
 import type { CheckFailure, CheckResult, SavedCheckFile } from "../common/protocol";
-import { messageOf } from "../common/wording";
+import { messageOf, oneLine } from "../common/wording";
 import { offerNextStep } from "../ui/messages";
 import { checkId, editorRange } from "./items";
 
@@ -36,6 +36,9 @@ export async function runFile(
 
 function report(run: vscode.TestRun, item: vscode.TestItem, { status, failures, seconds }: CheckResult): void {
   const messages = failures.map((failure) => messageFor(item, failure));
+  const lines = [`${status.padEnd(8)}${item.label}`, ...failures.map(({ message }) => `        ${oneLine(message)}`)];
+  // The output is a terminal, which a name or a server's text must not control.
+  for (const line of lines) run.appendOutput(`${line.replace(/\p{Cc}/gu, " ")}\r\n`, undefined, item);
   if (status === "passed") run.passed(item, seconds * 1000);
   else if (status === "failed") run.failed(item, messages, seconds * 1000);
   // A skipped test cannot say why.

@@ -26,7 +26,9 @@ export class CheckTests implements vscode.Disposable {
       const usesOne = (file: SavedCheckFile) => file.checks.some((check) => servers.includes(check.server));
       const outdated = this.files.filter(usesOne).flatMap((file) => this.controller?.items.get(file.uri) ?? []);
       if (outdated.length) this.controller?.invalidateTestResults(outdated);
-      for (const request of this.standing) this.run(request, usesOne).catch(reportFailure);
+      // VS Code drops the results of a second run that is made for the same request.
+      for (const { include, exclude, profile } of this.standing)
+        this.run(new vscode.TestRunRequest(include, exclude, profile, true), usesOne).catch(reportFailure);
     });
   }
 

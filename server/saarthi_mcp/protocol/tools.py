@@ -73,7 +73,7 @@ class CallParams(ProfileParams):
 async def call_tool(request: Request, params: CallParams) -> Json:
     """Calls a tool, by `server` and `tool` or by `qualifiedName`, and gives the MCP result. `isError` is a result, not
     an error. A result that breaks the tool's `outputSchema` has a text under `_meta["saarthi/warning"]`. With `check`
-    false, a user's arguments need not fit the tool's schema. `drawsApps` tells the server that the tool's page is drawn.
+    false, a user's arguments need not fit the tool's schema. `drawsApps` tells the server that its page is drawn.
     """
     from saarthi_mcp.host.serving import agents
 
