@@ -89,7 +89,9 @@ class OAuth(Model):
     assertion_file: str | None = _field(
         "A file with that JWT. It is read anew for each access token, so it may rotate."
     )
-    dpop: bool | None = _field("Whether new tokens are bound to a key (DPoP). If absent: when the server offers that.")
+    dpop: bool | None = _field(
+        "Whether new tokens are bound to a key (DPoP). If absent: when the server takes no other."
+    )
 
     @property
     def is_unattended(self) -> bool:

@@ -25,7 +25,7 @@ from mcp.client.oauth import (
     UserAuth,
 )
 
-from saarthi_mcp.connections.sdk.http_client import OFFERS_DPOP
+from saarthi_mcp.connections.sdk.http_client import NEEDS_DPOP
 
 _ALGORITHM = "ES256"
 _WANTS_NONCE = "use_dpop_nonce"
@@ -60,9 +60,9 @@ def supports_dpop(discovery: Discovery) -> bool:
 
 
 def key_if_wanted(chosen: bool | None, discovery: Discovery, challenge: Mapping[str, str] | None) -> ProofKey | None:
-    """Many authorization servers can bind a token that the MCP server behind them would then refuse."""
-    is_offered = supports_dpop(discovery) and OFFERS_DPOP in (challenge or {})
-    return ProofKey() if (is_offered if chosen is None else chosen) else None
+    """Where a bearer token will do, it is the surer one: the MCP server may refuse this kind of proof."""
+    is_needed = supports_dpop(discovery) and (challenge or {}).get(NEEDS_DPOP) == "yes"
+    return ProofKey() if (is_needed if chosen is None else chosen) else None
 
 
 class BindingSteps(OAuthSteps):

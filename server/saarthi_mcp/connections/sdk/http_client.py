@@ -18,8 +18,9 @@ from saarthi_mcp.config.values.urls import is_loopback
 from saarthi_mcp.connections.failure import Failure
 
 USER_AGENT = f"saarthi-mcp/{__version__}"
-OFFERS_DPOP = "offers_dpop"
-_DPOP_SCHEME = re.compile(r'(?P<quoted>"(?:[^"\\]|\\.)*+"?)|(?:^|,)\s*+dpop(?![^\s,])(?!\s*=)', re.IGNORECASE)
+NEEDS_DPOP = "needs_dpop"
+_SCHEME = r'(?P<quoted>"(?:[^"\\]|\\.)*+"?)|(?:^|,)\s*+{}(?![^\s,])(?!\s*=)'
+_DPOP_SCHEME, _BEARER_SCHEME = (re.compile(_SCHEME.format(each), re.IGNORECASE) for each in ("dpop", "bearer"))
 _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 # A stream whose other end vanished, as while a laptop slept, would otherwise stay open and silent for ever.
 _PROBE_TIMES = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 10}
@@ -51,8 +52,10 @@ class RoutingTransport(httpx2.AsyncBaseTransport):
 
 
 def _restate_dpop_challenge(response: httpx2.Response, challenges: str) -> None:
-    """The SDK reads scopes and errors only under the scheme Bearer. A parameter keeps the fact that DPoP is offered."""
-    restated = _DPOP_SCHEME.sub(lambda found: found["quoted"] or f", Bearer {OFFERS_DPOP}=yes,", challenges)
+    """The SDK reads scopes and errors only under the scheme Bearer. A parameter keeps the fact that DPoP is needed."""
+    takes_bearer = any(not found["quoted"] for found in _BEARER_SCHEME.finditer(challenges))
+    stand_in = f", Bearer {NEEDS_DPOP}={'no' if takes_bearer else 'yes'},"
+    restated = _DPOP_SCHEME.sub(lambda found: found["quoted"] or stand_in, challenges)
     if restated != challenges:
         response.headers["www-authenticate"] = restated
 

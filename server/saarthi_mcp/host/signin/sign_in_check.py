@@ -74,7 +74,7 @@ async def _survey_provider(launch: RemoteLaunch) -> Survey:
     from saarthi_mcp.connections.sdk.identity_provider import OPENID_SCOPE, ProviderAuthorizer
 
     discovery, _ = await ProviderAuthorizer(launch.provider).survey(None)
-    sources = {OPENID_SCOPE: "the identity provider, for an ID token"}
+    sources = {OPENID_SCOPE: "the identity provider, for an ID token; it is always requested"}
     if discovery and OFFLINE_SCOPE in discovery.authorization_server.scopes_supported:
         sources[OFFLINE_SCOPE] = "the identity provider, to stay signed in"
     scopes: list[ScopeChoice] = [
@@ -139,7 +139,7 @@ async def check_sign_in(host: Host, name: str | None, url: str | None) -> SignIn
         summary += " That one sign-in serves every server that names this identity provider."
     if signed_in:
         summary += " You are signed in."
-    return {
+    report: SignInCheck = {
         **check,
         "needed": found.challenge is not None,
         "summary": summary,
@@ -153,8 +153,9 @@ async def check_sign_in(host: Host, name: str | None, url: str | None) -> SignIn
         "issuer": issuer,
         "redirectUri": redirect_uri,
         "extras": [_STAY_SIGNED_IN],
-        "clientSearch": _client_search(issuer),
     }
+    # A company's client comes from its administrator.
+    return report if launch.uses_company_sign_in else {**report, "clientSearch": _client_search(issuer)}
 
 
 def _client_search(issuer: str) -> WebSearch:
