@@ -390,7 +390,7 @@ export interface Protocol {
       result: CheckList;
     };
     /**
-     * Runs the checks of one `file`, or those with these `names`, in its order. They count as the user's own calls, so send this only when the user asks for it.
+     * Runs the checks of one `file`, or those with these `names`, in its order. They count as the user's own calls, so send this only when the user asks for it. With a `runId`, `saarthi/didRunCheck` tells each result as it comes.
      */
     "saarthi/runChecks": {
       params: RunChecksParams;
@@ -667,6 +667,12 @@ export interface Protocol {
      */
     "saarthi/didSeeTraffic": {
       params: TrafficRows;
+    };
+    /**
+     * One result of a `runChecks` that is under way.
+     */
+    "saarthi/didRunCheck": {
+      params: CheckNews;
     };
     /**
      * A change to their `watchPaths` has restarted these servers.
@@ -1559,11 +1565,12 @@ export interface CheckList {
   files: SavedCheckFile[];
 }
 /**
- * With an `error` none of its checks can run.
+ * With an `error` none of its checks can run. `revision` changes with its text.
  */
 export interface SavedCheckFile {
   uri: string;
   scope: "global" | "project";
+  revision: string;
   checks: SavedCheck[];
   error?: string;
 }
@@ -1580,6 +1587,7 @@ export interface SavedCheck {
 export interface RunChecksParams {
   file: string;
   names?: string[];
+  runId?: string;
 }
 export interface CheckResults {
   results: CheckResult[];
@@ -2031,6 +2039,10 @@ export interface TrafficRow {
   answer?: string;
   seconds?: number;
   fault?: string;
+}
+export interface CheckNews {
+  runId: string;
+  result: CheckResult;
 }
 export interface LoginLink {
   server: string;

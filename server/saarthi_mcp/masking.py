@@ -122,5 +122,17 @@ def _end_of_part(token: str, text: str, start: int) -> int:
 
 def _forms(secret: str) -> set[str]:
     """The ways a secret turns up in output: as it is, escaped, unescaped, or one line of it at a time."""
-    escaped = {json.dumps(secret)[1:-1], repr(secret)[1:-1], quote(secret, safe="", errors="replace"), unquote(secret)}
+    in_json = _in_json({secret})
+    # A result's text is often JSON itself, which a message escapes again.
+    escaped = {
+        *in_json,
+        *_in_json(in_json),
+        repr(secret)[1:-1],
+        quote(secret, safe="", errors="replace"),
+        unquote(secret),
+    }
     return {secret, *escaped, *(line.strip() for line in secret.splitlines())}
+
+
+def _in_json(texts: set[str]) -> set[str]:
+    return {json.dumps(text, ensure_ascii=only_ascii)[1:-1] for text in texts for only_ascii in (True, False)}

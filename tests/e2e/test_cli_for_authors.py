@@ -41,9 +41,14 @@ def test_a_command_runs_where_it_was_typed_whatever_the_profile(world):
     world.configure_project()
     (inner := world.project / "src").mkdir()
     printed = world.cli(
-        "call", "where", 'env=["COLOUR"]', "--env", "COLOUR=blue", *command_of(mock()), cwd=inner
+        "call", "where", 'env=["COLOUR"]', "--env", "COLOUR=blue", *command_of(mock("${X}")), cwd=inner
     ).stdout
-    assert json.loads(printed) | {"pid": 0} == {"pid": 0, "cwd": str(inner), "args": [], "env": {"COLOUR": "blue"}}
+    assert json.loads(printed) | {"pid": 0} == {
+        "pid": 0,
+        "cwd": str(inner),
+        "args": ["${X}"],
+        "env": {"COLOUR": "blue"},
+    }
 
 
 def test_a_failure_gives_a_next_step_that_can_be_typed_and_holds_no_secret(world):

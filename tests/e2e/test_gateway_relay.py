@@ -202,13 +202,12 @@ async def test_error_codes_and_links_keep_their_meaning(world):
         assert (await client.read_resource("x://paid")).contents[0].text.startswith("x://paid of")
 
 
-async def test_a_client_gets_a_link_that_it_cannot_show_as_text_and_no_promise_of_subscriptions(world):
+async def test_a_client_gets_a_link_that_it_cannot_show_as_text_and_no_subscription_that_its_server_lacks(world):
     world.configure(FULL, a=mock())
     async with gateway(world, mode="auto") as client:
         answer, note = (await client.call_tool("a_elicit", LINK)).content
         assert json.loads(answer.text) == {"action": "cancel"}
         assert note.text.endswith(f"[a] Pay here {LINK['url']}")
-        assert not client.server_capabilities.resources.subscribe
         async with client.listen(tools_list_changed=True, resource_subscriptions=["mock://note"]) as events:
             assert events.honored == types.SubscriptionFilter(tools_list_changed=True)
 

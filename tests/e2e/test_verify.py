@@ -1,5 +1,6 @@
 """`saarthi-mcp verify`."""
 
+import json
 import re
 import shlex
 import shutil
@@ -74,11 +75,28 @@ def test_verifying_nothing_is_no_success_and_leaves_no_old_report(world, words):
     assert ElementTree.parse(report).getroot().get("errors") == "1"
 
 
-def test_a_command_stands_in_for_one_server_whose_denies_still_hold(world):
-    world.configure(a={"command": "not-installed", "disabledTools": ["where"]})
-    save_checks(world, check(contains="{}"), check("where", isError=False), check(server="b", isError=False))
+def test_a_command_stands_in_for_one_server_whose_rules_still_hold(world):
+    world.env["API_TOKEN"] = "s3cr3t-Value-9f8e7d"
+    tools = {
+        "echo": {"arguments": {"n": 1}, "require": {"n": {"maximum": 1}}},
+        "big": {"arguments": {"key": "${API_TOKEN}"}},
+    }
+    world.configure(a={"command": "not-installed", "disabledTools": ["where"], "tools": tools})
+    refused = [check("where", isError=False), check(arguments={"n": 2}, isError=False), check("big", isError=False)]
+    save_checks(world, check(contains='{"n": 1}'), *refused, check(server="b", isError=False))
     command = ["--", mock()["command"], *mock()["args"]]
     assert "Choose one with --server" in world.cli("verify", *command, status=2).stderr
     printed = world.cli("verify", "--server", "a", *command, status=1).stdout
     assert '"where" of "a" is denied' in printed
-    assert printed.endswith("1 passed, 1 could not be judged.\n")
+    assert "denied by a rule on its arguments" in printed
+    assert "may be a secret" in printed
+    assert printed.endswith("1 passed, 3 could not be judged.\n")
+
+
+def test_a_shared_server_that_outlived_a_change_to_its_source_is_restarted(world):
+    world.write(source := world.project / "server.py", "1")
+    world.configure(a=mock(shared=True, watchPaths=["server.py"]))
+    first, second = (json.loads(world.cli("call", "a", "where").stdout)["pid"] for _ in range(2))
+    assert first == second
+    world.write(source, "22")
+    assert json.loads(world.cli("call", "a", "where").stdout)["pid"] != first

@@ -77,6 +77,15 @@ def test_a_result_becomes_a_check_that_runs_again_when_the_source_changes(window
     source.write_text(CALC)
     expect(check.locator(".codicon-testing-passed-icon")).to_be_visible()
 
+    window.api("command", "testing.stopContinuousRun")
+    window.api("command", "workbench.action.closePanel")
+    window.editor.get_by_text("40", exact=True).click()
+    window.page.keyboard.press("End")
+    window.page.keyboard.type("0")
+    expect(window.editor.get_by_text("400", exact=True)).to_be_visible()
+    window.api("command", "testing.runAll")
+    expect(check.locator(".codicon-testing-failed-icon")).to_be_visible()
+
 
 def test_a_history_row_becomes_a_check_and_a_mistake_in_it_is_marked_once(window, checks):
     use(window, plain=mock())

@@ -63,3 +63,17 @@ def test_the_server_decides_unless_the_entry_does(world, server, demands, oauth,
     world.configure(a={"url": server.url, "oauth": oauth})
     login(world.editor())
     assert bool(server.bound) == is_bound
+
+
+def test_a_server_that_takes_bearer_tokens_too_keeps_getting_them(world, server):
+    server.demands, guard = False, server.intercept
+
+    def offer_both(request):
+        if request.route == "/mcp" and "authorization" not in request.headers:
+            return request.reply(401, www_authenticate='Bearer scope="read", DPoP algs="RS256"')
+        return guard(request)
+
+    server.intercept = offer_both
+    login(editor := world.editor())
+    assert editor.value("a", "echo") == {}
+    assert not server.bound

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.talking import NEWER, OLDER, notes_server
 from tests.support.third_party import node_script
-from tests.support.world import mock, refused
+from tests.support.world import mock
 
 both_generations = pytest.mark.parametrize("version", [OLDER, NEWER])
 NOTE = {"server": "a", "uri": "mock://note"}
@@ -58,12 +58,22 @@ def test_one_user_of_a_shared_server_does_not_end_anothers_subscription(world, v
     assert update(staying, 2) == "second"
 
 
-def test_a_server_without_subscriptions_and_a_denied_one_answer_at_once(world):
-    world.configure(a=mock(), b=notes_server(OLDER, permission="deny"))
+def test_a_server_without_subscriptions_answers_at_once(world):
+    world.configure(a=mock())
+    assert world.editor().rpc("followResource", **NOTE) == {}
+
+
+def test_what_keeps_updates_away_is_told_and_they_come_once_it_is_mended(world):
+    world.configure(a=notes_server(OLDER, shared=True, permission="deny"))
     editor = world.editor()
-    assert editor.rpc("followResource", **NOTE) == {}
-    with refused("denied"):
-        editor.rpc("followResource", server="b", uri="mock://note")
+    follow(editor)
+    assert "is denied" in update(editor, 1)
+    world.configure(a=notes_server(OLDER, shared=True))
+    assert update(editor, 2) == "first"
+    world.cli("stop")
+    assert "was stopped" in update(editor, 3)
+    editor.call("a", "write", {"text": "second"})
+    editor.until(lambda: any("second" in str(each["params"].get("result")) for each in list(editor.inbox)))
 
 
 def test_the_everything_servers_updates_come(world):

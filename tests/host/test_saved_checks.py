@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.checks import check, giving, save_checks
 from tests.support.world import MODERN, mock, refused
 
@@ -56,6 +58,7 @@ def test_completion_knows_the_format_the_servers_and_their_tools(world):
 
     assert offered('"server": "a", |') == ["name", "tool", "arguments", "expect"]
     assert offered('"server": "|"') == ["a"]
+    assert "a: typed" in offered("}, |, {")
     assert "typed" in offered('"server": "a", "tool": "|"')
     assert offered('"server": "a", "tool": "typed", "arguments": {"count": 1, "|"}') == ["label", "on", "tags", "note"]
     assert offered('"expect": {|}') == ["contains", "matches", "isError", "structured", "schema"]
@@ -165,6 +168,26 @@ def test_a_past_call_is_saved_without_its_defaults_and_never_with_a_secret(world
         check(name="echo", arguments={"path": "${projectDir}/a.txt"}, isError=False),
         check(name="echo", isError=False),
     ]
+
+
+def test_a_long_text_is_saved_by_a_line_that_says_something(world):
+    world.configure(a=mock())
+    text = json.dumps({"city": {"name": "Pune", "about": "x" * 300}}, indent=2)
+    world.editor().rpc("saveCheck", server="a", tool="echo", result={"content": [{"type": "text", "text": text}]})
+    (saved,) = json.loads((world.project / ".saarthi/checks/a.json").read_text())["checks"]
+    assert saved["expect"] == {"contains": '"name": "Pune"'}
+
+
+@pytest.mark.parametrize("watched", ["src", "src/server.py"])
+def test_a_run_right_after_a_save_meets_the_new_code_and_tells_each_result(world, watched):
+    world.write(source := world.project / "src/server.py", "1")
+    world.configure(a=mock(watchPaths=[watched]))
+    editor, path = world.editor(), save_checks(world, check("where", contains="no such text"), check(isError=False))
+    before = editor.server("a")["pid"]
+    source.write_text("22")
+    results = run(editor, path, runId="r")
+    assert json.loads(results[0]["failures"][0]["actual"])["pid"] != before
+    assert [each["params"]["result"] for each in editor.inbox if each["method"] == "saarthi/didRunCheck"] == results
 
 
 def test_a_restart_by_watch_paths_is_announced(world):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from saarthi_mcp.messages.tasks import runs_as_task
 from tests.servers.http_mock import HttpMock
 from tests.servers.task_server import TaskServer
 from tests.support.talking import NEWER, OLDER, task_server
@@ -29,6 +30,21 @@ def test_status_shows_as_progress(world, version):
     assert text_of(editor.call("a", "job", {"polls": 2}, workDoneToken="t")) == "done"
     assert list(dict.fromkeys(statuses(editor))) == ["Step 0", "Step 1", "Step 2"]
     assert [each["outcome"] for each in editor.rpc("history")["calls"]] == ["ok"]
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_tasks_own_progress_comes_after_its_request_was_answered(world, shared):
+    world.configure(a=task_server(OLDER, shared=shared))
+    editor = world.editor()
+    editor.call("a", "job", {"polls": 3, "style": "reports"}, workDoneToken="t")
+    shares = [each["params"]["value"].get("percentage") for each in editor.inbox if each["method"] == "$/progress"]
+    assert {10, 20, 30} <= set(shares)
+
+
+def test_a_task_that_comes_in_meta_is_no_empty_success(world):
+    world.configure(a=task_server(OLDER))
+    assert world.cli("call", "a", "job", "style=meta").stdout == "done\n"
+    assert "The disk is full" in world.cli("call", "a", "job", "style=meta", "end=failed", status=1).stderr
 
 
 def test_a_task_outlasts_the_time_limit_and_its_cap(world):
@@ -119,3 +135,18 @@ def test_the_everything_servers_research_completes_after_its_question(world):
     result = editor.call("a", "simulate-research-query", {"topic": "python", "ambiguous": True}, workDoneToken="t")
     assert text_of(result).startswith("# Research Report: python (snake)")
     assert any(each.endswith("...") for each in statuses(editor))
+
+
+@pytest.mark.parametrize(
+    ("support", "meta", "declared", "is_task"),
+    [
+        ("required", {"_fastmcp": {}}, False, True),
+        ("optional", {}, True, True),
+        ("optional", {}, False, False),
+        ("optional", {"_fastmcp": {}}, True, False),
+        ("forbidden", {}, True, False),
+    ],
+)
+def test_which_tools_are_asked_for_a_task(support, meta, declared, is_task):
+    capabilities = {"tasks": {"requests": {"tools": {"call": {}}}}} if declared else {}
+    assert runs_as_task({"execution": {"taskSupport": support}, "_meta": meta}, capabilities) == is_task

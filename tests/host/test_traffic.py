@@ -8,7 +8,7 @@ from saarthi_mcp.limits import TRAFFIC_ROWS
 from tests.servers.http_mock import HttpMock
 from tests.support.world import mock, refused
 
-SECRET = "s3cr3t-Value-9f8e7d"
+SECRET = 'pa"ss\\wörd-9f8e7dAbc'
 PASTED_TOKEN = "ghp_" + "a1B2" * 9
 
 
@@ -74,11 +74,11 @@ def test_an_http_fault_is_its_requests_outcome(world):
 def test_secrets_are_masked_and_long_messages_are_cut(world):
     editor = following(world, a=mock(env={"API_TOKEN": SECRET}))
     editor.call("a", "where", {"env": ["API_TOKEN"]})
-    editor.call("a", "echo", {"token": PASTED_TOKEN, "text": SECRET * 20_000})
+    editor.call("a", "echo", {"token": f"Keys:\n{PASTED_TOKEN}", "text": SECRET * 20_000})
     assert "The whole message has" in row(editor, subject="echo", outcome="ok")["message"]
     assert "***" in row(editor, subject="where", outcome="ok")["answer"]
     shown = json.dumps(list(rows(editor)))
-    assert SECRET[:6] not in shown
+    assert SECRET[-8:] not in shown
     assert PASTED_TOKEN not in shown
 
 

@@ -1,7 +1,8 @@
 """A server that runs its tool "job" as a task. Its argument is its protocol version, which decides the design.
 
 A job's arguments say how it goes: `polls` (how many find it working), `interval` (milliseconds), `asks`, and `end`,
-which is a status, "lost" or "never". Its resource mock://note changes with the tool "write".
+which is a status, "lost" or "never". With the `style` "reports" it sends progress, and with "meta" it answers as
+FastMCP 2 does. Its resource mock://note changes with the tool "write".
 """
 
 import itertools
@@ -21,9 +22,9 @@ FAULT = {"code": -32603, "message": "The disk is full."}
 
 
 class Job:
-    def __init__(self, polls=1, interval=10, asks=False, end="completed"):
+    def __init__(self, polls=1, interval=10, asks=False, end="completed", style=None):
         self.polls, self.interval, self.asks, self.end = polls, interval, asks, end
-        self.looks, self.answer = 0, None
+        self.style, self.looks, self.answer, self.token = style, 0, None, None
 
     def status(self):
         if self.looks <= self.polls or self.end == "never":
@@ -63,7 +64,10 @@ class TaskServer(Behaviour):
         capabilities = params["_meta"].get("io.modelcontextprotocol/clientCapabilities", {})
         if EXTENSION not in capabilities.get("extensions", {}) if self.is_modern else "task" not in params:
             raise Refusal(-32021 if self.is_modern else -32601, "This tool needs a task.")
-        self.jobs[name := f"job-{next(self._job_ids)}"] = Job(**params["arguments"])
+        job = self.jobs[name := f"job-{next(self._job_ids)}"] = Job(**params["arguments"])
+        job.token = params["_meta"].get("progressToken")
+        if job.style == "meta":
+            return {"content": [], "isError": False, "_meta": {"modelcontextprotocol.io/task": self._state(name)}}
         return {"resultType": "task", **self._state(name)} if self.is_modern else {"task": self._state(name)}
 
     def _state(self, name):
@@ -73,9 +77,11 @@ class TaskServer(Behaviour):
             {"statusMessage": said} if said else {}
         )
 
-    def _get(self, name, _params, _send):
+    def _get(self, name, _params, send):
         job = self.jobs[name]
         job.looks += 1
+        if job.style == "reports":
+            self._notify({"send": send}, "progress", progressToken=job.token, progress=job.looks, total=10)
         if job.status() == "lost":
             raise Refusal(-32602, "No such task.")
         extra = {

@@ -54,6 +54,8 @@ def one(fields):
         (one(f'{CALL}, "expect": {{"isError": "true"}}'), "wrong-type", '"true"', True),
         (one(f'{CALL}, "expect": {{"contains": "a", "contains": "b"}}'), "duplicate-key", '"contains"', False),
         (one(f'{CALL}, "expect": {{"matches": "(a"}}'), "wrong-value", '"(a"', False),
+        (one(f'{CALL}, "expect": {{"schema": {{"pattern": "(?=a)"}}}}'), "wrong-value", '"(?=a)"', False),
+        (one(f'{CALL}, "expect": {{"schema": {{"n": {{"type": "integer"}}}}}}'), "incomplete-check", '"schema"', False),
         (one(f'{CALL}, "args": {{}}, "expect": {{"contains": "x"}}'), "unknown-key", '"args"', True),
         (one(f'{CALL}, "contains": "x"'), "unknown-key", '"contains"', False),
         (one('"tool": "t", "expect": {"contains": "x"}'), "incomplete-check", "{", False),

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
 import type { CheckFailure, CheckResult, SavedCheckFile } from "../common/protocol";
@@ -14,23 +15,37 @@ export function namesIn({ include, exclude = [] }: vscode.TestRunRequest, file: 
   return names.length || (file.error && isWanted()) ? names : undefined;
 }
 
-export async function runFile(
-  backend: Backend,
-  run: vscode.TestRun,
-  item: vscode.TestItem,
-  names: string[],
-): Promise<void> {
-  const checks = names.flatMap((name) => item.children.get(checkId(name)) ?? []);
-  for (const check of checks) run.started(check);
-  try {
-    const asked = { file: item.id, names };
-    const { results } = await backend.request("saarthi/runChecks", asked, { cancellation: run.token });
-    // A fault of the whole file comes as one result, under no check's name.
-    for (const result of results) report(run, item.children.get(checkId(result.name)) ?? item, result);
-  } catch (error) {
-    if (error instanceof vscode.CancellationError) return;
-    for (const each of checks.length ? checks : [item]) run.errored(each, new vscode.TestMessage(messageOf(error)));
-    offerNextStep(error);
+/** Runs a file's checks, and shows each result as it comes. */
+export class FileRunner {
+  private readonly listeners = new Map<string, (result: CheckResult) => void>();
+
+  constructor(private readonly backend: Backend) {
+    backend.onNotification("saarthi/didRunCheck", ({ runId, result }) => this.listeners.get(runId)?.(result));
+  }
+
+  async run(run: vscode.TestRun, item: vscode.TestItem, names: string[]): Promise<void> {
+    const waiting = names.flatMap((name) => item.children.get(checkId(name)) ?? []);
+    const startNext = () => waiting[0] && run.started(waiting[0]);
+    const runId = randomUUID();
+    this.listeners.set(runId, (result) => {
+      const index = waiting.findIndex((each) => each.id === checkId(result.name));
+      // A fault of the whole file comes as one result, under no check's name.
+      report(run, index < 0 ? item : waiting.splice(index, 1)[0]!, result);
+      startNext();
+    });
+    for (const check of waiting) run.enqueued(check);
+    startNext();
+    try {
+      if (vscode.workspace.textDocuments.some((each) => each.isDirty && each.uri.toString() === item.uri?.toString()))
+        throw new Error("This file has unsaved changes. Save it, and run its checks again.");
+      await this.backend.request("saarthi/runChecks", { file: item.id, names, runId }, { cancellation: run.token });
+    } catch (error) {
+      if (error instanceof vscode.CancellationError) return;
+      for (const each of waiting.length ? waiting : [item]) run.errored(each, new vscode.TestMessage(messageOf(error)));
+      offerNextStep(error);
+    } finally {
+      this.listeners.delete(runId);
+    }
   }
 }
 

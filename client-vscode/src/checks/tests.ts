@@ -6,7 +6,7 @@ import type { SavedCheckFile } from "../common/protocol";
 import { messageOf } from "../common/wording";
 import { reportFailure } from "../ui/messages";
 import { showFiles } from "./items";
-import { namesIn, runFile } from "./running";
+import { FileRunner, namesIn } from "./running";
 
 /** Puts the saved checks in the Testing view. */
 export class CheckTests implements vscode.Disposable {
@@ -15,17 +15,18 @@ export class CheckTests implements vscode.Disposable {
   private files: SavedCheckFile[] = [];
   /** The requests of continuous runs. */
   private readonly standing = new Set<vscode.TestRunRequest>();
+  private readonly runner: FileRunner;
 
   constructor(
     private readonly backend: Backend,
     overview: Overview,
     private readonly afterRun: () => void,
   ) {
+    this.runner = new FileRunner(backend);
     overview.onDidChange(() => overview.current && this.refresh().catch((error) => backend.log.warn(messageOf(error))));
     backend.onNotification("saarthi/didRestart", ({ servers }) => {
       const usesOne = (file: SavedCheckFile) => file.checks.some((check) => servers.includes(check.server));
-      const outdated = this.files.filter(usesOne).flatMap((file) => this.controller?.items.get(file.uri) ?? []);
-      if (outdated.length) this.controller?.invalidateTestResults(outdated);
+      this.markOutdated(this.files.filter(usesOne));
       // VS Code drops the results of a second run that is made for the same request.
       for (const { include, exclude, profile } of this.standing)
         this.run(new vscode.TestRunRequest(include, exclude, profile, true), usesOne).catch(reportFailure);
@@ -39,9 +40,16 @@ export class CheckTests implements vscode.Disposable {
   private async refresh(): Promise<void> {
     const { files } = await this.backend.request("saarthi/listChecks", {});
     if (toJson(files) === toJson(this.files)) return;
+    const revisions = new Set(files.map((file) => file.revision));
+    this.markOutdated(this.files.filter((file) => !revisions.has(file.revision)));
     this.files = files;
     this.controller ??= this.createController();
     showFiles(this.controller, files);
+  }
+
+  private markOutdated(files: SavedCheckFile[]): void {
+    const items = files.flatMap((file) => this.controller?.items.get(file.uri) ?? []);
+    if (items.length) this.controller?.invalidateTestResults(items);
   }
 
   private createController(): vscode.TestController {
@@ -57,7 +65,9 @@ export class CheckTests implements vscode.Disposable {
   }
 
   private async run(request: vscode.TestRunRequest, fits: (file: SavedCheckFile) => boolean = () => true) {
-    // The editor saves before a run, and that change may not have been announced yet.
+    // VS Code begins to save before a run, but does not wait for that.
+    const saves = !request.continuous && vscode.workspace.getConfiguration("testing").get("saveBeforeTest", true);
+    if (saves) await vscode.workspace.saveAll();
     await this.refresh();
     const { controller } = this;
     const chosen = this.files.filter(fits).flatMap((file) => {
@@ -67,7 +77,7 @@ export class CheckTests implements vscode.Disposable {
     if (!controller || !chosen.length) return;
     const run = controller.createTestRun(request);
     for (const { item, names } of chosen)
-      if (!run.token.isCancellationRequested) await runFile(this.backend, run, item, names);
+      if (!run.token.isCancellationRequested) await this.runner.run(run, item, names);
     run.end();
     this.afterRun();
   }

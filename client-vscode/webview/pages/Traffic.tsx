@@ -77,7 +77,7 @@ function Row({ row, actions }: RowProps) {
         <span>
           <span className="quiet">{isSent ? "to" : "from"}</span> {row.server}
         </span>{" "}
-        <span>
+        <span className="method" title={joined([row.method, row.subject], " ")}>
           <b>{row.method}</b> {row.subject}
         </span>{" "}
         <span>

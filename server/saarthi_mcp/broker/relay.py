@@ -4,32 +4,20 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from itertools import count
-from typing import NamedTuple
 
-from saarthi_mcp.broker.tasks import OpenTasks
+from saarthi_mcp.broker.request import Request
+from saarthi_mcp.broker.tasks import OpenTasks, cancelling
 from saarthi_mcp.broker.user import User
 from saarthi_mcp.connections.turns import DOUBT_SECONDS, UNCLEAR_QUESTION, CallTurns
 from saarthi_mcp.messages import jsonrpc
 from saarthi_mcp.messages.jsonrpc import RequestId, RpcError, id_key
 from saarthi_mcp.messages.spec import METHOD_NOT_FOUND, SUBSCRIPTION_ID_META_KEY
-from saarthi_mcp.messages.tasks import related_task
+from saarthi_mcp.messages.tasks import related_task, task_in
 from saarthi_mcp.wire import Json
 
 # A call whose question was cancelled gets this long to end with an answer, which leaves no doubt.
 _LAST_WORD_SECONDS = 1
 _CANCELLED = {"action": "cancel"}
-
-
-class _Request(NamedTuple):
-    user: User
-    # The user's own id and progress token.
-    own_id: RequestId
-    token: RequestId | None
-    # Only calls have one, and not lists or subscriptions.
-    ticket: tuple[User, int] | None
-    method: str = ""
-    # Of its params, what it takes to follow or cancel a task.
-    about_task: Json | None = None
 
 
 class Relay:
@@ -38,9 +26,9 @@ class Relay:
         self.on_roots_given: Callable[[], None] = lambda: None
         self._to_server, self._users, self._roots = to_server, users, roots
         self._numbers = count(1)
-        self._open: dict[RequestId | None, _Request] = {}
+        self._open: dict[RequestId | None, Request] = {}
         self._number_of: dict[tuple[User, RequestId | None], int] = {}
-        self._abandoned: dict[RequestId | None, tuple[_Request, float]] = {}
+        self._abandoned: dict[RequestId | None, tuple[Request, float]] = {}
         self._questions: dict[RequestId, User] = {}
         self._tasks = OpenTasks()
         # The first two are enough to tell whether there has been only one.
@@ -79,7 +67,7 @@ class Relay:
             self._to_server(jsonrpc.reply(question, _CANCELLED))
         self.turns.forget(user)
         for params in self._tasks.forget(user):
-            self._to_server({**jsonrpc.notification("tasks/cancel", params), "id": next(self._numbers)})
+            self._cancel_task(params)
         for number in [number for (owner, _), number in self._number_of.items() if owner is user]:
             self._abandon(number, was_asking=bool(questions))
 
@@ -89,9 +77,10 @@ class Relay:
             return
         if ticket and len(self._callers_ever) < 2:
             self._callers_ever.add(user)
-        number, token = next(self._numbers), jsonrpc.progress_token(message.get("params", {}))
-        about_task = {key: value for key, value in message.get("params", {}).items() if key in ("taskId", "_meta")}
-        self._open[number] = _Request(user, message["id"], token, ticket, message["method"], about_task)
+        params = message.get("params", {})
+        number, token = next(self._numbers), jsonrpc.progress_token(params)
+        about = message["method"], params.get("_meta", {}), params.get("taskId")
+        self._open[number] = Request(user, message["id"], token, ticket, *about)
         # The handshake must not be cancelled.
         if message["method"] not in ("initialize", "server/discover"):
             self._number_of[user, message["id"]] = number
@@ -120,14 +109,19 @@ class Relay:
         number = id_key(message.get("id"))
         if request := self._open.pop(number, None):
             self._number_of.pop((request.user, request.own_id), None)
-            self._tasks.note_reply(request.user, request.method, request.about_task or {}, message.get("result"))
+            self._tasks.note_reply(request, number, message.get("result"))
             request.user.send({"mcp": {**message, "id": request.own_id}})
         elif number in self._abandoned:
             request, _ = self._abandoned.pop(number)
+            if task := task_in(message.get("result")):
+                self._cancel_task(cancelling(request, task["taskId"]))
         elif number is None:
             self._broadcast(message)
         if request and request.ticket:
             self.turns.release(request.ticket)
+
+    def _cancel_task(self, params: Json) -> None:
+        self._to_server({**jsonrpc.notification("tasks/cancel", params), "id": next(self._numbers)})
 
     def _pass_question(self, message: Json) -> None:
         question, method = message["id"], message["method"]
@@ -167,7 +161,8 @@ class Relay:
     def _pass_notification(self, message: Json, params: Json) -> None:
         meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
         if message["method"] == "notifications/progress":
-            if (request := self._open.get(id_key(params.get("progressToken")))) and request.token is not None:
+            number = id_key(params.get("progressToken"))
+            if (request := self._open.get(number) or self._tasks.begun_by(number)) and request.token is not None:
                 params["progressToken"] = request.token
                 request.user.send_if_reading({"mcp": message})
         elif message["method"] == "notifications/cancelled":

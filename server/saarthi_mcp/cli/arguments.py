@@ -31,6 +31,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     # "--" may also just end the flags, as in `call -- files read path=x`.
     as_named = None if has_url or command == "verify" else _parsed_if_valid(words, [])
     if as_named and not _parsed_if_valid(with_name, words[cut + 1 :]):
+        as_named.has_dashes = True
         return as_named
     options = _parsed(parser, with_name, words[cut + 1 :])
     options.as_named = as_named
@@ -73,7 +74,7 @@ def _parsed(parser: argparse.ArgumentParser, words: list[str], command_words: li
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="saarthi-mcp", description="Runs MCP servers for editors and agents.")
     parser.add_argument("--version", action="version", version=f"saarthi-mcp {__version__}")
-    parser.set_defaults(json=False, trust=False, port=None, trace=False, protocol=None, as_named=None)
+    parser.set_defaults(json=False, trust=False, port=None, trace=False, protocol=None, as_named=None, has_dashes=False)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     _add_calling(commands)
     _add_using(commands)

@@ -76,6 +76,8 @@ async def run(options: Namespace, serve_gateway: "ServeGateway") -> int:
             return 0 if await _command(options.command)(Invocation(host, options)) else 1
     except SaarthiError as error:
         message = worded_for_stand_in(error.message, options) if options.stands_in else error.message
+        if options.has_dashes and error.kind == "unknownServer":
+            message += '\nTo run a command in place of a server, put all else before "--": call TOOL -- COMMAND'
         if options.json:
             print_json({"error": {"code": REQUEST_FAILED, "message": message, "data": {"kind": error.kind}}})
         warn(f"error: {message}")

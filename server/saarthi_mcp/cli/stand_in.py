@@ -6,6 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from saarthi_mcp.cli.invocation import UsageError
+from saarthi_mcp.config.entry import rewrite_strings
 from saarthi_mcp.config.values.secret_spotting import masker_for
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.wire import Json
@@ -27,7 +28,9 @@ def stand_in_entry(options: Namespace) -> Json:
     if "url" in entry:
         # A sign-in of its own, since an entry's sign-in comes with that entry's rules.
         return {**entry, "oauth": {"connection": STAND_IN}}
-    return {"cwd": str(Path.cwd()).replace("${", "$${"), **entry}
+    # The shell has put in its variables, so what is left is meant for the command.
+    typed = {"cwd": str(Path.cwd())} | {key: entry[key] for key in ("command", "args") if key in entry}
+    return entry | rewrite_strings(typed, lambda text: text.replace("${", "$${"))
 
 
 def worded_for_stand_in(message: str, options: Namespace) -> str:

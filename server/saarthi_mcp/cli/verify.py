@@ -9,8 +9,9 @@ from pathlib import Path
 from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.junit import junit_report
 from saarthi_mcp.cli.stand_in import worded_for_stand_in
-from saarthi_mcp.cli.terminal import indented, print_json, say
+from saarthi_mcp.cli.terminal import indented, print_json, say, warn
 from saarthi_mcp.config.nearest import did_you_mean
+from saarthi_mcp.config.saved_checks.judging import CALL_FAILED
 from saarthi_mcp.config.saved_checks.reading import CheckFile, WrittenCheck
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.verifying import listing
@@ -44,6 +45,8 @@ async def verify(run: Invocation) -> bool:
         print_json({"results": [{"file": label, **each} for label, results in reports.items() for each in results]})
     else:
         say("\n" + ", ".join(f"{counts[status]} {words}" for status, words in _TOTALS.items() if counts[status]) + ".")
+    if _a_call_failed(reports) and not options.trace:
+        warn("To see the messages and the server's stderr, add --trace.")
     if junit:
         _write(junit, junit_report(reports, _details))
     return counts.keys() == {"passed"}
@@ -78,6 +81,11 @@ def _chosen(run: Invocation) -> list[tuple[CheckFile, list[str]]]:
     folder = checks_folder(project_file(host.workspace.first_folder))
     advice = "Check the name given to --server." if everything else f"Put a file of them in {folder}."
     raise SaarthiError("invalidConfig", f"No checks were found, so nothing was verified. {advice}")
+
+
+def _a_call_failed(reports: dict[str, list[CheckResult]]) -> bool:
+    failures = (failure for results in reports.values() for result in results for failure in result["failures"])
+    return any(each["message"] == CALL_FAILED for each in failures)
 
 
 def _label(path: Path) -> str:

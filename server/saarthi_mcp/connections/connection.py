@@ -1,6 +1,7 @@
 """The one task that owns a server, from its start through its retries to its end."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -63,6 +64,8 @@ class Connection(LiveServer):
         self.eager = False
         # It was in use and was let go, so only a new need starts it again.
         self.rested = False
+        # When it last began to connect, by the clock.
+        self.started_at = math.inf
         self._only_listing = False
         self._usage = Usage(self._rest_unless_listing, on_first_call=self.follow_config)
         self._on_change = on_change
@@ -138,7 +141,7 @@ class Connection(LiveServer):
         self._set("idle")
 
     def _let_go(self) -> None:
-        self.live = None
+        self.live, self.started_at = None, math.inf
         self._usage.set_idle_time(None)
         self._usage.end_waits()
         if self._scope:
@@ -226,6 +229,7 @@ class Connection(LiveServer):
         while not self.stopped:
             opened_old, earlier = opening.old_first, self.failure
             self._wanted.clear()
+            self.started_at = time.time()
             failure = await attempt.run()
             on_end(failure)
             if scope.cancel_called:

@@ -31,6 +31,11 @@ class LiveServer:
         return self.live is not None and not self.live.session.link.ended.done()
 
     @property
+    def conversation(self) -> object | None:
+        """The same object for as long as the server keeps its state."""
+        return self.live if self.takes_requests else None
+
+    @property
     def pid(self) -> int | None:
         return self.live.session.link.pid if self.live else None
 

@@ -78,12 +78,15 @@ class Subscriptions:
         async def follow() -> None:
             await wait_for_list(self._host, "resources")
             server, uri = self._resources.owner(address)
-            async with following(self._host, server, uri, self._options.profile) as changed:
+            async with following(self._host, server, uri, self._options.profile) as follower:
+                if follower.fault:
+                    raise follower.fault
                 stands.set_result(None)
-                while await changed.wait():
-                    changed.clear()
-                    with suppress(Exception):  # Its client has gone.
-                        await tell(address)
+                while await follower.news.wait():
+                    follower.news.clear()
+                    if not follower.fault:
+                        with suppress(Exception):  # Its client has gone.
+                            await tell(address)
 
         def settle(job: asyncio.Task[None]) -> None:
             error = None if job.cancelled() else job.exception()

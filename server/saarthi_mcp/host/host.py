@@ -42,7 +42,7 @@ from saarthi_mcp.storage.cache import CatalogCache
 from saarthi_mcp.storage.paths import LOCK_FILE_NAME, Paths, checks_folder, project_file, project_file_candidates
 from saarthi_mcp.storage.store import Store
 from saarthi_mcp.storage.vault import Vault
-from saarthi_mcp.storage.watching import Watcher
+from saarthi_mcp.storage.watching import Watcher, last_change
 from saarthi_mcp.wire import Json
 
 _SECONDS_BETWEEN_UNLOCKS = 60
@@ -50,6 +50,7 @@ _SECONDS_BETWEEN_UNLOCKS = 60
 _LEAST_WAIT_SECONDS = 10
 _LAST_LISTS_SECONDS = 0.5
 _FILE_TIME_LAG_SECONDS = 0.02
+_WATCHER_SECONDS = 3
 _NEXT_STEP = {"untrusted": "trust", "needsSignIn": "login", "failed": "test"}
 
 
@@ -242,6 +243,19 @@ class Host(ReleasedHostAttributes):
         if connection := self.connections.get(name):
             await connection.try_again()
 
+    async def catch_up(self, name: str) -> None:
+        """Returns once the server no longer runs code from before the last change to its watchPaths."""
+        connection, paths = self.connections.get(name), self.definition(name).watched_paths
+        if not (connection and paths) or await asyncio.to_thread(last_change, paths) < connection.started_at:
+            return
+        # The change is probably on its way here, and a second restart would cut off what follows.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_WATCHER_SECONDS):
+                while not connection.stopped:
+                    await connection.changed()
+        if not connection.stopped:
+            self.restart(name)
+
     def look_again(self) -> None:
         """Retries blocked servers when an agent lists its tools. Seldom opens the vault, as that may ask the user."""
         if self._serving:
@@ -321,8 +335,8 @@ class Host(ReleasedHostAttributes):
     def _note_watched_paths(self, name: str, definition: Definition) -> None:
         config = definition.config
         if definition.launch and (definition.block is None or definition.block.state == "failed"):
-            for path in config.watch_paths:
-                self._restarted_by.setdefault(local_path(path, definition.variables), set()).add(name)
+            for path in definition.watched_paths:
+                self._restarted_by.setdefault(path, set()).add(name)
             if config.env_file:
                 self._restarted_by.setdefault(local_path(config.env_file, definition.variables), set())
 

@@ -71,8 +71,9 @@ class Peer:
         elif method == "notifications/cancelled":
             if task := self._answering.pop(id_key(params.get("requestId")), None):
                 task.cancel()
-        elif method == "notifications/progress":
-            self._note_progress(params)
+        elif method == "notifications/progress" and (sent := self._sent.get(id_key(params.get("progressToken")))):
+            if sent.on_progress and (said := read_progress(params)):
+                self._spawn(sent.on_progress(*said))
         else:
             self._spawn(self._on_notification(method, params))
 
@@ -112,17 +113,18 @@ class Peer:
                 del self._answering[id_key(request_id)]
         self._send(reply)
 
-    def _note_progress(self, params: Json) -> None:
-        sent, progress = self._sent.get(id_key(params.get("progressToken"))), _number(params.get("progress"))
-        if sent and sent.on_progress and progress is not None:
-            message = params.get("message") if isinstance(params.get("message"), str) else None
-            self._spawn(sent.on_progress(progress, _number(params.get("total")), message))
-
     def _spawn(self, work: Awaitable[None]) -> asyncio.Task[None]:
         task = asyncio.ensure_future(work)
         self.tasks.add(task)
         task.add_done_callback(self.tasks.discard)
         return task
+
+
+def read_progress(params: Json) -> tuple[float, float | None, str | None] | None:
+    progress, message = _number(params.get("progress")), params.get("message")
+    if progress is None:
+        return None
+    return progress, _number(params.get("total")), message if isinstance(message, str) else None
 
 
 def _gone() -> PeerGone:

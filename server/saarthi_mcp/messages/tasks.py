@@ -4,6 +4,7 @@ from typing import Any
 
 from saarthi_mcp.wire import Json
 
+CORE_VERSION = "2025-11-25"
 EXTENSION = "io.modelcontextprotocol/tasks"
 RELATED_TASK_META_KEY = "io.modelcontextprotocol/related-task"
 ENDS = ("completed", "failed", "cancelled")
@@ -15,8 +16,12 @@ def task_in(result: Any) -> Json | None:
     match result:
         case {"resultType": "task", "taskId": str()}:
             return result
-        case {"task": {"taskId": str()} as task} if not (result.get("content") or "structuredContent" in result):
-            return task
+        # The second is how FastMCP 2 answers.
+        case {"task": {"taskId": str()} as task} | {
+            "_meta": {"modelcontextprotocol.io/task": {"taskId": str()} as task}
+        }:
+            has_outcome = result.get("content") or result.get("isError") or "structuredContent" in result
+            return None if has_outcome else task
     return None
 
 
@@ -33,6 +38,9 @@ def runs_as_task(tool: Json, capabilities: Json) -> bool:
     match tool, capabilities:
         case {"execution": {"taskSupport": "required"}}, _:
             return True
+        # FastMCP 2 marks its tools so. Its tasks came before the design was final, and fail where a plain call works.
+        case {"_meta": {"_fastmcp": _}}, _:
+            return False
         case {"execution": {"taskSupport": "optional"}}, {"tasks": {"requests": {"tools": {"call": dict()}}}}:
             return True
     return False

@@ -1,5 +1,6 @@
 """Methods about saved checks."""
 
+from contextlib import aclosing
 from typing import Self
 
 from pydantic import model_validator
@@ -27,6 +28,7 @@ async def list_checks(request: Request, params: NoParams) -> CheckList:
 class RunChecksParams(Params):
     file: str
     names: list[str] | None = None
+    run_id: str | None = None
 
 
 class CheckResults(TypedDict):
@@ -36,16 +38,19 @@ class CheckResults(TypedDict):
 @method
 async def run_checks(request: Request, params: RunChecksParams) -> CheckResults:
     """Runs the checks of one `file`, or those with these `names`, in its order. They count as the user's own calls, so
-    send this only when the user asks for it.
+    send this only when the user asks for it. With a `runId`, `saarthi/didRunCheck` tells each result as it comes.
     """
     from saarthi_mcp.host.verifying import running
 
-    host = request.host
-    results = await running.run_checks(
-        host, listing.check_file(host, path_of(params.file)), params.names, request.caller
-    )
-    for failure in (each for result in results if result["status"] == "error" for each in result["failures"]):
-        failure["message"] = worded_for(host, failure["message"])
+    host, results = request.host, list[CheckResult]()
+    file = listing.check_file(host, path_of(params.file))
+    async with aclosing(running.run_checks(host, file, params.names, request.caller)) as outcomes:
+        async for result in outcomes:
+            for failure in result["failures"] if result["status"] == "error" else ():
+                failure["message"] = worded_for(host, failure["message"])
+            results.append(result)
+            if params.run_id is not None:
+                request.front_end.notify("saarthi/didRunCheck", {"runId": params.run_id, "result": result})
     return {"results": results}
 
 

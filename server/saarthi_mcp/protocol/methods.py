@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from saarthi_mcp.host.asking.views import ElicitRequest, ElicitResult
 from saarthi_mcp.host.inspection.traffic import TrafficRow
+from saarthi_mcp.host.verifying.views import CheckResult
 from saarthi_mcp.host.views import ApprovalAnswer, ApprovalRequest
 from saarthi_mcp.protocol import (
     access,
@@ -72,6 +73,11 @@ class ResourceUpdate(TypedDict):
     error: NotRequired[str]
 
 
+class CheckNews(TypedDict):
+    runId: str
+    result: CheckResult
+
+
 class TrafficRows(TypedDict):
     rows: list[TrafficRow]
 
@@ -103,6 +109,7 @@ OUTGOING = {
     "saarthi/didSeeTraffic": Outgoing(
         TrafficRows, None, "Rows of traffic that is being followed. Each replaces any earlier one of its `number`."
     ),
+    "saarthi/didRunCheck": Outgoing(CheckNews, None, "One result of a `runChecks` that is under way."),
     "saarthi/didRestart": Outgoing(ChangedServers, None, "A change to their `watchPaths` has restarted these servers."),
     "saarthi/didStartLogin": Outgoing(
         LoginLink, None, "The link of a sign-in, which `window/showDocument` then opens."

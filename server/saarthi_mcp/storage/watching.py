@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import time
-from collections.abc import AsyncGenerator, Callable, Collection, Iterator
+from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Iterator
 from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -161,18 +161,28 @@ async def _pause(stop: asyncio.Event) -> None:
         await asyncio.wait_for(stop.wait(), _POLL_SECONDS)
 
 
+def last_change(paths: Iterable[Path]) -> float:
+    """When a file among or below them last changed. A time in the future would make a server outdated for ever."""
+    times: list[int] = []
+    # A folder's time also moves for caches and editors' swap files.
+    for path in paths:
+        times += _change_times(path, of_folders=False) if os.path.isdir(path) else (signature(path) or ())[2:]
+    return max((each for each in times if each <= time.time_ns()), default=0) / 1e9
+
+
 def _changed_trees(trees: Collection[Path], since_ns: int) -> list[Path]:
     return [tree for tree in trees if any(changed > since_ns for changed in _change_times(tree))]
 
 
-def _change_times(tree: Path) -> Iterator[int]:
+def _change_times(tree: Path, *, of_folders: bool = True) -> Iterator[int]:
     """A folder's own time tells of a file that was removed from it."""
     from watchfiles import Change, DefaultFilter
 
     is_source = DefaultFilter()
     for folder, folders, files in os.walk(tree):
         folders[:] = [name for name in folders if is_source(Change.modified, name)]
-        for name in ("", *(name for name in files if is_source(Change.modified, name))):
+        sources = [name for name in files if is_source(Change.modified, name)]
+        for name in ["", *sources] if of_folders else sources:
             if found := signature(Path(folder, name)):
                 _inode, _size, modified, status_changed = found
                 yield max(modified, status_changed)

@@ -9,6 +9,8 @@ from saarthi_mcp.config.values.regexes import linear_matcher
 from saarthi_mcp.jsonc.edits import quote
 from saarthi_mcp.wire import Json
 
+CALL_FAILED = "The call failed."
+
 
 class Miss(NamedTuple):
     # The key in "expect" that it is about.
@@ -35,7 +37,7 @@ def misses(expect: Expectation, result: Json) -> Iterator[Miss]:
     """All but the schemas."""
     text = text_of(result)
     if bool(result.get("isError")) != bool(expect.is_error):
-        message = "The call succeeded, and should have failed." if expect.is_error else "The call failed."
+        message = "The call succeeded, and should have failed." if expect.is_error else CALL_FAILED
         yield Miss("isError", message, actual=text)
         return
     for wanted in expect.contains or ():

@@ -28,6 +28,13 @@ _MEANT = {
     "error": "isError",
     "tests": "checks",
 }
+_SCHEMA_KEYWORDS = {
+    *("$ref", "type", "const", "enum", "allOf", "anyOf", "oneOf", "not", "if", "pattern", "minLength", "maxLength"),
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "required", "properties"),
+    *("patternProperties", "additionalProperties", "unevaluatedProperties", "propertyNames", "dependentRequired"),
+    *("dependentSchemas", "minProperties", "maxProperties", "items", "prefixItems", "unevaluatedItems", "contains"),
+    *("minItems", "maxItems", "uniqueItems"),
+}
 _EXAMPLE = '{"checks": [{"server": "calc", "tool": "add", "expect": {"contains": "42"}}]}'
 _NOTHING_EXPECTED = (
     'This check expects nothing, so it would always pass. Give "expect" one of "contains", "matches", "isError", '
@@ -157,6 +164,14 @@ def _expectation_problems(editor: Editor, expect: Expectation, node: Node) -> It
         if not is_a_value and (has_empty_text or each.value in (None, "", [], {})):
             message = f'An empty "{each.name}" expects nothing. Fill it in, or remove it.'
             yield problem("incomplete-check", each, message)
-    if expect.matches and linear_matcher(expect.matches) is None:
-        message = "This is not a regular expression that Saarthi can run. It has no look-arounds or back-references."
-        yield problem("wrong-value", node.nearest("matches"), message)
+    schema = node.find("schema")
+    if schema and expect.json_schema and not _SCHEMA_KEYWORDS.intersection(expect.json_schema):
+        message = 'This schema has no keyword that limits a value, so all would fit. Put keys under "properties".'
+        yield problem("incomplete-check", schema.label, message)
+    in_schema = (each for each in schema.walk() if each.name == "pattern") if schema else ()
+    for each in filter(None, [node.find("matches"), *in_schema]):
+        if isinstance(each.value, str) and linear_matcher(each.value) is None:
+            message = (
+                "Saarthi cannot run this regular expression. Mend it, or take out look-arounds and back-references."
+            )
+            yield problem("wrong-value", each, message)

@@ -20,7 +20,9 @@ _NOT_SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _KNOWN_TOKEN = re.compile(
-    r"\b(?:gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abprs]-[\w-]{20,}|sk[-_](?=[\w-]{0,99}\d)[\w-]{20,}"
+    # In JSON, the letter of an escaped line break touches the token.
+    r"(?:\b|(?<=\\[nrt]))"
+    r"(?:gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abprs]-[\w-]{20,}|sk[-_](?=[\w-]{0,99}\d)[\w-]{20,}"
     r"|AKIA[A-Z0-9]{16}|AIza[\w-]{35}|eyJ[\w-]{10,999}\.[\w-]{10,}\.[\w-]+)"
 )
 _URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/@]+)@")

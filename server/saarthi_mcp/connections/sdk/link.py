@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+from mcp.shared._error_metadata import ErrorMetadata
 from mcp.shared._per_request_error import PerRequestError
 from mcp.shared.message import SessionMessage
 from mcp_types import JSONRPCError
@@ -56,7 +57,12 @@ class Stream:
         if isinstance(item, SessionMessage) and isinstance(item.message, JSONRPCError) and item.message.id is None:
             self.stray_error = RpcError.of(item.message.error.model_dump())
             self._log.write("error", error_text(self.stray_error))
-        if self._log.wants_messages and isinstance(item, SessionMessage):
+        # The SDK makes up an error for a request that got no answer.
+        if (
+            self._log.wants_messages
+            and isinstance(item, SessionMessage)
+            and not isinstance(item.metadata, ErrorMetadata)
+        ):
             self._trace("received", item)
         return item
 

@@ -12,7 +12,7 @@ from saarthi_mcp.connections.sessions.pages import Listed, read_pages
 from saarthi_mcp.connections.sessions.session import Session
 from saarthi_mcp.connections.sessions.sorting import catalog_fields
 from saarthi_mcp.messages.spec import INVALID_PARAMS, METHOD_NOT_FOUND
-from saarthi_mcp.messages.tasks import runs_as_task
+from saarthi_mcp.messages.tasks import CORE_VERSION, runs_as_task
 from saarthi_mcp.wire import Json
 
 KINDS: tuple[Kind, ...] = ("tools", "resources", "prompts")
@@ -64,7 +64,8 @@ class Lister:
         return isinstance(resources := self._capabilities.get("resources"), dict) and bool(resources.get("subscribe"))
 
     def runs_as_task(self, name: str) -> bool:
-        return not self._session.modern and runs_as_task(self.catalog.tools.get(name, {}), self._capabilities)
+        tool = self.catalog.tools.get(name, {})
+        return self._session.version == CORE_VERSION and runs_as_task(tool, self._capabilities)
 
     def _note_gap(self) -> None:
         self.mark_stale(*KINDS)

@@ -10,21 +10,22 @@ from typing import Any
 
 from saarthi_mcp import __version__
 from saarthi_mcp.connections import apps
-from saarthi_mcp.connections.calls import CAP_IN_TIMEOUTS, Call, Clock
+from saarthi_mcp.connections.calls import CAP_IN_TIMEOUTS, Call, Clock, new_ticket
 from saarthi_mcp.connections.context import Context
 from saarthi_mcp.connections.failure import Busy, Failure
 from saarthi_mcp.connections.link import Channel, Link, SendOptions
 from saarthi_mcp.connections.replies import as_text
 from saarthi_mcp.connections.sessions import errors
 from saarthi_mcp.connections.sessions.askers import Askers
+from saarthi_mcp.connections.sessions.progress import Progress
 from saarthi_mcp.connections.sessions.roots import RootsUptake, roots_result
 from saarthi_mcp.connections.sessions.subscriptions import Subscriptions
 from saarthi_mcp.connections.sessions.tasks import Task
 from saarthi_mcp.connections.sessions.visits import OpenLinks, required_links
 from saarthi_mcp.connections.turns import UNCLEAR_QUESTION
 from saarthi_mcp.messages import tasks
-from saarthi_mcp.messages.jsonrpc import RpcError
-from saarthi_mcp.messages.peer import OnProgress
+from saarthi_mcp.messages.jsonrpc import RpcError, with_progress_token
+from saarthi_mcp.messages.peer import read_progress
 from saarthi_mcp.messages.spec import (
     CLIENT_CAPABILITIES_META_KEY,
     CLIENT_INFO_META_KEY,
@@ -58,6 +59,7 @@ class Session:
         self._in_flight: dict[Call, tuple[Clock, asyncio.Event]] = {}
         self._open_links, self.askers = OpenLinks(), Askers()
         self._tasks: dict[str, Task] = {}
+        self._lasting_progress: dict[str, Progress] = {}
         self.subscriptions = Subscriptions(self)
         roots = {"roots": {}} if context.offers_roots else {}
         capabilities = {**CAPABILITIES, "extensions": apps.CAPABILITY | _TASKS, **roots}
@@ -82,25 +84,22 @@ class Session:
         timeout, earlier_stray = asyncio.timeout(None), self.channel.stray_error
         started = time.monotonic()
         clock, finished = self._in_flight[call] = Clock(timeout, call.seconds), asyncio.Event()
-        # Keeps progress in its order, and ahead of the result.
-        reporting = asyncio.Lock()
-
-        async def on_progress(progress: float, total: float | None, message: str | None) -> None:
-            clock.restart()
-            async with reporting:
-                if call.on_progress and clock.running:
-                    await call.on_progress(progress, total, message)
-
+        progress, params = Progress(call, clock), self._with_meta(params, call)
+        options: SendOptions = {"headers": dict(headers or {})}
+        if call.ticket is not None:
+            options["ticket"] = call.ticket
+        # A task goes on reporting after its request has been answered, when a channel would forget the token.
+        if token := f"task-{new_ticket()}" if "task" in params else "":
+            self._lasting_progress[token], params = progress, with_progress_token(params, token)
+        else:
+            options["on_progress"] = progress.report
         try:
             async with timeout:
                 clock.restart()
-                options: SendOptions = {"on_progress": on_progress, "headers": dict(headers or {})}
-                if call.ticket is not None:
-                    options["ticket"] = call.ticket
-                result = await self._until_complete(method, self._with_meta(params, call), options, call, clock)
+                result = await self._until_complete(method, params, options, call, clock)
                 if method == "tools/call" and (state := tasks.task_in(result)):
-                    result = await self._follow(state, call, clock, on_progress)
-                async with reporting:
+                    result = await self._follow(state, call, clock, progress)
+                async with progress.reporting:
                     return self._complete(result)
         except Failure as failure:
             self._open_links.note(required_links(failure.data), call)
@@ -122,6 +121,7 @@ class Session:
             clock.stop()
             finished.set()
             del self._in_flight[call]
+            self._lasting_progress.pop(token, None)
 
     async def send(self, method: str, params: Json, options: SendOptions | None = None, version: str = "") -> Json:
         """One round trip, unbounded."""
@@ -180,8 +180,8 @@ class Session:
         message = f"The server asked for input more than {_MOST_INPUT_ROUNDS} times in one call. See its log."
         raise Failure("request", message, kind="serverError")
 
-    async def _follow(self, state: Json, call: Call, clock: Clock, report: OnProgress) -> Json:
-        task = self._tasks[state["taskId"]] = Task(self, state, call, clock, report)
+    async def _follow(self, state: Json, call: Call, clock: Clock, progress: Progress) -> Json:
+        task = self._tasks[state["taskId"]] = Task(self, state, call, clock, progress)
         # Its questions name it, and it may take hours, so other calls need not wait for it.
         self.askers.turns.release(call.ticket)
         if call.relayed.on_task:
@@ -255,6 +255,11 @@ class Session:
     async def _on_notification(self, method: str, params: Json) -> None:
         if method == "notifications/message" and params:
             self.context.log.write(str(params.get("level"))[:20], str(params.get("data")))
+        if method == "notifications/progress":
+            progress, said = self._lasting_progress.get(str(params.get("progressToken"))), read_progress(params)
+            if progress and said:
+                await progress.report(*said)
+            return
         if method in tasks.STATUS_NOTIFICATIONS and (task := self._tasks.get(str(params.get("taskId")))):
             task.look_now()
         if not self.subscriptions.hear(method, params):

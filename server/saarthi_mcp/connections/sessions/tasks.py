@@ -12,8 +12,8 @@ import anyio
 from saarthi_mcp.connections.calls import Call, Clock
 from saarthi_mcp.connections.failure import Failure, SignInNeeded
 from saarthi_mcp.connections.sessions import errors
+from saarthi_mcp.connections.sessions.progress import Progress
 from saarthi_mcp.messages.jsonrpc import RpcError
-from saarthi_mcp.messages.peer import OnProgress
 from saarthi_mcp.messages.spec import INVALID_PARAMS
 from saarthi_mcp.messages.tasks import ENDS
 from saarthi_mcp.wire import Json
@@ -25,18 +25,16 @@ _SHORTEST_PAUSE, _USUAL_PAUSE, _LONGEST_PAUSE = 0.05, 1, 300
 _CANCEL_SECONDS = 2
 # Agents give up on a call that reports nothing.
 _REPEAT_SECONDS = 5
-# Progress has to rise, though a status counts nothing.
-_REPORTS_TO_ONE = 1_000_000
 _WORDS = {"working": "Working", "input_required": "Waiting for an answer"}
 
 
 class Task:
-    def __init__(self, session: "Session", state: Json, call: Call, clock: Clock, report: OnProgress) -> None:
+    def __init__(self, session: "Session", state: Json, call: Call, clock: Clock, progress: Progress) -> None:
         self.id: str = state["taskId"]
         self.call = call
-        self._session, self._state, self._clock, self._report = session, state, clock, report
+        self._session, self._state, self._clock, self._progress = session, state, clock, progress
         self._has_news = asyncio.Event()
-        self._reports, self._reported, self._reported_at = 0, "", 0.0
+        self._reported, self._reported_at = "", 0.0
         # By their keys. Each poll repeats a question until the server has taken its answer.
         self._answering: dict[str, asyncio.Task[Any]] = {}
         self._fetching: asyncio.Task[Json] | None = None
@@ -94,7 +92,10 @@ class Task:
         except Failure as failure:
             # Some servers keep nothing of such a task but its status.
             if self._state["status"] != "completed" and failure.code is not None:
-                raise self._ended_without_result(failure.message) from None
+                ended = self._ended_without_result(failure.message)
+                if self._state["status"] == "failed":
+                    ended.code, ended.data = failure.code, failure.data
+                raise ended from None
             raise
 
     async def _poll(self) -> None:
@@ -119,9 +120,9 @@ class Task:
     async def _report_status(self) -> None:
         status, said = self._state.get("status"), self._state.get("statusMessage")
         message = said if isinstance(said, str) and said else _WORDS.get(str(status), str(status))
-        if message != self._reported or time.monotonic() - self._reported_at > _REPEAT_SECONDS:
-            self._reports, self._reported, self._reported_at = self._reports + 1, message, time.monotonic()
-            await self._report(self._reports / _REPORTS_TO_ONE, None, message)
+        if (is_new := message != self._reported) or time.monotonic() - self._reported_at > _REPEAT_SECONDS:
+            self._reported, self._reported_at = message, time.monotonic()
+            await self._progress.report_status(message if is_new else None)
 
     async def _ask(self, method: str, **params: Any) -> Json:
         """A passing fault must not cost the work of hours, so it tries again until the call's clock runs out."""

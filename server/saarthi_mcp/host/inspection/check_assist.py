@@ -1,6 +1,7 @@
 """Completion and hover in a file of checks."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from saarthi_mcp.config.documents.files import ConfigFile
 from saarthi_mcp.config.format.schema import schema_at
@@ -12,9 +13,7 @@ from saarthi_mcp.jsonc.cursor import Cursor, locate
 from saarthi_mcp.jsonc.tree import JsonPath
 from saarthi_mcp.wire import Json
 
-_NEW_CHECK = (
-    '{\n\t"name": "$1",\n\t"server": "$2",\n\t"tool": "$3",\n\t"arguments": {$4},\n\t"expect": { "contains": "$5" }\n}'
-)
+_MOST_SNIPPETS = 500
 
 
 def complete(host: Host, file: ConfigFile, offset: int) -> tuple[int, int, list[Suggestion]]:
@@ -43,7 +42,10 @@ def _keys(host: Host, file: ConfigFile, cursor: Cursor) -> Iterator[Suggestion]:
 def _values(host: Host, file: ConfigFile, cursor: Cursor) -> Iterator[Suggestion]:
     match cursor.path:
         case ("checks", int()):
-            yield Suggestion("check", "snippet", _NEW_CHECK + ("," if cursor.next_kind == "{" else ""))
+            tools = ((server, tool) for server in host.definitions for tool in assist.tools_of(host, server))
+            for server, tool in islice(tools, _MOST_SNIPPETS):
+                snippet = _new_check(server, tool) + ("," if cursor.next_kind == "{" else "")
+                yield Suggestion(f"{server}: {tool}", "snippet", snippet)
         case ("checks", int(), "server"):
             yield from map(value_suggestion, host.definitions)
         case ("checks", int(), "tool"):
@@ -53,6 +55,12 @@ def _values(host: Host, file: ConfigFile, cursor: Cursor) -> Iterator[Suggestion
             schema = _from_tool(host, file, path) or schema_at(path, checks_schema())
             choices = [True, False] if schema.get("type") == "boolean" else schema.get("enum")
             yield from map(value_suggestion, choices if isinstance(choices, list) else ())
+
+
+def _new_check(server: str, tool: str) -> str:
+    server, tool = value_suggestion(server).snippet, value_suggestion(tool).snippet
+    fields = [f'"server": {server}', f'"tool": {tool}', '"arguments": {$1}', '"expect": { "contains": "$2" }']
+    return "{\n\t" + ",\n\t".join(fields) + "\n}"
 
 
 def _from_tool(host: Host, file: ConfigFile, path: JsonPath) -> Json:

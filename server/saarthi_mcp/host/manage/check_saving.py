@@ -24,6 +24,8 @@ from saarthi_mcp.wire import Json, well_formed
 
 _NEW_FILE = '{\n  "checks": [\n  ]\n}\n'
 _LONGEST_TEXT, _LONGEST_STRUCTURE = 200, 2_000
+_MOST_LINES = 20
+_HAS_CONTENT = re.compile(r"\w\w")
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 
@@ -102,9 +104,10 @@ def _expectation(host: Host, result: Json, folder: Path | None) -> Json:
     failed, structured, text = bool(result.get("isError")), result.get("structuredContent"), text_of(result).strip()
     if not failed and structured and len(json.dumps(structured)) <= _LONGEST_STRUCTURE and is_fit(structured):
         return {"structured": structured}
-    first_line = text.partition("\n")[0].strip()
-    if first_line and is_fit(first_line):
-        wanted = text if len(text) <= _LONGEST_TEXT and is_fit(text) else first_line[:_LONGEST_TEXT]
+    # Not a line that only opens something, such as JSON's first.
+    lines = (line.strip().rstrip(",") for line in text.splitlines()[:_MOST_LINES] if _HAS_CONTENT.search(line))
+    choices = [*([text] if len(text) <= _LONGEST_TEXT else []), *(line for line in lines if line[-1] not in "{[")]
+    if wanted := next((each[:_LONGEST_TEXT] for each in choices if each and is_fit(each)), None):
         return {**({"isError": True} if failed else {}), "contains": wanted}
     return {"isError": failed}
 

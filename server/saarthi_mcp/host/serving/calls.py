@@ -181,17 +181,11 @@ class _ServerCall(ToolCall):
         return self.record["arguments"]
 
     def _within_limits(self, definition: Definition, arguments: Json) -> Json:
-        if not (written := self._rules().requirements(self.tool)):
-            return arguments
-        limits = requirements.resolved(written, definition.variables)
-        arguments = requirements.with_paths_spelt_out(arguments, limits)
-        if breaches := requirements.breaches(arguments, limits):
+        try:
+            return within_limits(definition, self._rules(), self.tool, arguments)
+        except SaarthiError:
             self.deny("require")
-            opening = f'This call of "{self.tool}" of "{self.server}" is denied by a rule on its arguments.'
-            raise SaarthiError(
-                "denied", "\n".join([opening, *breaches, "Call it with values that fit, or tell the user."])
-            )
-        return arguments
+            raise
 
     def _means_null(self, tool: Json, name: str) -> bool:
         """Models send null for an argument that they leave out. A person means it, if the tool takes it."""
@@ -207,6 +201,18 @@ class _ServerCall(ToolCall):
         ).permission
         # A new allow must not set off a call that the user may have stopped.
         return permission == "deny" or (permission == "allow" and not self.caller.cancels_silently)
+
+
+def within_limits(definition: Definition, rules: ServerRules, tool: str, arguments: Json) -> Json:
+    """The arguments as they were judged, and so must be sent."""
+    if not (written := rules.requirements(tool)):
+        return arguments
+    limits = requirements.resolved(written, definition.variables)
+    arguments = requirements.with_paths_spelt_out(arguments, limits)
+    if breaches := requirements.breaches(arguments, limits):
+        opening = f'This call of "{tool}" of "{definition.name}" is denied by a rule on its arguments.'
+        raise SaarthiError("denied", "\n".join([opening, *breaches, "Call it with values that fit, or tell the user."]))
+    return arguments
 
 
 def _how_to_allow(tool: str, decision: Decision, rules: ServerRules) -> str:

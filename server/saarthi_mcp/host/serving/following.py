@@ -1,9 +1,8 @@
 """Follows a resource's updates, through its server's restarts."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
@@ -23,79 +22,93 @@ class NoUpdates(SaarthiError):
         )
 
 
+class Follower:
+    def __init__(self, host: Host, server: str, uri: str, profile: str | None) -> None:
+        self._host, self._server, self._uri, self._profile = host, server, uri, profile
+        # Set when a subscription has been made, when the resource may have changed, and when `fault` has.
+        self.news = asyncio.Event()
+        # Why no updates come just now.
+        self.fault: SaarthiError | None = None
+        self._announces_nothing = False
+
+    async def run(self) -> None:
+        await self._host.revive(self._server)
+        pause = _FIRST_PAUSE
+        await self._try(may_wake=True)
+        while True:
+            await _a_change_or(self._host, pause)
+            pause = _FIRST_PAUSE if await self._try(may_wake=False) else min(2 * pause, _LONGEST_PAUSE)
+
+    async def _try(self, *, may_wake: bool) -> bool:
+        """Lasts as long as one connection. False if there was no subscription."""
+        try:
+            await sending(self._host, self._server, lambda: self._follow_connection(may_wake=may_wake))
+        except SaarthiError as error:
+            self.fault = NoUpdates(self._server) if self._announces_nothing else error
+            self.news.set()
+            return False
+        return True
+
+    async def _follow_connection(self, *, may_wake: bool) -> Json:
+        self._announces_nothing = False
+        calls.refuse_denied_server(self._host, self._server, self._profile)
+        connection = self._host.connection(self._server)
+        if connection.rested and connection.state == "idle" and not may_wake:
+            raise SaarthiError("unavailable", f'"{self._server}" was stopped. Updates go on once it is started again.')
+        connection = await self._host.connected(self._server)
+        if not connection.announces_updates:
+            self._announces_nothing = True
+            raise NoUpdates(self._server)
+        await connection.follow_resource(self._uri, self._note_update, connection.config.timeout)
+        return {}
+
+    def _note_update(self) -> None:
+        try:
+            calls.refuse_denied_server(self._host, self._server, self._profile)
+            self.fault = None
+        except SaarthiError as error:
+            self.fault = error
+        self.news.set()
+
+
 @asynccontextmanager
-async def following(host: Host, server: str, uri: str, profile: str | None) -> AsyncIterator[asyncio.Event]:
-    """Enters once the server has taken the subscription. The event is set whenever the resource may have changed."""
-    subscribed, changed = asyncio.Event(), asyncio.Event()
-
-    def on_news() -> None:
-        if not subscribed.is_set():
-            subscribed.set()
-        elif _is_allowed(host, server, profile):
-            changed.set()
-
-    async def follow() -> None:
-        await host.revive(server)
-        calls.refuse_denied_server(host, server, profile)
-        if not (await host.connected(server)).announces_updates:
-            raise NoUpdates(server)
-        await sending(host, server, partial(_follow_one_connection, host, server, uri, profile, on_news))
-        await _follow_later_connections(host, server, uri, profile, on_news)
-
-    jobs = [asyncio.create_task(follow()), asyncio.create_task(subscribed.wait())]
+async def following(host: Host, server: str, uri: str, profile: str | None) -> AsyncIterator[Follower]:
+    """Enters once the subscription stands, or the follower has a `fault`. It goes on trying either way."""
+    follower = Follower(host, server, uri, profile)
+    jobs = [asyncio.create_task(follower.run()), asyncio.create_task(follower.news.wait())]
     try:
         await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED)
         if jobs[0].done():
             jobs[0].result()
-        yield changed
+        follower.news.clear()
+        yield follower
     finally:
         for job in jobs:
             job.cancel()
 
 
 async def versions(host: Host, server: str, uri: str, caller: Caller) -> AsyncGenerator[Json | SaarthiError]:
-    """The resource, and then each different state of it. A read that fails is a state too.
+    """The resource, and then each different state of it. That it cannot be read or followed is a state too.
 
     These reads are not recorded, or a busy resource would push all else out of the history.
     """
     last: object = None
-    async with following(host, server, uri, caller.profile) as changed:
+    async with following(host, server, uri, caller.profile) as follower:
+        if isinstance(follower.fault, NoUpdates):
+            raise follower.fault
         while True:
-            changed.clear()
             try:
-                state = await calls.request(host, server, "resources/read", {"uri": uri}, caller, recorded=False)
+                state = follower.fault or await calls.request(
+                    host, server, "resources/read", {"uri": uri}, caller, recorded=False
+                )
             except SaarthiError as error:
                 state = error
             if (seen := state.message if isinstance(state, SaarthiError) else state.get("contents")) != last:
                 last = seen
                 yield state
             await asyncio.sleep(_LEAST_SECONDS_BETWEEN_READS)
-            await changed.wait()
-
-
-async def _follow_one_connection(
-    host: Host, server: str, uri: str, profile: str | None, on_news: Callable[[], None]
-) -> Json:
-    calls.refuse_denied_server(host, server, profile)
-    connection = await host.connected(server)
-    if not connection.announces_updates:
-        raise NoUpdates(server)
-    await connection.follow_resource(uri, on_news, connection.config.timeout)
-    return {}
-
-
-async def _follow_later_connections(
-    host: Host, server: str, uri: str, profile: str | None, on_news: Callable[[], None]
-) -> None:
-    pause = _FIRST_PAUSE
-    while True:
-        await _a_change_or(host, pause)
-        connection, pause = host.connections.get(server), min(2 * pause, _LONGEST_PAUSE)
-        # A server that someone has stopped stays so until it is needed.
-        if connection and not (connection.rested and connection.state == "idle"):
-            with suppress(SaarthiError):
-                await _follow_one_connection(host, server, uri, profile, on_news)
-                pause = _FIRST_PAUSE
+            await follower.news.wait()
+            follower.news.clear()
 
 
 async def _a_change_or(host: Host, seconds: float) -> None:
@@ -111,11 +124,3 @@ async def _a_change_or(host: Host, seconds: float) -> None:
     finally:
         with suppress(ValueError):
             host.changes.listeners.remove(listener)
-
-
-def _is_allowed(host: Host, server: str, profile: str | None) -> bool:
-    try:
-        calls.refuse_denied_server(host, server, profile)
-    except SaarthiError:
-        return False
-    return True

@@ -11,7 +11,7 @@ from saarthi_mcp.config.documents.files import ConfigFile, Location
 from saarthi_mcp.config.entry import LAUNCH_FIELDS, Entry
 from saarthi_mcp.config.format.models import SandboxConfig, ServerConfig
 from saarthi_mcp.config.problems import Problem
-from saarthi_mcp.config.values.launch import Launch, StdioLaunch
+from saarthi_mcp.config.values.launch import Launch, StdioLaunch, local_path
 from saarthi_mcp.config.values.secret_spotting import may_be_secret, secrets_to_mask
 from saarthi_mcp.config.values.variables import Reference, Variables, references
 from saarthi_mcp.host.views import State
@@ -131,6 +131,10 @@ class Definition:
             else:
                 yield from secrets_to_mask([launch.url, launch.headers, launch.oauth.model_dump(), defaults])
                 yield from filter(None, [launch.oauth.private_key, launch.oauth.assertion])
+
+    @property
+    def watched_paths(self) -> list[Path]:
+        return [local_path(path, self.variables) for path in self.config.watch_paths]
 
     @cached_property
     def place(self) -> str:

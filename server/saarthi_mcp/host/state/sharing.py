@@ -14,6 +14,7 @@ from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.storage.paths import Paths
 from saarthi_mcp.storage.running import Record, Sharing, broker_records
+from saarthi_mcp.storage.watching import last_change
 from saarthi_mcp.wire import Json, digest
 
 _OUTDATED = "was stopped, as its entry, one of its secrets or its trust has changed"
@@ -50,7 +51,17 @@ class SharedServers:
                 "claimant": digest([claim[key] for key in ("name", "folders", "taskDir", "trustProject")]),
             }
 
-        return Sharer(self._paths.state, describe, self.tidied)
+        async def tidied() -> None:
+            """Nothing may have been watching when its source changed."""
+            if paths := definition.watched_paths:
+                changed_at, keys = await asyncio.to_thread(last_change, paths), keys_of([definition])
+                for broker in broker_records(self._paths):
+                    self._stop(
+                        broker, lambda each: each["key"] in keys and each["startedAt"] < changed_at, restart=True
+                    )
+            await self.tidied()
+
+        return Sharer(self._paths.state, describe, tidied)
 
     async def tidied(self) -> None:
         if self._stopping:

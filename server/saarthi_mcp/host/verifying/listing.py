@@ -12,6 +12,7 @@ from saarthi_mcp.host.inspection.status import text_range
 from saarthi_mcp.host.state.check_files import check_location, check_locations, read_saved_checks
 from saarthi_mcp.host.verifying.views import SavedCheck, SavedCheckFile
 from saarthi_mcp.host.views import with_optional
+from saarthi_mcp.wire import digest
 
 
 def check_files(host: Host, scope: Scope | None = None) -> list[CheckFile]:
@@ -43,6 +44,7 @@ def describe_file(host: Host, file: CheckFile) -> SavedCheckFile:
     view: SavedCheckFile = {
         "uri": location.path.as_uri(),
         "scope": location.scope,
+        "revision": digest(file.document.text)[:16],
         "checks": list(map(describe, file.checks)),
     }
     return with_optional(view, error=file.fault and host.masker.text(file.describe(file.fault)))

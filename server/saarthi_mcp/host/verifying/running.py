@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Collection
+from collections.abc import AsyncGenerator, Collection
 from contextlib import ExitStack
 from dataclasses import replace
 from weakref import WeakKeyDictionary
@@ -31,7 +31,9 @@ _KEY_AT_FAULT = {"unknownServer": "server", "unavailable": "server", "invalidArg
 _one_run_at_a_time: WeakKeyDictionary[Host, asyncio.Lock] = WeakKeyDictionary()
 
 
-async def run_checks(host: Host, file: CheckFile, names: Collection[str] | None, caller: Caller) -> list[CheckResult]:
+async def run_checks(
+    host: Host, file: CheckFile, names: Collection[str] | None, caller: Caller
+) -> AsyncGenerator[CheckResult]:
     """With `names`, only those."""
     if host.workspace.restricted and file.location.folder:
         raise SaarthiError("denied", "The editor does not trust this workspace, so its checks do not run. Trust it.")
@@ -40,9 +42,10 @@ async def run_checks(host: Host, file: CheckFile, names: Collection[str] | None,
             run = _Run(host, file, replace(caller, origin="user"), kept_awake)
             if fault := file.fault:
                 failure = run.failure(Node(fault.start, fault.end, None), fault.message)
-                return [_result(file.location.path.name, "", "error", [failure])]
-            chosen = [each for each in file.checks if names is None or each.name in names]
-            return [await run.check(each, number) for number, each in enumerate(chosen)]
+                yield _result(file.location.path.name, "", "error", [failure])
+                return
+            for number, each in enumerate(each for each in file.checks if names is None or each.name in names):
+                yield await run.check(each, number)
 
 
 class _Run:
@@ -89,12 +92,12 @@ class _Run:
         if server not in self._conversations:
             return False
         connection = self._host.connections.get(server)
-        return not (connection and connection.takes_requests and connection.live is self._conversations[server])
+        return connection is None or connection.conversation is not self._conversations[server]
 
     async def _misses(self, check: Check, server: str) -> list[Miss]:
         result = await self._call(check, server)
         connection = self._host.connections.get(server)
-        if connection and connection.live and connection.live is not self._conversations.get(server):
+        if connection and connection.conversation and connection.conversation is not self._conversations.get(server):
             raise SaarthiError("unavailable", f'"{check.server}" restarted during this check. Run the checks again.')
         found = list(misses(check.expect, result))
         if found and found[0].key == "isError":
@@ -103,13 +106,10 @@ class _Run:
         return [*found, *await asyncio.to_thread(_schema_misses, check, tool, result)]
 
     async def _call(self, check: Check, server: str) -> Json:
-        if server != check.server and check.server in self._host.definitions:
-            # A command that stands in for an entry does not lift that entry's denies.
-            stated = self._host.permissions.rules(self._host.definitions[check.server]).stated(check.tool)
-            if stated.permission == "deny":
-                raise SaarthiError("denied", f'"{check.tool}" of "{check.server}" is denied: {stated.reason}.')
-        await self._connect(server, check.tool)
         arguments = with_project_dir(check.arguments, self._file.location.folder or self._host.workspace.first_folder)
+        if server != check.server and check.server in self._host.definitions:
+            arguments = _under_entrys_rules(self._host, check, arguments)
+        await self._connect(server, check.tool)
         caller = replace(self._caller, checks_arguments=not check.expect.is_error)
         try:
             return await calls.call_tool(self._host, server, check.tool, arguments, caller)
@@ -123,15 +123,32 @@ class _Run:
         if server in self._conversations:
             return
         try:
+            await self._host.catch_up(server)
             await self._host.revive(server)
             # It starts no server for a call that is denied.
             await calls.describe_tool(self._host, server, tool, None)
         except SaarthiError as error:
             self._unreachable[server] = error
             raise
-        if (connection := self._host.connections[server]).live:
-            self._conversations[server] = connection.live
+        if (connection := self._host.connection(server)).conversation:
+            self._conversations[server] = connection.conversation
             self._kept_awake.enter_context(connection.kept_awake())
+
+
+def _under_entrys_rules(host: Host, check: Check, arguments: Json) -> Json:
+    """A command that stands in for an entry does not lift that entry's rules, and gets none of its secrets."""
+    definition = host.definitions[check.server]
+    rules, subject = host.permissions.rules(definition), f'"{check.tool}" of "{check.server}"'
+    if (stated := rules.stated(check.tool)).permission == "deny":
+        raise SaarthiError("denied", f"{subject} is denied: {stated.reason}.")
+    written = {name: value for name, value in rules.default_arguments(check.tool).items() if name not in arguments}
+    defaults = definition.variables.expand_all(written)
+    if host.masker.value(defaults) != defaults or (defaults != written and not definition.trust.may_run):
+        message = (
+            f"A default argument of {subject} may be a secret, which goes only to that entry. Verify the entry itself."
+        )
+        raise SaarthiError("denied", message)
+    return calls.within_limits(definition, rules, check.tool, defaults | arguments)
 
 
 def _schema_misses(check: Check, tool: Json, result: Json) -> list[Miss]:

@@ -21,10 +21,11 @@ class SavedCheck(TypedDict):
 
 
 class SavedCheckFile(TypedDict):
-    """With an `error` none of its checks can run."""
+    """With an `error` none of its checks can run. `revision` changes with its text."""
 
     uri: str
     scope: Scope
+    revision: str
     checks: list[SavedCheck]
     error: NotRequired[str]
 
