@@ -11,6 +11,9 @@ TESTS = (
     "tests/host/test_writing.py::test_two_windows_writing_at_once_lose_nothing",
     "tests/host/test_writing.py::test_unsaved_changes_in_the_editor_are_not_overwritten",
     "tests/host/test_processes.py::test_a_crash_fails_the_call_at_once_although_a_grandchild_holds_stdout",
+    "tests/e2e/test_verify.py::test_every_outcome_reaches_the_terminal_and_junit_as_text",
+    "tests/e2e/test_cli_for_authors.py::test_output_saves_every_part_and_writes_over_only_the_named_file",
+    "tests/host/test_saved_checks.py::test_a_past_call_is_saved_without_its_defaults_and_never_with_a_secret",
     "tests/host/test_remote.py::test_a_url_without_a_type_tries_streamable_http_and_then_sse",
     "tests/host/test_sign_in.py::test_two_processes_refresh_a_single_use_token_once_also_after_a_restart",
 )

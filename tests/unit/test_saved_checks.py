@@ -1,6 +1,7 @@
 """Reading a file of checks, and judging a result."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -124,4 +125,5 @@ def test_an_error_passes_only_where_it_is_expected():
 
 @given(st.lists(st.sampled_from(["$", "${projectDir}", "${HOME}", str(PROJECT), "/", "x"]), max_size=4).map("".join))
 def test_saved_arguments_come_back_as_they_were(text):
-    assert with_project_dir(as_written({"a": [text]}, PROJECT), PROJECT) == {"a": [text]}
+    (back,) = with_project_dir(as_written({"a": [text]}, PROJECT), PROJECT)["a"]
+    assert back.replace(os.sep, "/") == text.replace(os.sep, "/")

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
 import type { Overview } from "../backend/overview";
@@ -7,6 +8,17 @@ import { messageOf } from "../common/wording";
 import { reportFailure } from "../ui/messages";
 import { showFiles } from "./items";
 import { FileRunner, namesIn } from "./running";
+
+const SAVE_MS = 5_000;
+const LOOK_MS = 25;
+
+/** VS Code begins to save before a run, but does not wait for that. Nor does a second save. */
+async function savedBeforeRun(): Promise<void> {
+  if (!vscode.workspace.getConfiguration("testing").get("saveBeforeTest", true)) return;
+  await vscode.workspace.saveAll();
+  const isUnsaved = () => vscode.workspace.textDocuments.some((each) => each.isDirty && each.uri.scheme === "file");
+  for (let waited = 0; isUnsaved() && waited < SAVE_MS; waited += LOOK_MS) await delay(LOOK_MS);
+}
 
 /** Puts the saved checks in the Testing view. */
 export class CheckTests implements vscode.Disposable {
@@ -65,9 +77,7 @@ export class CheckTests implements vscode.Disposable {
   }
 
   private async run(request: vscode.TestRunRequest, fits: (file: SavedCheckFile) => boolean = () => true) {
-    // VS Code begins to save before a run, but does not wait for that.
-    const saves = !request.continuous && vscode.workspace.getConfiguration("testing").get("saveBeforeTest", true);
-    if (saves) await vscode.workspace.saveAll();
+    if (!request.continuous) await savedBeforeRun();
     await this.refresh();
     const { controller } = this;
     const chosen = this.files.filter(fits).flatMap((file) => {
