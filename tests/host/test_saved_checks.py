@@ -184,7 +184,9 @@ def test_a_run_right_after_a_save_meets_the_new_code_and_tells_each_result(world
     world.configure(a=mock(watchPaths=[watched]))
     editor, path = world.editor(), save_checks(world, check("where", contains="no such text"), check(isError=False))
     before = editor.server("a")["pid"]
-    source.write_text("22")
+    # One event, as a second would restart it again.
+    with source.open("a") as file:
+        file.write("2")
     results = run(editor, path, runId="r")
     assert json.loads(results[0]["failures"][0]["actual"])["pid"] != before
     assert [each["params"]["result"] for each in editor.inbox if each["method"] == "saarthi/didRunCheck"] == results
