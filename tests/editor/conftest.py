@@ -1,3 +1,4 @@
+import shutil
 import sys
 import tempfile
 from contextlib import contextmanager, suppress
@@ -81,6 +82,8 @@ def window(shared_window):
     for command in ("workbench.action.closeAllEditors", "workbench.action.closePanel", "notifications.clearAll"):
         window.api("command", command)
     window.server.project_file.unlink(missing_ok=True)
+    for config in (window.server.project_file, window.server.global_file):
+        shutil.rmtree(config.with_name("checks"), ignore_errors=True)
     # A marker that only this write carries shows when the backend has read it.
     write_json(window.server.global_file, {"mcpServers": {"studio": STUDIO, "marker": {"disabled": True, **STUDIO}}})
     window.api("command", "workbench.actions.treeView.saarthi.servers.collapseAll")

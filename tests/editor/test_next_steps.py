@@ -67,8 +67,7 @@ def test_registering_after_a_wrong_client_without_staying_signed_in(window):
         remote.metadata |= {"scopes_supported": ["offline_access"], "revocation_endpoint": None}
         entry = {"url": remote.url, "oauth": {"callbackPort": free_port()}}
         write_json(window.server.global_file, {"mcpServers": {"hosted": entry}})
-        window.click_row_button("hosted, needs sign-in", "Sign In")
-        page = window.webview("Sign in to hosted")
+        page = window.sign_in_page("hosted")
         page.get_by_label("Your own client").check()
         page.locator("figure", has_text="search the web").get_by_role("button", name="Copy").click()
         page.get_by_label("Client id", exact=True).fill("wrong")
@@ -92,8 +91,7 @@ def test_the_entrys_client_is_kept_only_while_that_is_what_happens(window):
     with OAuthServer() as remote:
         entry = {"url": remote.url, "oauth": {"clientId": "mine", "callbackPort": free_port()}}
         write_json(window.server.global_file, {"mcpServers": {"owned": entry}})
-        window.click_row_button("owned, needs sign-in", "Sign In")
-        page = window.webview("Sign in to owned")
+        page = window.sign_in_page("owned")
         lacking = page.locator("input:invalid")
         expect(lacking).to_have_count(0)
         page.get_by_label("Client secret").fill("a-new-secret")

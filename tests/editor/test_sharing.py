@@ -34,7 +34,7 @@ def test_the_sidebar_names_the_other_users_and_a_restart_says_that_it_affects_th
         window.expand("studio, ready · shared with 1 other")
         expect(window.row("Also used by Claude Code in atelier")).to_be_visible()
         (before,) = shared_copies()
-        window.click_row_button("studio, ready", "Restart Server")
+        window.click_server_button("studio, ready", "Restart Server", window.dialog.is_visible)
         expect(window.dialog).to_contain_text('"studio" is shared with Claude Code in atelier')
         window.photograph("shared-restart")
         window.dialog.get_by_role("button", name="Restart").click()

@@ -61,7 +61,7 @@ def test_a_servers_own_actions(window):
 
     window.command("Disable Server")
     window.choose("studio")
-    window.click_row_button("studio, disabled", "Enable Server")
+    window.click_server_button("studio, disabled", "Enable Server", window.row("studio, ready").is_visible)
     expect(window.row("studio, ready")).to_be_visible()
     window.command("Go to Server Entry")
     window.choose("studio")

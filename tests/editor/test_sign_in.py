@@ -67,8 +67,7 @@ def test_an_own_client_and_a_pasted_address(window):
         with socket.create_server(("127.0.0.1", 0)) as spare:
             entry = {"url": remote.url, "oauth": {"callbackPort": spare.getsockname()[1]}}
         write_json(window.server.global_file, {"mcpServers": {"strict": entry}})
-        window.click_row_button("strict, needs sign-in", "Sign In")
-        page = window.webview("Sign in to strict")
+        page = window.sign_in_page("strict")
         redirect = page.locator("figure", has_text="Redirect address").locator("pre").inner_text()
         remote.clients["mine"] = {"redirect_uris": [redirect], "client_secret": "my-client-secret"}
         page.get_by_label("Client id", exact=True).fill("mine")

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -32,9 +31,7 @@ server.run()
 
 @pytest.fixture
 def checks(window):
-    folder = window.server.project_file.with_name("checks")
-    yield folder
-    shutil.rmtree(folder, ignore_errors=True)
+    yield window.server.project_file.with_name("checks")
     window.api("command", "testing.stopContinuousRun")
     window.show_sidebar()
 

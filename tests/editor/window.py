@@ -124,6 +124,19 @@ class Window:
         self.row(start).hover()
         click_at_once(self.row(start).get_by_role("button", name=name))
 
+    def click_server_button(self, start, name, has_worked):
+        """While VS Code redraws a row, it gives the command no row, and the command asks which server is meant."""
+        self.click_row_button(start, name)
+        offered = self.option(start.partition(",")[0])
+        eventually(lambda: has_worked() or offered.is_visible())
+        if offered.is_visible():
+            self.choose(start.partition(",")[0])
+
+    def sign_in_page(self, server):
+        title = f"Sign in to {server}"
+        self.click_server_button(f"{server}, needs sign-in", "Sign In", self.tab(title).is_visible)
+        return self.webview(title)
+
     def click_lens(self, title):
         self.editor.locator(".codelens-decoration a").get_by_text(title, exact=True).click()
 
