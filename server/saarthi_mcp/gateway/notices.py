@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 
@@ -67,7 +67,7 @@ class Notices:
             self._audience_of(request).known[request.method] = items
         return items
 
-    async def listen(self, request: ClientRequest, resources: Subscriptions | None = None) -> Json:
+    async def listen(self, request: ClientRequest, resources: Subscriptions) -> Json:
         """Runs until it is cancelled."""
         if not isinstance(wanted := request.params.get("notifications"), dict):
             raise RpcError(INVALID_PARAMS, '"notifications" is missing or has the wrong type.')
@@ -75,9 +75,9 @@ class Notices:
         meta = {"_meta": {SUBSCRIPTION_ID_META_KEY: request.request_id}}
         notify = partial(request.client.notify, related=True)
         self._subscriptions.add(subscription)
-        following = resources and resources.following_all(wanted.get("resourceSubscriptions"), subscription.note_update)
+        following = resources.following_all(wanted.get("resourceSubscriptions"), subscription.note_update)
         try:
-            async with following or nullcontext([]) as followed:
+            async with following as followed:
                 honoured: Json = {f"{kind}ListChanged": True for kind in subscription.kinds}
                 honoured |= {"resourceSubscriptions": followed} if followed else {}
                 await notify("notifications/subscriptions/acknowledged", {**meta, "notifications": honoured})

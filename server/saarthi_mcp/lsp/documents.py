@@ -51,12 +51,14 @@ class Documents:
         """The open text, else the saved one. None for a file that is not Saarthi's."""
         if uri in self._buffers:
             return self._buffers[uri].file
-        location = self._location(uri)
+        if (location := self._location(uri)) is None:
+            return None
         return next((each for each in self._saved_files() if each.location == location), None)
 
     def update(self, uri: str, text: str, version: int) -> None:
-        if location := self._buffers[uri].location if uri in self._buffers else self._location(uri):
-            holds_checks = check_location(location.path, self._host.paths.global_file) is not None
+        earlier = self._buffers.get(uri)
+        if location := earlier.location if earlier else self._location(uri):
+            holds_checks = earlier.holds_checks if earlier else self._holds_checks(location)
             self._buffers[uri] = buffer = _Buffer(location, text.removeprefix("\ufeff"), version, holds_checks)
             self._host.workspace.unsaved.add(location.path)
             self._forget_if_saved(buffer)
@@ -105,6 +107,9 @@ class Documents:
             place = {"uri": related.path.as_uri(), "range": text_range(other, related.start, related.end)}
             diagnostic["relatedInformation"] = [{"location": place, "message": related.message}]
         return diagnostic
+
+    def _holds_checks(self, location: Location) -> bool:
+        return check_location(location.path, self._host.paths.global_file) is not None
 
     def _saved_files(self) -> list[ConfigFile]:
         configs = [source.saved for source in self._host.resolution.sources]
