@@ -60,7 +60,7 @@ def prepare_side_environment(name: str) -> Path:
 
     def install() -> None:
         run(uv, "venv", "--quiet", "--clear", "--python", PYTHON, folder)
-        options = ("--quiet", "--compile-bytecode", "--require-hashes")
+        options = ("--quiet", "--compile-bytecode", "--require-hashes", "--no-deps")
         run(uv, "pip", "install", *options, "--python", program(folder, "python"), "-r", requirements)
 
     once(folder / "installed.stamp", [requirements], install)

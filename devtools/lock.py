@@ -6,6 +6,7 @@ SOURCES = {
     "runtime": ["pyproject.toml"],
     "development": ["--group", "dev", "--constraints", "requirements/runtime.txt"],
     "git-server": ["requirements/git-server.in"],
+    "registry-schema": ["requirements/registry-schema.in", "--no-deps"],
     "bench-servers": ["requirements/bench-servers.in"],
     "peers": ["requirements/peers.in"],
 }

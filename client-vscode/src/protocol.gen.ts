@@ -481,6 +481,69 @@ export interface Protocol {
       result: Answered;
     };
     /**
+     * Brings the local copy of each [registry](registry.md) up to date, if it is over an hour old or with `force`. It reports progress, and one that is cancelled goes on from there the next time.
+     */
+    "saarthi/refreshRegistry": {
+      params: RefreshRegistryParams;
+      result: Copies;
+    };
+    /**
+     * Searches the local copy, and fetches nothing. Without a `query`, the servers that changed last come first.
+     */
+    "saarthi/searchRegistry": {
+      params: SearchRegistryParams;
+      result: RegistryResults;
+    };
+    /**
+     * The latest version of a server, by its name in a registry, with the ways to run it and what each asks for.
+     */
+    "saarthi/registryServer": {
+      params: RegistryServerParams;
+      result: RegistryPage;
+    };
+    /**
+     * What `addRegistryServer` would write and run. It fetches, writes and starts nothing.
+     */
+    "saarthi/previewRegistryServer": {
+      params: AddRegistryParams;
+      result: RegistryPreview;
+    };
+    /**
+     * Adds and trusts a registry's server, pinned to its version. Its secrets go to the vault.
+     */
+    "saarthi/addRegistryServer": {
+      params: AddRegistryParams;
+      result: RegistryAdded;
+    };
+    /**
+     * Asks about each server that came from a registry. With `ifDue` it does so at most once a day, and only where the user has browsed or added before.
+     */
+    "saarthi/checkUpdates": {
+      params: CheckUpdatesParams;
+      result: UpdateList;
+    };
+    /**
+     * How a server's entry would change for its newer version. Without a `revision`, the registry is asked first.
+     */
+    "saarthi/previewUpdate": {
+      params: PreviewUpdateParams;
+      result: UpdatePreview;
+    };
+    /**
+     * Starts the newer version with the entry's secrets and sandbox, lists its tools and ends it. It writes nothing.
+     */
+    "saarthi/compareUpdate": {
+      params: ShownUpdateParams;
+      result: ToolComparison;
+    };
+    /**
+     * Writes what `previewUpdate` showed, and trusts it.
+     */
+    "saarthi/applyUpdate": {
+      params: ShownUpdateParams;
+      result: RegistryAdded;
+    };
+    /**
      * A server's [skills](skills.md), without fetching any of their files. `invalid` counts those left out.
      */
     "saarthi/listSkills": {
@@ -709,6 +772,7 @@ export interface SettingsView {
   profile?: string;
   caFile?: string;
   auditFile?: string;
+  registries?: string[];
   project?: {
     [k: string]: unknown;
   };
@@ -753,6 +817,7 @@ export interface Server {
   hides?: EntryPlace;
   sharedWith?: string[];
   sandbox?: SandboxView;
+  fromRegistry?: RegistryNews;
 }
 export interface Range {
   start: Position;
@@ -792,6 +857,15 @@ export interface SandboxView {
   network: boolean | string[];
   env: string[];
   summary: string;
+}
+/**
+ * `newer` is a later version. `caution` says that the one in use was deprecated or deleted.
+ */
+export interface RegistryNews {
+  name: string;
+  version: string;
+  newer?: string;
+  caution?: string;
 }
 export interface FileFault {
   uri: string;
@@ -1805,6 +1879,182 @@ export interface ElicitResult {
  */
 export interface Answered {
   notice?: string;
+}
+export interface RefreshRegistryParams {
+  force?: boolean;
+}
+export interface Copies {
+  copies: CopyStatus[];
+}
+/**
+ * The local copy of one registry. `summary` says how large and how old it is, and `fault` why it is no newer.
+ */
+export interface CopyStatus {
+  registry: string;
+  count: number;
+  summary: string;
+  copiedAt?: number;
+  fault?: string;
+}
+export interface SearchRegistryParams {
+  query?: string;
+  limit?: number;
+}
+export interface RegistryResults {
+  copies: CopyStatus[];
+  servers: RegistryServer[];
+}
+/**
+ * All text is the publisher's. `kinds` are its ways to run, and `addedAs` the entries that came from it.
+ */
+export interface RegistryServer {
+  name: string;
+  title: string;
+  description: string;
+  publisher: string;
+  version: string;
+  deprecated: boolean;
+  kinds: string[];
+  registry: string;
+  addedAs: string[];
+}
+export interface RegistryServerParams {
+  name: string;
+}
+/**
+ * `way` is the one to suggest. Send `revision` back, to add only what was shown.
+ */
+export interface RegistryPage {
+  name: string;
+  title: string;
+  description: string;
+  publisher: string;
+  version: string;
+  deprecated: boolean;
+  kinds: string[];
+  registry: string;
+  addedAs: string[];
+  revision: string;
+  suggestedName: string;
+  ways: RegistryWay[];
+  cautions: string[];
+  way?: string;
+  repository?: string;
+  website?: string;
+}
+/**
+ * A package or an address. `fault` says why Saarthi cannot use it, and `missing` what to install first.
+ * `noSandbox` says why it cannot have one.
+ */
+export interface RegistryWay {
+  id: string;
+  subject: string;
+  fields: RegistryField[];
+  fault?: string;
+  missing?: string;
+  noSandbox?: string;
+}
+/**
+ * A value to ask for, under `key` in `values`. Left empty, it is `default`. A `repeated` one has one on each line.
+ * A required secret that is left empty can be set later.
+ */
+export interface RegistryField {
+  key: string;
+  description: string;
+  required: boolean;
+  secret: boolean;
+  repeated: boolean;
+  choices: string[];
+  default: string;
+  example: string;
+}
+/**
+ * `server` is the name for its entry, and `way` the id of one of its ways.
+ */
+export interface AddRegistryParams {
+  name: string;
+  revision: string;
+  way: string;
+  server: string;
+  scope: "global" | "project";
+  folder?: string;
+  values?: {
+    [k: string]: string;
+  };
+  sandbox?: boolean;
+  permission?: "ask" | "allow" | "deny";
+}
+/**
+ * `runs` is the command line or the address, and `text` the entry. `fault` says why it cannot be added.
+ */
+export interface RegistryPreview {
+  runs: string;
+  text: string;
+  leftOut: string[];
+  warnings: string[];
+  unanswered: string[];
+  fault?: string;
+}
+export interface RegistryAdded {
+  server: string;
+  missingSecrets: string[];
+}
+export interface CheckUpdatesParams {
+  server?: string;
+  ifDue?: boolean;
+}
+export interface UpdateList {
+  servers: ServerNews[];
+}
+/**
+ * `fault` says why its registry could not be asked.
+ */
+export interface ServerNews {
+  name: string;
+  version: string;
+  newer?: string;
+  caution?: string;
+  server: string;
+  fault?: string;
+}
+export interface PreviewUpdateParams {
+  server: string;
+  revision?: string;
+  values?: {
+    [k: string]: string;
+  };
+}
+/**
+ * `diff` leads from the entry to the updated one. `fields` are what the new version needs besides.
+ * Send `revision` back, to do only what was shown.
+ */
+export interface UpdatePreview {
+  server: string;
+  version: string;
+  newer: string;
+  revision: string;
+  diff: string;
+  fields: RegistryField[];
+  unanswered: string[];
+  leftOut: string[];
+  warnings: string[];
+  fault?: string;
+}
+export interface ShownUpdateParams {
+  server: string;
+  revision: string;
+  values?: {
+    [k: string]: string;
+  };
+}
+export interface ToolComparison {
+  summary: string;
+  changes: ToolChange[];
+}
+export interface ToolChange {
+  tool: string;
+  kind: "new" | "changed" | "removed";
+  diff: string;
 }
 export interface SkillsParams {
   server: string;

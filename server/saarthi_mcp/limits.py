@@ -30,3 +30,9 @@ INBOX_QUESTIONS = 100
 INBOX_BYTES = 8 * MEGABYTE
 # Many clients give up on a call after a minute.
 ASK_SECONDS = 50
+# Of a registry: its servers, a page of its list, and the inputs, the values and the entry of one server.
+REGISTRY_SERVERS = 200_000
+REGISTRY_PAGE_BYTES = 16 * MEGABYTE
+REGISTRY_INPUTS = 200
+REGISTRY_VALUE_CHARACTERS = 4_000
+REGISTRY_ENTRY_CHARACTERS = 64_000

@@ -40,3 +40,9 @@ def node_22():
     if major >= 22:
         return shutil.which("node")
     return str(require_program("code-server").with_name("node"))
+
+
+def registry_schema():
+    with _installing():
+        folder = prepare_side_environment("registry-schema")
+    return next(folder.rglob("mcp_registry/v2025_12_11/server.schema.json"))

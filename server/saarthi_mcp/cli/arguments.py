@@ -50,16 +50,16 @@ def _parsed(parser: argparse.ArgumentParser, words: list[str], command_words: li
     options.stands_in = options.command in _TAKE_A_STAND_IN and bool(options.url or command_words)
     hint = " A command or --url takes the place of the server's name." if options.stands_in else ""
     # argparse stops collecting positionals at the first flag.
-    collected = next((getattr(options, name) for name in ("pairs", "files", "agents") if name in options), None)
+    collected = next(
+        (getattr(options, name) for name in ("pairs", "files", "agents", "query") if name in options), None
+    )
     if extra and (collected is None or any(word.startswith("-") for word in extra)):
         hint = ' Put the command after "--".' if options.command == "add" else hint
         parser.error(f"unrecognized arguments: {' '.join(extra)}.{hint}")
     if collected is not None:
         collected += extra
-    if options.command == "add" and sum(map(bool, (options.url, options.words, options.paste))) != 1:
-        parser.error("add needs one of --url URL, --paste TEXT, and -- COMMAND ARGS...")
-    if options.command == "add" and options.name is None and not options.paste:
-        parser.error("add needs a name for the server")
+    if options.command == "add":
+        _check_add(parser, options)
     if bare := [pair for pair in getattr(options, "pairs", ()) if "=" not in pair]:
         parser.error(f"write each argument as key=value, not {bare[0]!r}.{hint}")
     if (
@@ -69,6 +69,17 @@ def _parsed(parser: argparse.ArgumentParser, words: list[str], command_words: li
     ):
         parser.error("--env, --header and --timeout go with --url or -- COMMAND. A named server has them in its entry")
     return options
+
+
+def _check_add(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
+    if sum(map(bool, (options.url, options.words, options.paste, options.registry_name))) != 1:
+        parser.error("add needs one of --from REGISTRY_NAME, --url URL, --paste TEXT, and -- COMMAND ARGS...")
+    if options.name is None and not (options.paste or options.registry_name):
+        parser.error("add needs a name for the server")
+    if options.registry_name and (options.env or options.header):
+        parser.error("with --from, give variables and headers as --set KEY=VALUE. --dry-run lists them")
+    if not options.registry_name and (options.via or options.set or options.dry_run or options.sandbox is not None):
+        parser.error("--via, --set, --sandbox and --dry-run go with --from")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -197,7 +208,9 @@ def _add_using(commands: argparse._SubParsersAction) -> None:
 
 
 def _add_editing(commands: argparse._SubParsersAction) -> None:
-    add = _command(commands, "add", "add a server: --url URL, --paste TEXT, or -- COMMAND ARGS...")
+    add = _command(
+        commands, "add", "add a server: --from REGISTRY_NAME, --url URL, --paste TEXT, or -- COMMAND ARGS..."
+    )
     add.add_argument("name", nargs="?", help="with --paste, the default is the name in the text")
     add.add_argument("--paste", metavar="TEXT", help="a README's JSON, a command line or a URL; - reads stdin")
     add.add_argument("--scope", choices=_SCOPES, default="global")
@@ -205,6 +218,7 @@ def _add_editing(commands: argparse._SubParsersAction) -> None:
     add.add_argument("--env", action="append", default=[], metavar="NAME=VALUE")
     add.add_argument("--header", action="append", default=[], metavar='"Name: value"')
     add.add_argument("--permission", choices=("ask", "allow", "deny"))
+    _add_registry(commands, add.add_argument_group("a server from a registry"))
     remove = _command(commands, "remove", "remove a server from its file")
     remove.add_argument("name")
     remove.add_argument("--scope", choices=_SCOPES, help="default: the file whose entry is in use")
@@ -219,6 +233,29 @@ def _add_editing(commands: argparse._SubParsersAction) -> None:
     new.add_argument("--scope", choices=_SCOPES, default="global")
     new.add_argument("--dir", help="default: servers/NAME beside the config file")
     new.add_argument("--secret", action="append", default=[], metavar="NAME", help="a secret that it needs")
+
+
+def _add_registry(commands: argparse._SubParsersAction, add: argparse._ArgumentGroup) -> None:
+    add.add_argument("--from", dest="registry_name", metavar="REGISTRY_NAME", help="its name, as `search` shows it")
+    add.add_argument("--via", metavar="WAY", help="npm, pypi, container or remote; default: the first that can run")
+    add.add_argument("--sandbox", action=argparse.BooleanOptionalAction, help="run it in a sandbox")
+    search = _command(commands, "search", "find servers in the registry")
+    search.add_argument("query", nargs="*", metavar="WORDS", help="default: those that changed last")
+    search.add_argument("--limit", type=int, default=10)
+    instead = search.add_mutually_exclusive_group()
+    instead.add_argument("--refresh", action="store_true", help="update the local copy, however recent it is")
+    instead.add_argument("--offline", action="store_true", help="use the local copy as it is")
+    update = _command(
+        commands, "update", "move a registry's server to its newer version, and show how its tools change"
+    )
+    update.add_argument("server", nargs="?", help="default: only list the newer versions")
+    update.add_argument("--no-compare", dest="compare", action="store_false", help="do not try the new version first")
+    for command in (add, update):
+        command.add_argument(
+            "--set", action="append", default=[], metavar="KEY=VALUE", help="a value; a bare KEY reads that variable"
+        )
+        command.add_argument("--dry-run", action="store_true", help="only show the entry and the values that it takes")
+        command.add_argument("--yes", "-y", action="store_true", help="do not ask")
 
 
 def _add_agents(commands: argparse._SubParsersAction) -> None:

@@ -29,6 +29,10 @@ _NOTHING_FOUND = "No other product's servers were found. Name a file: saarthi-mc
 
 async def add(run: Invocation) -> bool:
     options, host = run.options, run.host
+    if options.registry_name:
+        from saarthi_mcp.cli import registry
+
+        return await registry.add(run)
     params = {"scope": options.scope, "name": options.name, "permission": options.permission, **_source(options)}
     preview: AddPreview = await run.request("previewServer", **params)
     blanks = preview["blanks"] if interactive() and "fault" not in preview else []

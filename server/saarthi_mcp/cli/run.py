@@ -43,6 +43,8 @@ _COMMANDS = {
     "stop": "processes.stop",
     "check": "check.check",
     "add": "editing.add",
+    "search": "registry.search",
+    "update": "registry.update",
     "remove": "editing.remove",
     "import": "editing.import_servers",
     "new": "editing.new",

@@ -10,7 +10,7 @@ from saarthi_mcp.cli.invocation import Invocation, UsageError
 from saarthi_mcp.cli.terminal import indented, table, warn
 from saarthi_mcp.cli.values import convert
 from saarthi_mcp.host.catalog.results import warning_in
-from saarthi_mcp.host.views import FileFault, ServerList, TestReport, ToolList
+from saarthi_mcp.host.views import FileFault, RegistryNews, ServerList, TestReport, ToolList
 from saarthi_mcp.wire import Json
 
 _SUMMARY_WIDTH = 70
@@ -29,10 +29,13 @@ async def list_servers(run: Invocation) -> bool:
             yield heading
         elif not result["faults"]:
             yield "No servers are configured. Add one with: saarthi-mcp add, or saarthi-mcp import"
+            yield "Or find one with: saarthi-mcp search WORDS"
         for line, server in zip(described, servers, strict=True):
             yield line
             if "error" in server:
                 yield indented(server["error"]["message"])
+            if "fromRegistry" in server:
+                yield from map(indented, news_lines(server["name"], server["fromRegistry"]))
 
     run.report(result := await run.request("listServers"), lines)
     return _report_faults(result["faults"])
@@ -98,6 +101,13 @@ async def test(run: Invocation) -> bool:
         result := await run.slow_request(run.options.server, "testServer", server=run.options.server), test_lines
     )
     return result["ok"]
+
+
+def news_lines(server: str, news: RegistryNews) -> Iterator[str]:
+    if "caution" in news:
+        yield news["caution"]
+    if "newer" in news:
+        yield f"Version {news['newer']} is out. See what it changes with: saarthi-mcp update {server}"
 
 
 def test_lines(report: TestReport) -> Iterator[str]:

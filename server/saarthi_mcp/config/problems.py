@@ -61,11 +61,13 @@ SEVERITIES: dict[str, Severity] = {
     "runs-twice": "warning",
     "needs-sign-in": "warning",
     "self-reference": "warning",
+    "withdrawn": "warning",
     "untrusted": "information",
     "shadowed": "information",
     "auto-approve-off": "information",
     "foreign-format": "information",
     "unpinned": "information",
+    "newer-version": "information",
 }
 
 

@@ -27,6 +27,7 @@ from saarthi_mcp.host.state.logs import Logs
 from saarthi_mcp.host.state.permissions import Permissions
 from saarthi_mcp.host.state.recorder import Recorder
 from saarthi_mcp.host.state.recovery import keep_recovering
+from saarthi_mcp.host.state.registry_news import AllHeard
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.host.state.sandboxes import witness_for
 from saarthi_mcp.host.state.scrubbing import Scrubber
@@ -66,8 +67,9 @@ class Host(ReleasedHostAttributes):
         self.tool_catalog = ToolCatalog(self.masker)
         self.recorder = Recorder(self.paths, self.masker, lambda: self.resolution)
         self.inbox, self.turns = Inbox(self.paths), Turns()
+        self.registry_news = Store(self.paths, "registry-news.json", AllHeard)
         self.catalog_cache = CatalogCache(self.paths, self.masker)
-        self._supervisor = Supervisor(self.catalog_cache, self._context_for, self._on_server_change)
+        self._supervisor = Supervisor(self.catalog_cache, self.context_for, self._on_server_change)
         self.census = Census(self.paths, workspace, lambda: self.connections)
         self._shared = SharedServers(self.paths, self.census)
         self._watcher = Watcher(self._on_files_changed)
@@ -319,7 +321,7 @@ class Host(ReleasedHostAttributes):
         unread = (each.saved for each in self.resolution.sources if each.broken and not each.saved.document.text)
         return any(read_saved(each.location).fault != each.fault for each in unread)
 
-    def _context_for(self, definition: Definition) -> Context:
+    def context_for(self, definition: Definition) -> Context:
         record = self.sign_in_service.record(definition.launch)
         return Context(
             self.log(definition.name),
@@ -343,7 +345,7 @@ class Host(ReleasedHostAttributes):
     def _watch(self) -> None:
         projects = [path for folder in self.workspace.folders for path in project_file_candidates(folder)]
         projects += [path.with_name(LOCK_FILE_NAME) for path in projects]
-        stores = [store.path for store in self.stores]
+        stores = [store.path for store in (*self.stores, self.registry_news)]
         # Only an editor shows saved checks while they change.
         if not self.workspace.client:
             projects += map(checks_folder, [self.paths.global_file, *map(project_file, self.workspace.folders)])

@@ -63,6 +63,15 @@ class SandboxView(TypedDict):
     summary: str
 
 
+class RegistryNews(TypedDict):
+    """`newer` is a later version. `caution` says that the one in use was deprecated or deleted."""
+
+    name: str
+    version: str
+    newer: NotRequired[str]
+    caution: NotRequired[str]
+
+
 class Server(TypedDict):
     """`disabled`, `timeout` and `permission` are the entry's own fields. `tokens` estimates its tools' cost.
     `hides` is the entry of the same name that would be used without this one. A shared server has `sharedWith`:
@@ -93,6 +102,7 @@ class Server(TypedDict):
     hides: NotRequired[EntryPlace]
     sharedWith: NotRequired[list[str]]
     sandbox: NotRequired[SandboxView]
+    fromRegistry: NotRequired[RegistryNews]
 
 
 class SettingsView(TypedDict):
@@ -105,6 +115,7 @@ class SettingsView(TypedDict):
     profile: NotRequired[str]
     caFile: NotRequired[str]
     auditFile: NotRequired[str]
+    registries: NotRequired[list[str]]
     project: NotRequired[Json]
 
 

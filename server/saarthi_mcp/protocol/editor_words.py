@@ -32,6 +32,8 @@ COUNTERPARTS = {
     "test": Counterpart("Test Server", "saarthi.testServer", takes_subject=True),
     "tools": Counterpart("Show Server's Tools", "saarthi.showTools", takes_subject=True),
     "trust": Counterpart("Trust Server", "saarthi.trustServer", takes_subject=True),
+    "search": Counterpart("Browse Servers", "saarthi.browseServers"),
+    "update": Counterpart("Update Server", "saarthi.updateServer", takes_subject=True),
 }
 _COMMAND = rf"saarthi-mcp (?P<words>{'|'.join(COUNTERPARTS)})"
 _AT_END = re.compile(rf"(?P<with> with)?: {_COMMAND}(?: (?P<subject>.+))?\Z")
@@ -42,6 +44,8 @@ _ADVISING = {
     "listServers",
     "testServer",
     "previewServer",
+    "previewRegistryServer",
+    "previewUpdate",
     "importServers",
     "listAgents",
     "connectAgents",

@@ -8,7 +8,7 @@ from saarthi_mcp.protocol.table import METHODS, Method, Request
 # The modules that hold the handlers, those of a front end's first requests first.
 GROUPS = (
     *("tools", "servers", "questions", "editors", "access", "config", "agents"),
-    *("names", "limits", "locks", "apps", "checks", "skills", "traffic"),
+    *("names", "limits", "locks", "apps", "checks", "skills", "traffic", "registry"),
 )
 
 

@@ -12,7 +12,7 @@ from saarthi_mcp.config.checks.sandbox import sandbox_problems
 from saarthi_mcp.config.checks.secrets import secret_problems
 from saarthi_mcp.config.checks.shape import meant_key, unknown_keys, validate, wrong_type
 from saarthi_mcp.config.entry import REMOTE_FIELDS, STDIO_FIELDS, Entry
-from saarthi_mcp.config.format.models import IdentityProvider, OAuth, ServerConfig, keys_of
+from saarthi_mcp.config.format.models import FromRegistry, IdentityProvider, OAuth, ServerConfig, keys_of
 from saarthi_mcp.config.format.restrictions import is_tool_rule, states_any
 from saarthi_mcp.config.format.spellings import FIELDS, SWITCHES, numbers_as_text
 from saarthi_mcp.config.problems import Fix, Problem, capped, problem
@@ -68,6 +68,8 @@ def _key_problems(entry: Entry) -> Iterator[Problem]:
         yield from unknown_keys(editor, entry.at("oauth"), keys_of(OAuth), is_restriction=is_tool_rule)
         if provider := entry.at("oauth").members().get("identityProvider"):
             yield from unknown_keys(editor, provider, keys_of(IdentityProvider), is_restriction=is_tool_rule)
+    if "fromRegistry" in entry.fields:
+        yield from unknown_keys(editor, entry.at("fromRegistry"), keys_of(FromRegistry))
     if "tools" in entry.fields:
         for rule in entry.at("tools").members().values():
             yield from tool_rule_keys(entry, rule)

@@ -7,6 +7,7 @@ from saarthi_mcp.config.checks.shape import unknown_keys, validate
 from saarthi_mcp.config.format.models import GLOBAL_ONLY_SETTINGS, Settings, keys_of
 from saarthi_mcp.config.nearest import did_you_mean
 from saarthi_mcp.config.problems import Fix, Problem, lost_restriction, problem
+from saarthi_mcp.config.values.registries import address_fault
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import Node
 
@@ -19,6 +20,10 @@ def read_settings(editor: Editor, node: Node, profiles: Collection[str]) -> tupl
         problems.append(
             problem("unknown-profile", node.nearest("profile"), message + did_you_mean(settings.profile, profiles))
         )
+    for index, address in enumerate((settings and settings.registries) or ()):
+        if fault := address_fault(address):
+            # A warning, as an error in the settings stops every server.
+            problems.append(problem("invalid-url", node.nearest("registries", index), fault, severity="warning"))
     return settings or Settings(), problems
 
 

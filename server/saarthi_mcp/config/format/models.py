@@ -133,6 +133,12 @@ Sandboxed = Annotated[
 ]
 
 
+class FromRegistry(Model):
+    name: str = _field("The server's name in the registry.", "")
+    version: str = _field("The version of its record that the entry was made from.", "")
+    registry: str | None = _field("The registry's address, if it is not the official one.")
+
+
 class ServerConfig(Model):
     type: Transport | None = _field("The transport. If absent: streamable HTTP, then SSE for a `url`; else stdio.")
     command: str | None = _field("The program to run, without arguments. No shell is involved.")
@@ -175,6 +181,7 @@ class ServerConfig(Model):
     watch_paths: list[str] = _field("A change to one of these files or folders restarts the server.", [])
     description: str | None = _field("A note for people.")
     instructions: str | None = _field("Guidance that agents get with this server's tools.")
+    from_registry: FromRegistry | None = _field("Where the entry came from, so that Saarthi can tell of new versions.")
 
     @property
     def transport(self) -> Transport:
@@ -212,9 +219,12 @@ class Settings(Model):
     audit_file: str | None = _field(
         "A file to which each call is appended as a line of JSON. While it cannot be written, no call is sent."
     )
+    registries: list[str] | None = _field(
+        "The base URLs of the registries to browse, in place of the official one. For a name in two, the first wins."
+    )
 
 
-GLOBAL_ONLY_SETTINGS = ("profile", "caFile", "auditFile")
+GLOBAL_ONLY_SETTINGS = ("profile", "caFile", "auditFile", "registries")
 
 
 class ConfigFileModel(Model):

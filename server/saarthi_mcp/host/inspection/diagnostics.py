@@ -22,6 +22,7 @@ from saarthi_mcp.host.inspection.sandbox_refusals import hidden_paths
 from saarthi_mcp.host.inspection.twins import twin_problems
 from saarthi_mcp.host.state.audit import audit_fault
 from saarthi_mcp.host.state.definitions import UNTRUSTED, Definition
+from saarthi_mcp.host.state.registry_news import news_of
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import JsonPath
@@ -48,7 +49,7 @@ def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
         problems += definition.machine_problems
         problems += _held_back(definition)
         if entry.config:
-            problems += [*_hints(resolution, definition), *hidden_paths(host, definition)]
+            problems += [*_hints(resolution, definition), *hidden_paths(host, definition), *_news(host, definition)]
         connection = host.connections.get(name)
         if connection and connection.launch == definition.launch:
             problems += live_problems(definition, connection, host.twin_behind_failure(connection))
@@ -161,6 +162,19 @@ def _hints(resolution: Resolution, definition: Definition) -> Iterator[Problem]:
         message = 'Auto-approval is off ("mode" is "ask"), so every call is still asked about.'
         fix = Fix("Turn on auto-approval", action="enableAutoApproval")
         yield problem("auto-approve-off", entry.at(*path).label, message, fix)
+
+
+def _news(host: Host, definition: Definition) -> Iterator[Problem]:
+    if not (news := news_of(host.registry_news, definition)):
+        return
+    at, update = definition.entry.at("fromRegistry", "version"), f"saarthi-mcp update {definition.name}"
+    if "caution" in news:
+        advice = (
+            f"Disable it, or move on to {news['newer']} with: {update}" if "newer" in news else "Consider removing it."
+        )
+        yield problem("withdrawn", at, f"{news['caution']} {advice}")
+    elif "newer" in news:
+        yield problem("newer-version", at, f"Version {news['newer']} is out. See what it changes with: {update}")
 
 
 def _first_allow(config: ServerConfig) -> JsonPath | None:

@@ -13,6 +13,7 @@ from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.inspection.headlines import headline
 from saarthi_mcp.host.inspection.live_checks import list_failures
 from saarthi_mcp.host.state.definitions import Definition
+from saarthi_mcp.host.state.registry_news import news_of
 from saarthi_mcp.host.state.sandbox_words import sandbox_summary
 from saarthi_mcp.host.views import (
     Cause,
@@ -120,6 +121,7 @@ def describe_server(host: Host, definition: Definition) -> Server:
         hides=definition.replaces and entry_place(*definition.replaces),
         pid=connection and connection.pid,
         protocolVersion=connection and connection.protocol_version,
+        fromRegistry=news_of(host.registry_news, definition),
     )
     if (sandbox := definition.sandbox) and definition.entry.config:
         view["sandbox"] = host.masker.value(sandbox.model_dump() | {"summary": sandbox_summary(sandbox)})

@@ -1,7 +1,7 @@
 """Shows the entries that a draft comes to, and writes them. Both take the same steps, so they cannot differ."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NotRequired
 
@@ -66,13 +66,12 @@ class Addition:
 def preview(host: Host, addition: Addition) -> AddPreview:
     draft = addition.draft
     servers, filling = _entries(addition, SecretNames(host, draft.configs))
-    whole = apply_edits("", Editor(parse("")).assign_root(servers))
     shown: AddPreview = {
         "servers": [
             {"name": each.name, "remote": is_remote(each.config), "origin": suggested_name(each.config)}
             for each in draft.servers
         ],
-        "text": textwrap.dedent(whole.strip()[1:-1]).strip(),
+        "text": as_text(servers),
         "blanks": [_field(key, blank) for key, blank in filling.blanks.items()],
         "leftOut": draft.notes,
         "warnings": [],
@@ -80,12 +79,16 @@ def preview(host: Host, addition: Addition) -> AddPreview:
     try:
         _refuse_samples_as_secrets(filling)
         file = editing.with_servers(host, addition.location, servers)
-        shown["warnings"] += dict.fromkeys(each for name in servers for each in _warnings(host, file, name))
+        shown["warnings"] += dict.fromkeys(each for name in servers for each in warnings_about(host, file, name))
     except SaarthiError as error:
         # An address is not valid while a sample stands for its host.
         if not filling.unfilled or filling.still_samples or error.kind == "conflict":
             shown["fault"] = error.message
     return shown
+
+
+def as_text(servers: Json) -> str:
+    return textwrap.dedent(apply_edits("", Editor(parse("")).assign_root(servers)).strip()[1:-1]).strip()
 
 
 def add(host: Host, addition: Addition) -> tuple[list[str], dict[str, list[str]]]:
@@ -101,7 +104,7 @@ def add(host: Host, addition: Addition) -> tuple[list[str], dict[str, list[str]]
     with storing_secrets(host, location, configs) as names:
         added = editing.add_servers(host, location, _entries(addition, names)[0])
     file, put_off = read_saved(location), set(names.given.values())
-    missing = {name: [each for each in _missing_secrets(host, file, name) if each not in put_off] for name in added}
+    missing = {name: [each for each in missing_secrets(host, file, name) if each not in put_off] for name in added}
     return added, {name: secrets for name, secrets in missing.items() if secrets}
 
 
@@ -148,13 +151,14 @@ def _if_left_empty(blank: Blank) -> str:
     return "Leave it empty to set it later." if blank.secret else ""
 
 
-def _warnings(host: Host, file: ConfigFile, name: str) -> Iterator[str]:
+def warnings_about(host: Host, file: ConfigFile, name: str, but_for: Collection[str] = ()) -> Iterator[str]:
     entry = file.entries[name]
     # Samples and inputs have their fields, and missing secrets are asked for.
     has_input = any("${input:" in text for _, text in entry.strings)
     if not has_input and not any(each.code == "placeholder-value" for each in entry.problems):
         problems = (*entry.problems, *host.resolution.define(file, entry).machine_problems)
-        yield from (host.masker.text(each.message) for each in problems if not _secrets_asked_by(each))
+        worth_saying = (each for each in problems if each.code not in but_for and not _secrets_asked_by(each))
+        yield from (host.masker.text(each.message) for each in worth_saying)
     if rival := host.definitions.get(name):
         order = [source.saved.location for source in host.resolution.sources]
         is_hidden = file.location in order and order.index(rival.location) < order.index(file.location)
@@ -162,7 +166,7 @@ def _warnings(host: Host, file: ConfigFile, name: str) -> Iterator[str]:
         yield f'The "{name}" in {rival.location.path} {effect} in this workspace.'
 
 
-def _missing_secrets(host: Host, file: ConfigFile, name: str) -> list[str]:
+def missing_secrets(host: Host, file: ConfigFile, name: str) -> list[str]:
     """Of this very entry, which another of its name may hide."""
     problems = host.resolution.define(file, file.entries[name]).machine_problems if name in file.entries else ()
     return list(dict.fromkeys(secret for each in problems for secret in _secrets_asked_by(each)))

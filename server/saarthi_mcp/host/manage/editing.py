@@ -17,7 +17,7 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage.trusting import accept_fields, project_folder
 from saarthi_mcp.host.reloading import reads_afresh, writes
-from saarthi_mcp.host.state.definitions import folder_key
+from saarthi_mcp.host.state.definitions import Definition, folder_key
 from saarthi_mcp.jsonc.tree import JsonPath
 from saarthi_mcp.policy.accepted import forget_fields
 from saarthi_mcp.storage.files import locked, replace_file
@@ -78,6 +78,13 @@ def with_servers(host: Host, location: Location, servers: Json) -> ConfigFile:
     """The file as `add_servers` would leave it, or its refusal. Nothing is written."""
     require_saved(host, location)
     return _changed(host, read_config(location, read_text_file(location.path).text), partial(_additions, servers))
+
+
+def with_update(host: Host, definition: Definition, fields: Json) -> ConfigFile:
+    """The file as `update_server` would leave it, or its refusal. Nothing is written."""
+    require_saved(host, definition.location)
+    path = (*definition.file.servers_path, definition.name)
+    return _changed(host, definition.file, lambda _: {path: with_fields(definition.entry, fields)})
 
 
 def _additions(servers: Json, file: ConfigFile) -> NewValues:

@@ -48,7 +48,7 @@ class LockReport(TypedDict):
 async def lock(host: Host, folder: Path | None, server: str | None, *, write: bool, shown: str | None) -> LockReport:
     folder, definitions = _project_servers(host, folder, server)
     wanted = [each for each in definitions if server in (None, each.name) and not each.config.disabled]
-    listed = await asyncio.gather(*(_tools_now(host, each.name) for each in wanted), return_exceptions=True)
+    listed = await asyncio.gather(*(tools_now(host, each.name) for each in wanted), return_exceptions=True)
     current: LockedTools = {}
     for definition, tools in zip(wanted, listed, strict=True):
         if isinstance(tools, SaarthiError):
@@ -84,7 +84,7 @@ def _project_servers(host: Host, folder: Path | None, server: str | None) -> tup
     return folder, definitions
 
 
-async def _tools_now(host: Host, server: str) -> dict[str, Json]:
+async def tools_now(host: Host, server: str) -> dict[str, Json]:
     await host.revive(server)
     connection = await host.connected(server)
     await connection.refresh_list("tools")
@@ -157,8 +157,12 @@ def _changes(before: LockedTools, after: LockedTools) -> Iterator[LockChange]:
         old, new = before.get(server, {}), after.get(server, {})
         if not (old or new) and (server in before) != (server in after):
             yield {"server": server, "kind": "new" if server in after else "removed", "diff": ""}
-        for tool in sorted(old.keys() | new.keys()):
-            if old.get(tool) != new.get(tool):
-                kind = "changed" if tool in old and tool in new else "new" if tool in new else "removed"
-                diff = lock_difference(old.get(tool), new[tool]) if tool in new else ""
-                yield {"server": server, "tool": tool, "kind": kind, "diff": diff}
+        for tool, kind, diff in tool_changes(old, new):
+            yield {"server": server, "tool": tool, "kind": kind, "diff": diff}
+
+
+def tool_changes(old: Json, new: Json) -> Iterator[tuple[str, Literal["new", "changed", "removed"], str]]:
+    for tool in sorted(old.keys() | new.keys()):
+        if old.get(tool) != new.get(tool):
+            kind = "changed" if tool in old and tool in new else "new" if tool in new else "removed"
+            yield tool, kind, lock_difference(old.get(tool), new[tool]) if tool in new else ""
