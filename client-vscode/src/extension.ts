@@ -5,6 +5,7 @@ import { Inbox } from "./backend/inbox";
 import { editorMiddleware } from "./backend/middleware";
 import { announceStops } from "./backend/recovery";
 import { ResourceUpdates } from "./backend/resourceUpdates";
+import { checkUpdatesWhenDue } from "./backend/updates";
 import { CheckTests } from "./checks/tests";
 import { registerCommands } from "./commands/register";
 import { ReadOnlyFiles } from "./ui/readOnlyFiles";
@@ -61,6 +62,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerCommands(services),
     new CheckTests(backend, overview, () => sidebar.history.refresh()),
     announceStops(backend, sidebar),
+    checkUpdatesWhenDue(backend, overview),
     tickWalkthrough(backend, overview.onDidChange),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {
       if (backend.status.phase !== "stopped")

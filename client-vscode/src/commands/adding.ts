@@ -1,36 +1,16 @@
-// The three ways to get a server: add, import and write one.
+// Three ways to get a server: paste, import and write one.
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { Page } from "../pages/page";
-import { showServerTest } from "../pages/serverTest";
-import { showSignIn } from "../pages/signIn";
 import type { AddParams, ImportSource, NewServerCheckParams, NewServerParams } from "../common/protocol";
 import type { Services } from "../services";
 import { openFile } from "../ui/files";
 import { showError, inform, reportFailure, withProgress } from "../ui/messages";
 import { ask, pick, pickMany } from "../ui/pickers";
 import { counted, joined } from "../common/wording";
-import { askForSecret } from "./secrets";
 import { allDestinations, chooseDestination } from "./destinations";
+import { finishSetUp } from "./setUp";
 import type { Commands } from "./subjects";
-
-/** An entry that was just written. Another of its name may hide it. */
-interface NewEntry {
-  server: string;
-  scope: AddParams["scope"];
-  missingSecrets: string[];
-}
-
-/** Asks for what a new entry still lacks, and tests it. */
-async function finishSetUp(services: Services, entry: NewEntry): Promise<void> {
-  const { server, scope, missingSecrets } = entry;
-  for (const secret of missingSecrets) await askForSecret(services, secret);
-  const test = showServerTest(services, server, scope);
-  const { state } = await test.firstReport;
-  if (state !== "needsSignIn") return;
-  const signedIn = await showSignIn(services, { server });
-  if (signedIn) await test.testAgain();
-}
 
 async function chooseOnDisk(options: vscode.OpenDialogOptions): Promise<string> {
   const [chosen] = (await vscode.window.showOpenDialog(options)) ?? [];

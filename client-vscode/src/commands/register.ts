@@ -5,6 +5,7 @@ import { accessCommands } from "./access";
 import { addingCommands } from "./adding";
 import { agentCommands } from "./agents";
 import { backendCommands } from "./backend";
+import { browsingCommands } from "./browsing";
 import { resourceAndPromptCommands } from "./resourcesAndPrompts";
 import { historyCommands } from "./history";
 import { limitCommands } from "./limits";
@@ -15,12 +16,14 @@ import { serverCommands } from "./servers";
 import { settingsCommands } from "./settings";
 import { signInCommands } from "./signIn";
 import { toolCommands } from "./tools";
+import { updatingCommands } from "./updating";
 
 const GROUPS = [
   accessCommands,
   addingCommands,
   agentCommands,
   backendCommands,
+  browsingCommands,
   resourceAndPromptCommands,
   historyCommands,
   limitCommands,
@@ -31,6 +34,7 @@ const GROUPS = [
   settingsCommands,
   signInCommands,
   toolCommands,
+  updatingCommands,
 ];
 
 export function registerCommands(services: Services): vscode.Disposable {

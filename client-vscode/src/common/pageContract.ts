@@ -12,6 +12,7 @@ import type {
   PastCall,
   Tool,
 } from "./protocol";
+import type { RegistryPages } from "./registryPages";
 import type { TrafficPages } from "./trafficPage";
 
 /** One part of a result, small enough to draw. The extension keeps the whole of it under the same index. */
@@ -54,7 +55,7 @@ export type RunState =
 
 export type ConnectOptions = Pick<ConnectParams, "scope" | "search" | "profile" | "move" | "askIn">;
 
-export interface Pages extends AddingPages, ConnectionPages, TrafficPages {
+export interface Pages extends AddingPages, ConnectionPages, RegistryPages, TrafficPages {
   agents: {
     /** `changes` is the preview for `options`. Without `choices`, those are fixed. `hasProfile`: an entry has one. */
     data: {

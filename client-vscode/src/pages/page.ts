@@ -24,6 +24,8 @@ export interface PageOptions<K extends PageKind> {
 export class Page<K extends PageKind> {
   data: PageData<K>;
   readonly closed: Promise<void>;
+  /** For the requests whose answers only this page would show. */
+  readonly closing: vscode.CancellationToken;
   /** Comes when it is first closed, or covered by another tab. */
   readonly outOfSight: Promise<void>;
   private panel: vscode.WebviewPanel | undefined;
@@ -54,6 +56,9 @@ export class Page<K extends PageKind> {
         resolve();
       }),
     );
+    const closing = new vscode.CancellationTokenSource();
+    this.closing = closing.token;
+    void this.closed.then(() => closing.cancel());
     const covered = new Promise<void>((resolve) => panel.onDidChangeViewState(() => panel.visible || resolve()));
     this.outOfSight = Promise.race([this.closed, covered]);
     panel.webview.onDidReceiveMessage((text: string) => this.receive(fromJson(text) as FromPage));

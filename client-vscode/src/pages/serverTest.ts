@@ -21,13 +21,11 @@ export function showServerTest(
   scope?: TestParams["scope"],
   folder?: TestParams["folder"],
 ): ServerTest {
-  const closing = new vscode.CancellationTokenSource();
-
   async function test(): Promise<TestReport> {
     page.update({ testing: true, report: undefined });
     try {
       const params = { server, scope, folder };
-      const report = await backend.request("saarthi/testServer", params, { cancellation: closing.token });
+      const report = await backend.request("saarthi/testServer", params, { cancellation: page.closing });
       page.update({ report });
       return report;
     } finally {
@@ -52,6 +50,5 @@ export function showServerTest(
     data: { server, testing: true },
     actions: { retry: test, takeStep, goToHidden },
   });
-  void page.closed.then(() => closing.cancel());
   return { firstReport: test(), testAgain: test };
 }

@@ -31,6 +31,8 @@ export function serverRow(backend: Backend, server: Server): Row {
   const cause = (UNEXPLAINED.includes(state) || waitsForVault) && error?.headline;
   const facts = joined([
     STATE_NAMES[state],
+    server.fromRegistry?.caution && "withdrawn",
+    server.fromRegistry?.newer && "update available",
     server.sandbox && "sandbox",
     sharing(server),
     hides ? HIDES[hides.scope] : server.scope,
@@ -50,6 +52,7 @@ export function serverRow(backend: Backend, server: Server): Row {
       server.disabled ? "disabled" : "enabled",
       server.trust !== "trusted" && "trustable",
       server.missingSecrets.length > 0 && "needsSecret",
+      server.fromRegistry && "fromRegistry",
       signIn && "remote",
       server.transport === "stdio" && "local",
       signIn?.needed && "needsSignIn",
@@ -93,6 +96,7 @@ function serverTooltip(server: Server): string {
     ]),
     server.sharedWith && (server.sharedWith.length ? `Shared with ${server.sharedWith.join(", ")}` : "Shared"),
     server.sandbox && `In a sandbox: it ${server.sandbox.summary}.`,
+    server.fromRegistry && `From the registry: ${server.fromRegistry.name} ${server.fromRegistry.version}`,
     server.signIn?.signedIn && "Signed in",
     server.hides && `It hides the entry of this name in ${vscode.Uri.parse(server.hides.uri).fsPath}.`,
     server.error?.message,
@@ -119,6 +123,9 @@ function noteRows(server: Server): Row[] {
     const { scope, uri, range } = server.hides;
     rows.push(note("hides", HIDES_NOTES[scope], openingCommand(uri, range.start)));
   }
+  const { caution, newer } = server.fromRegistry ?? {};
+  if (caution) rows.push(note("caution", caution, "saarthi.goToEntry"));
+  if (newer) rows.push(note("newer", `Update to ${newer}…`, "saarthi.updateServer"));
   for (const [place, user] of (server.sharedWith ?? []).entries()) {
     rows.push(note(`user${place}`, `Also used by ${user}`, undefined));
   }

@@ -1,28 +1,8 @@
-import { useEffect, useMemo, useRef, useState } from "react";
-import type { AddParams, AddPreview } from "../../src/common/protocol";
-import { Button, Form, Group, Notice, Option, type PageProps, TextField } from "../controls";
-
-const TYPING_PAUSE_MS = 150;
-
-/** After a failed add, the page shows the fault as that failure. */
-function Preview({ preview: { text, leftOut, warnings, fault }, failed }: { preview: AddPreview; failed?: boolean }) {
-  return (
-    <div aria-live="polite">
-      {text && (
-        <figure aria-label="What will be written">
-          <figcaption>What will be written</figcaption>
-          <pre tabIndex={0}>{text}</pre>
-        </figure>
-      )}
-      {leftOut.length > 0 && <Notice kind="info">{leftOut.join("\n")}</Notice>}
-      {[...(fault && !failed ? [fault] : []), ...warnings].map((each) => (
-        <Notice key={each} kind="warning">
-          {each}
-        </Notice>
-      ))}
-    </div>
-  );
-}
+import { useMemo, useState } from "react";
+import type { AddParams } from "../../src/common/protocol";
+import { Button, Form, Option, type PageProps, TextField } from "../controls";
+import { Code, Destinations, Remarks } from "../newEntry";
+import { usePreview } from "../usePreview";
 
 export function AddServer({ data: { destinations, preview }, actions, pending }: PageProps<"addServer">) {
   const [destination, setDestination] = useState(0);
@@ -50,16 +30,10 @@ export function AddServer({ data: { destinations, preview }, actions, pending }:
     const lines = { env: env.split("\n"), headers: headers.split("\n") };
     return { scope, folder, text, name: name.trim() || undefined, ...lines, values, useVault };
   }, [scope, folder, typed, values, useVault]);
-  const pause = useRef<ReturnType<typeof setTimeout>>(undefined);
-  useEffect(() => {
-    pause.current = setTimeout(() => actions.preview(params), TYPING_PAUSE_MS);
-    return () => clearTimeout(pause.current);
-  }, [actions, params]);
+  const previewNow = usePreview(actions, params);
 
   function add(): void {
-    // Each action clears the last failure, so a preview that is due goes first.
-    clearTimeout(pause.current);
-    actions.preview(params);
+    previewNow();
     setSubmitted(params);
     actions.add(params);
   }
@@ -103,18 +77,7 @@ export function AddServer({ data: { destinations, preview }, actions, pending }:
           {...bound("headers")}
         />
       )}
-      <Group label="Add it to" inline>
-        {destinations.map(({ label }, index) => (
-          <Option
-            key={index}
-            group="destination"
-            checked={index === destination}
-            onChange={() => setDestination(index)}
-          >
-            {label}
-          </Option>
-        ))}
-      </Group>
+      <Destinations all={destinations} chosen={destination} onChange={setDestination} />
       <Option
         checked={useVault}
         onChange={setUseVault}
@@ -122,7 +85,12 @@ export function AddServer({ data: { destinations, preview }, actions, pending }:
       >
         Keep secrets in the vault
       </Option>
-      {preview && <Preview preview={preview} failed={submitted === params} />}
+      {preview && (
+        <div aria-live="polite">
+          <Code caption="What will be written" text={preview.text} />
+          <Remarks of={preview} failed={submitted === params} />
+        </div>
+      )}
       <div className="buttons pinned footer">
         <Button primary type="submit" disabled={pending.includes("add")}>
           Add and Test
