@@ -14,6 +14,8 @@ TESTS = (
     "tests/e2e/test_verify.py::test_every_outcome_reaches_the_terminal_and_junit_as_text",
     "tests/e2e/test_cli_for_authors.py::test_output_saves_every_part_and_writes_over_only_the_named_file",
     "tests/host/test_saved_checks.py::test_a_past_call_is_saved_without_its_defaults_and_never_with_a_secret",
+    "tests/host/test_registry_copy.py::test_later_refreshes_fetch_only_changes",
+    "tests/host/test_registry_copy.py::test_a_damaged_copy_is_fetched_anew",
     "tests/host/test_remote.py::test_a_url_without_a_type_tries_streamable_http_and_then_sse",
     "tests/host/test_sign_in.py::test_two_processes_refresh_a_single_use_token_once_also_after_a_restart",
 )

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import saarthi_mcp
-from tests.bench import gateways, sharing, speed
+from tests.bench import gateways, registry, sharing, speed
 from tests.bench.search import recall
 from tests.bench.soak import soak
 from tests.support.world import World
@@ -23,6 +23,7 @@ RATIOS = {
     "keystroke": (speed.keystroke, 150, 1e3, "ms"),
     "large-result": (speed.large_result, 3, 1e3, "ms"),
     "memory": (speed.memory, 1.25, 1e-6, "MB"),
+    "registry": (registry.query, 2, 1e3, "ms"),
 }
 SIZES = {"start": (20, "servers"), "keystroke": (20, "servers"), "large-result": (1, "MB"), "memory": (20, "servers")}
 PARTS = [*RATIOS, "scale", "idle", "search", "soak"]

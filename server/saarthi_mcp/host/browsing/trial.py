@@ -37,6 +37,8 @@ async def compare_tools(host: Host, current: Definition, entry: Entry, secrets: 
         caveat = " The version in use could not be listed, so all count as new."
     new = await _tools_of(host, replace(current, launch=launch), config)
     changes = [ToolChange(tool=tool, kind=kind, diff=diff) for tool, kind, diff in tool_changes(old, new)]
+    # One line may change in every tool, and must not bury a tool that comes or goes.
+    changes.sort(key=lambda each: each["kind"] == "changed")
     kinds = Counter(each["kind"] for each in changes)
     counts = listed([f"{count} {kind}" for kind, count in kinds.items()]) or "none changed"
     return {"summary": f"The new version has {counted(len(new), 'tool')}: {counts}.{caveat}", "changes": changes}
