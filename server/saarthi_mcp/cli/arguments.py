@@ -98,7 +98,9 @@ def _parser() -> argparse.ArgumentParser:
 def _command(
     commands: argparse._SubParsersAction, name: str, summary: str, *, reports: bool = True, connects: bool = False
 ) -> argparse.ArgumentParser:
-    command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    command = commands.add_parser(
+        name, help=summary, description=summary[0].upper() + summary[1:] + "." * (summary[-1] != ".")
+    )
     command.add_argument("--project", metavar="DIR", help="default: the nearest folder upward with .saarthi/mcp.json")
     if reports:
         command.add_argument("--json", action="store_true", help="print the result as JSON")

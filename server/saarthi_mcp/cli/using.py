@@ -12,6 +12,7 @@ from saarthi_mcp.cli.values import convert
 from saarthi_mcp.host.catalog.results import warning_in
 from saarthi_mcp.host.views import FileFault, RegistryNews, ServerList, TestReport, ToolList
 from saarthi_mcp.wire import Json
+from saarthi_mcp.wording import counted
 
 _SUMMARY_WIDTH = 70
 _MARKS = {"ok": "ok", "failed": "FAILED", "skipped": "skipped"}
@@ -51,7 +52,7 @@ async def list_tools(run: Invocation) -> bool:
         yield from table([("SERVER", "TOOL", "RULE", "TOKENS", "DESCRIPTION"), *rows]) if rows else ["No tools."]
         for server in dict.fromkeys(each["server"] for each in tools):
             costs = [each["tokens"] for each in tools if each["server"] == server]
-            yield f"{server}: {len(costs)} tools, about {sum(costs):,} tokens"
+            yield f"{server}: {counted(len(costs), 'tool')}, about {sum(costs):,} tokens"
 
     return await report_list(run, "listTools", lines)
 

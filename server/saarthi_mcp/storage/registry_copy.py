@@ -89,18 +89,20 @@ class RegistryCopy:
         """The best first, or without terms the last changed. A term that ends in * is the start of a word."""
         order = ", ".join(f"({place}, ?)" for place in range(len(registries)))
         quoted = (f'"{each.rstrip("*").replace(chr(34), "")}"{"*" * each.endswith("*")}' for each in terms)
-        source = "words JOIN servers ON servers.id = words.rowid AND words MATCH ?" if terms else "servers"
+        # A cross join fixes the order. Left to choose, SQLite runs the whole match again for each server.
+        source = "words CROSS JOIN servers ON servers.id = words.rowid AND words MATCH ?" if terms else "servers"
         score = f"bm25(words, {_FIELD_WEIGHTS}) * weight" if terms else "-weight"
         query = f"""
             WITH wanted (place, address) AS (VALUES {order})
             SELECT address, record FROM (
-                SELECT servers.id, address, {score} AS score, changed FROM {source} JOIN wanted ON address = registry
+                SELECT servers.id, address, {score} AS score, changed FROM {source}
+                CROSS JOIN wanted ON address = registry
                 WHERE place = 0 OR NOT EXISTS (
                     SELECT 1 FROM servers AS twin JOIN wanted AS earlier ON earlier.address = twin.registry
                     WHERE twin.name = servers.name AND earlier.place < wanted.place
                 )
                 ORDER BY score, changed DESC LIMIT ?
-            ) JOIN records USING (id) ORDER BY score, changed DESC
+            ) CROSS JOIN records USING (id) ORDER BY score, changed DESC
         """
         rows = self._read(query, *registries, *([" OR ".join(quoted)] if terms else []), limit)
         return [(registry, json.loads(record)) for registry, record in rows]
