@@ -101,6 +101,7 @@ def test_a_company_registry_names_the_index_unless_the_user_prefers_their_own():
         package("npm", "b", "1"),
         package("npm", "b", None),
         package("npm", "b", registryBaseUrl="http://packages.example"),
+        package("npm", "b", registryBaseUrl="https://packages.example/${TOKEN}"),
         package("npm", "b", packageArguments=[positional("a\nb")]),
         package("npm", "b", packageArguments=[positional("safe\u202etxt.exe")]),
         package("npm", "b", transport=remote("http://localhost:1/mcp")),

@@ -129,7 +129,8 @@ def _index(package: Package, form: Form) -> list[str]:
     """Another index may have another package of the same name."""
     if not (address := package.registry_base_url):
         return []
-    if issuer_fault(address):
+    # npm and uv put variables into an address that has ${...}.
+    if issuer_fault(address) or not re.fullmatch(r"[\w:/.@~\[\]-]+", address, re.ASCII):
         raise unusable("Its package is at an address that is not plain https://.")
     about = 'Where the package is fetched from. "own" leaves that to your package manager\'s settings.'
     asked = Input.model_validate({"description": about, "default": address, "choices": [address, "own"]})
