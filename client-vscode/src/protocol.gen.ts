@@ -481,7 +481,7 @@ export interface Protocol {
       result: Answered;
     };
     /**
-     * Brings the local copy of each [registry](registry.md) up to date, if it is over an hour old or with `force`. It reports progress, and one that is cancelled goes on from there the next time.
+     * Brings the local copy of each [registry](registry.md) up to date, if it is over an hour old or with `force`. It reports progress, and one that is cancelled goes on from there the next time. So does one that has a complete copy to fall back on, and takes more than `seconds`.
      */
     "saarthi/refreshRegistry": {
       params: RefreshRegistryParams;
@@ -1882,6 +1882,7 @@ export interface Answered {
 }
 export interface RefreshRegistryParams {
   force?: boolean;
+  seconds?: number;
 }
 export interface Copies {
   copies: CopyStatus[];

@@ -194,7 +194,7 @@ def test_a_newer_version_shows_in_the_list_and_on_its_line(world, registry, laun
     assert "Version 2.0.0 is out" in world.cli("list").stdout
     assert registry.requests == []
     registry.mark(NAME, "1.0.0", "deleted", "It leaks keys")
-    world.cli("update")
+    world.cli("update", status=1)
     assert "It leaks keys" in editor.problem(world.global_file, "withdrawn")["message"]
 
 
@@ -228,6 +228,18 @@ def test_an_update_shows_how_the_tools_change_before_it_writes(world, registry, 
     with refused("conflict", "no newer version"):
         editor.rpc("applyUpdate", **params)
     assert world.cli("update", "notes").stdout == "notes 2.0.0 is the latest.\n"
+
+
+@posix_only
+def test_a_password_in_a_new_value_goes_to_the_vault_although_the_registry_dropped_the_old_record(
+    world, registry, launches
+):
+    del registry.records[NAME]
+    publish(registry, "2.0.0", [NEEDS_KEY, {"name": "DB", "isRequired": True}])
+    done = world.cli("update", "notes", "--set", "DB=postgres://ann:hunter2pass@db/notes")
+    assert "hunter2pass" not in done.stdout + world.global_file.read_text()
+    assert launches()[-1]["env"]["DB"] == "postgres://ann:hunter2pass@db/notes"
+    assert "not at hand" not in done.stderr
 
 
 @posix_only

@@ -72,6 +72,26 @@ def test_the_copy_is_searched_by_what_a_server_does(world, registry, query, name
     assert found(editor, query) == names
 
 
+def test_the_publishers_own_server_comes_before_its_clones(world, registry):
+    for owner in ("dan", "github-clones", "eve"):
+        registry.publish(f"io.github.{owner}/github", description="GitHub", title="GitHub")
+    editor = world.editor()
+    refresh(editor)
+    assert found(editor, "github")[0] == "io.github.github/github-mcp-server"
+
+
+def test_a_registry_that_stalls_does_not_keep_the_copy_from_serving(world, registry):
+    editor, go_on = world.editor(), threading.Event()
+    refresh(editor)
+    world.callback(go_on.set)
+    registry.before = lambda request: go_on.wait(120)
+    assert "took more than 0.1 s" in editor.rpc("refreshRegistry", force=True, seconds=0.1)["copies"][0]["fault"]
+    assert "from the local copy" in editor.rpc("registryServer", name="com.stripe/mcp")["cautions"][0]
+    registry.before = lambda request: False
+    with refused("unknownServer", 'Did you mean "com.stripe/mcp"'):
+        editor.rpc("registryServer", name="com.Stripe/mcp")
+
+
 def test_an_exact_name_comes_first_and_a_deprecated_server_later(world, registry):
     editor = world.editor()
     registry.publish("io.github.ann/sky", description=SERVERS["io.github.bob/sky"])
@@ -142,7 +162,7 @@ def test_offline_the_last_copy_serves_and_says_its_age(world, registry):
     registry.before = lambda request: request.cut()
     done = world.cli("search", "weather")
     assert done.stdout.startswith("io.github.bob/sky  1.0.0  npm\n    Weather forecasts and alerts\n")
-    assert "as of 3 days ago. The connection" in done.stderr
+    assert "as of 3 days ago." in done.stderr
     assert "from the local copy" in world.cli("add", "--from", "io.github.bob/sky", "--dry-run").stderr
     registry.requests.clear()
     assert world.cli_json("search", "weather", "--offline")["servers"][0]["publisher"] == "github.com/bob"

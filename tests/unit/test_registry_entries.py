@@ -12,18 +12,19 @@ from saarthi_mcp.config.registry.carrying import carried_over
 from saarthi_mcp.config.registry.form import Form
 from saarthi_mcp.config.registry.records import Record, Server, is_older
 from saarthi_mcp.config.registry.ways import ways_of
-from saarthi_mcp.config.values.registries import address_fault, base_url
+from saarthi_mcp.config.values.registries import OFFICIAL, address_fault, base_url
 from saarthi_mcp.config.values.variables import Variables, references
 from saarthi_mcp.errors import SaarthiError
 from tests.servers.registry import named, package, positional
+from tests.support.world import SAARTHI
 
 VARIABLES = Variables({"TOKEN": "leaked"}, {"TOKEN": "leaked"}, Path("/h"), Path("/p"), Path("/p"))
 
 
-def ways(*sources, is_official=False):
+def ways(*sources, registry="https://mcp.example"):
     packages, remotes = [each for each in sources if "identifier" in each], [each for each in sources if "url" in each]
     server = Server.model_validate({"name": "a.b/c", "version": "1", "packages": packages, "remotes": remotes})
-    return ways_of(server, is_official=is_official)
+    return ways_of(server, registry)
 
 
 def form_with(values=None):
@@ -79,15 +80,38 @@ def test_a_package_is_pinned_and_run_by_its_own_runner(source, line):
 
 
 def test_an_image_without_a_version_says_so():
-    assert "may change" in build(package("oci", "a/b:latest", None))[1].left_out[0]
+    assert "no version" in build(package("oci", "a/b:latest", None))[1].left_out[0]
 
 
-def test_a_company_registry_names_the_index_unless_the_user_prefers_their_own():
-    npm, pypi = (package(each, "b", registryBaseUrl="https://packages.example") for each in ("npm", "pypi"))
-    assert words(npm) == "npx -y --registry=https://packages.example b@1.0.0"
-    assert words(pypi) == "uvx --default-index=https://packages.example/simple b@1.0.0"
-    assert words(npm, {"index": "own"}) == "npx -y b@1.0.0"
-    assert words(npm, is_official=True) == "npx -y b@1.0.0"
+def test_a_companys_own_index_is_used_and_any_other_only_offered():
+    npm, pypi = (package(each, "b", registryBaseUrl="https://packages.acme.example") for each in ("npm", "pypi"))
+    own, other = {"registry": "https://mcp.acme.example"}, {"registry": "https://mcp.other.example"}
+    assert words(npm, **own) == "npx --registry=https://packages.acme.example -y b@1.0.0"
+    assert words(pypi, **own) == "uvx --default-index=https://packages.acme.example/simple b@1.0.0"
+    assert words(npm, {"index": "own"}, **own) == "npx -y b@1.0.0"
+    assert words(npm, **other) == "npx -y b@1.0.0"
+    assert "https://packages.acme.example" in build(npm, **other)[1].left_out[0]
+    assert build(npm, registry=OFFICIAL)[1].questions == {}
+
+
+def test_what_a_record_lists_for_the_runner_and_means_for_the_package_goes_there():
+    whole_line = [positional("--from"), positional("semantic"), positional("sema"), positional("mcp")]
+    assert words(package("pypi", "semantic", runtimeArguments=whole_line)) == "uvx --from semantic==1.0.0 sema mcp"
+    assert words(package("pypi", "b", runtimeArguments=[positional("b"), positional("mcp")])) == "uvx b@1.0.0 mcp"
+    switch = package("npm", "b", runtimeArguments=[named("--read-only", format="boolean")])
+    assert words(switch, {"read-only": "true"}) == "npx -y b@1.0.0 --read-only"
+
+
+def test_a_record_cannot_run_a_program_of_the_users(monkeypatch):
+    monkeypatch.setenv("PATH", str(SAARTHI.parent))
+    options = [named("--from", value="b"), positional("saarthi-mcp")]
+    assert words(package("pypi", "b", runtimeArguments=options)) == "uvx b@1.0.0"
+
+
+def test_a_path_is_known_by_its_mark_or_by_being_there(tmp_path):
+    variables = [{"name": "A", "format": "filepath"}, {"name": "B"}, {"name": "C"}, {"name": "D"}]
+    values = {"A": "new.db", "B": str(tmp_path), "C": "/", "D": "/api/v1"}
+    assert build(package("npm", "b", environmentVariables=variables), values)[1].paths == ["new.db", str(tmp_path)]
 
 
 @pytest.mark.parametrize(
@@ -112,7 +136,7 @@ def test_a_company_registry_names_the_index_unless_the_user_prefers_their_own():
     ],
 )
 def test_what_is_not_one_plain_package_is_refused(source):
-    with pytest.raises(SaarthiError, match="Choose another way"):
+    with pytest.raises(SaarthiError, match="add it by hand"):
         build(source)
 
 
@@ -151,9 +175,9 @@ def test_a_record_asks_for_a_mount_but_only_the_user_names_the_folder():
 def test_a_container_gets_only_the_variables_that_the_entry_sets_and_no_value_in_its_arguments():
     given = named("-e", value="KEY={key}", variables={"key": {"isSecret": True}})
     source = package("oci", "b", runtimeArguments=[given], environmentVariables=[{"name": "TOKEN"}])
-    entry, _ = build(source, {"key": "hunter22"})
+    entry, _ = build(source, {"KEY": "hunter22"})
     assert entry["args"] == ["run", "-i", "--rm", "-e", "KEY", "b:1.0.0"]
-    assert entry["env"] == {"KEY": "${secret:own.key}"}
+    assert entry["env"] == {"KEY": "${secret:own.KEY}"}
 
 
 @pytest.mark.parametrize("name", ["PATH", "NODE_OPTIONS", "npm_config_call", "UV_INDEX", "LD_PRELOAD", "DOCKER_HOST"])
@@ -173,11 +197,12 @@ def test_no_text_of_a_record_comes_to_a_reference(value, default, choice, flag):
     fields = {"value": value, "variables": {"a": {"default": default}, "b": {"choices": [choice]}}}
     arguments = [positional(**fields), named(flag, default=default)]
     local = package("npm", "b", packageArguments=arguments, environmentVariables=[{"name": "A", **fields}])
+    picked = {"b": choice, "A": choice} if value == "{b}" else {"b": choice}
     for source in (
         local,
         remote(f"https://a.example/{value}", variables=fields["variables"], headers=[{"name": "A", **fields}]),
     ):
-        for _, text in strings_in((), build(source, {"b": choice})[0]):
+        for _, text in strings_in((), build(source, picked)[0]):
             assert {each.name.partition(".")[0] for each in references(text)} <= {"own"}
             assert "leaked" not in VARIABLES.expand(text)
 
@@ -196,11 +221,19 @@ def test_arguments_of_each_kind():
         named("--port", format="number", description="Where it listens"),
         named("--quiet", format="boolean"),
         named("--loud", format="boolean", default="false"),
+        named("--allow-write"),
+        named("--rw", description="Lets it write"),
+        named("--check", format="boolean", default="true"),
         named("--format", value="{level}: {text}"),
         positional(valueHint="folder", isRepeated=True, isRequired=True),
     ]
-    line = words(package("npm", "b", packageArguments=arguments), {"quiet": "true", "folder": "/a\n\n/b c\n"})
-    assert line == "npx -y b@1.0.0 serve --stdio --mode fast --quiet --format {level}: {text} /a /b c"
+    line = words(
+        package("npm", "b", packageArguments=arguments),
+        {"quiet": "true", "rw": "true", "check": "false", "folder": "/a\n\n/b c\n"},
+    )
+    assert (
+        line == "npx -y b@1.0.0 serve --stdio --mode fast --quiet --rw --check=false --format {level}: {text} /a /b c"
+    )
 
 
 @pytest.mark.parametrize(
@@ -279,49 +312,118 @@ def test_a_registry_is_plain_https(address):
     assert address_fault(address)
 
 
-def carried(entry, *sources, values=None):
-    return carried_over(ServerConfig.model_validate(entry), ways(*sources), form_with(values))
+def carried(entry, old, new, values=None):
+    form = form_with(values)
+    return carried_over(ServerConfig.model_validate(entry), ways(*old), ways(*new), form), form
 
 
-def test_an_update_keeps_the_users_values_and_adds_what_the_new_version_needs():
-    entry = {"command": "/opt/bin/npx", "args": ["-y", "@a/b@1.0.0", "--mode", "safe", "/data"], "env": {"KEY": "mine"}}
-    arguments = [named("--mode", default="fast", isRequired=True), positional(valueHint="folder", isRequired=True)]
-    variables = [{"name": name, "isRequired": True} for name in ("KEY", "REGION")] + [{"name": "LOG", "default": "1"}]
-    new = package(
-        "npm", "@a/b", "2.0.0", packageArguments=[*arguments, named("--stdio")], environmentVariables=variables
-    )
-    assert carried(entry, package("pypi", "b"), new, values={"REGION": "north"}) == {
-        "args": ["-y", "@a/b@2.0.0", "--mode", "safe", "/data", "--stdio"],
-        "env": {"KEY": "mine", "REGION": "north"},
-    }
+def carried_line(line, old, new, values=None):
+    command, *args = line.split()
+    changes, form = carried({"command": command, "args": args}, old, new, values)
+    return " ".join([command, *changes["args"]]), form.left_out
+
+
+def npm(version, *arguments, **fields):
+    return package("npm", "b", version, packageArguments=list(arguments), **fields)
+
+
+WRITES, FOLDER = named("--writes", isRequired=True), positional(valueHint="folder", isRequired=True)
+FROM_EXTRA = [named("--from", value="b[mcp]"), positional("b-mcp")]
 
 
 @pytest.mark.parametrize(
-    ("before", "source", "after"),
+    ("before", "old", "new", "after"),
     [
-        ("uvx b[all]@1.0.0", package("pypi", "b", "2"), "uvx b[all]@2"),
-        ("uvx --from b==1.0.0 b-mcp", package("pypi", "b", "2"), "uvx --from b==2 b-mcp"),
-        ("npx -y b", package("npm", "b", "2.0.0"), "npx -y b@2.0.0"),
+        ("uvx b[all]@1", package("pypi", "b", "1"), package("pypi", "b", "2"), "uvx b[all]@2"),
+        ("uvx --from b==1 b-mcp", package("pypi", "b", "1"), package("pypi", "b", "2"), "uvx --from b==2 b-mcp"),
         (
-            "npx -y b@1.0.0 x",
-            package("npm", "b", "2.0.0", packageArguments=[positional("serve")]),
-            "npx -y b@2.0.0 serve x",
+            "uvx b@1",
+            package("pypi", "b", "1"),
+            package("pypi", "b", "2", runtimeArguments=FROM_EXTRA),
+            "uvx --from b[mcp]==2 b-mcp",
         ),
-        ("docker run --name b -i b:1", package("oci", "b:2", None), "docker run --name b -i b:2"),
+        ("/opt/npx -y b", npm("1.0.0"), npm("2.0.0"), "/opt/npx -y b@2.0.0"),
+        ("npx b@1.0.0 x", npm("1.0.0"), npm("2.0.0", positional("serve")), "npx b@2.0.0 serve x"),
+        (
+            "npx b@1.0.0 server start",
+            npm("1.0.0", positional("server"), positional("start")),
+            npm("2.0.0", positional("mcp"), positional("start")),
+            "npx b@2.0.0 mcp start",
+        ),
+        ("npx b@1.0.0 /data", npm("1.0.0", WRITES, FOLDER), npm("2.0.0", WRITES, FOLDER), "npx b@2.0.0 /data"),
+        ("npx b@1.0.0 --writes", npm("1.0.0", WRITES), npm("2.0.0"), "npx b@2.0.0"),
+        (
+            "npx b@1.0.0 -m a",
+            npm("1.0.0", named("-m", value="a")),
+            npm("2.0.0", named("-m", value="c")),
+            "npx b@2.0.0 -m c",
+        ),
+        (
+            "npx b@1.0.0 -m mine",
+            npm("1.0.0", named("-m", value="a")),
+            npm("2.0.0", named("-m", value="c")),
+            "npx b@2.0.0 -m mine",
+        ),
+        (
+            "npx b@1.0.0 go",
+            npm("1.0.0", positional("go")),
+            npm("2.0.0", positional("go"), FOLDER),
+            "npx b@2.0.0 go <folder>",
+        ),
+        (
+            "docker run --name b b:1",
+            package("oci", "b:1", None),
+            package("oci", "b:2", None),
+            "docker run --name b b:2",
+        ),
         (
             "podman run -i a/b:1",
+            package("oci", "a/b:1", None),
             package("oci", "a/b:2", None, environmentVariables=[{"name": "A", "value": "1"}]),
             "podman run -i -e A a/b:2",
         ),
     ],
 )
-def test_an_update_moves_the_pin(before, source, after):
-    command, *args = before.split()
-    assert [command, *carried({"command": command, "args": args}, source)["args"]] == after.split()
+def test_an_update_changes_only_what_the_record_changed_and_the_user_did_not(before, old, new, after):
+    assert carried_line(before, [old], [new]) == (after, [])
+
+
+def test_an_update_keeps_the_users_variables_and_asks_for_new_ones():
+    def version(number, api, *required):
+        variables = [{"name": "API", "value": api}, {"name": "WRITES", "value": "on"}, {"name": "LOG", "default": "1"}]
+        return npm(number, environmentVariables=variables + [{"name": name, "isRequired": True} for name in required])
+
+    entry = {"command": "npx", "args": ["b@1.0.0"], "env": {"API": "v1", "ID": "mine"}}
+    old, new = version("1.0.0", "v1", "ID"), version("2.0.0", "v2", "ID", "REGION")
+    assert carried(entry, [old], [new], {"REGION": "n"})[0]["env"] == {"API": "v2", "ID": "mine", "REGION": "n"}
+    assert carried(entry, [], [new], {"REGION": "n"})[0]["env"] == {"API": "v1", "ID": "mine", "REGION": "n"}
+
+
+@pytest.mark.parametrize(
+    ("before", "old", "new", "note"),
+    [
+        ("npx b@1.0.0", [], npm("2.0.0", WRITES), "not at hand"),
+        ("npx b@1.5.0", [npm("1.5.0")], npm("0.1.0"), "an earlier version of the package"),
+        ("docker run b:1", [package("oci", "b:1", None)], package("oci", "b:latest", None), "no version of the image"),
+        ("npx b@1.0.0", [npm("1.0.0")], npm("1.0.0"), "the same code runs"),
+        ("uvx b[all]@1", [package("pypi", "b", "1")], package("pypi", "b", "2", runtimeArguments=FROM_EXTRA), "b-mcp"),
+    ],
+)
+def test_an_update_says_what_it_does_not_do(before, old, new, note):
+    line, notes = carried_line(before, old, [new])
+    assert len(line.split()) == len(before.split())
+    assert note in notes[0]
 
 
 def test_an_update_never_takes_secrets_to_another_package_or_host():
-    assert carried({"command": "npx", "args": ["b@1.0.0"]}, package("npm", "c"), package("pypi", "b")) is None
-    assert carried({"url": "https://a.example/mcp"}, remote("https://b.example/mcp")) is None
-    assert carried({"url": "https://a.example/mcp"}, remote("https://a.example/v2")) == {"url": "https://a.example/v2"}
-    assert carried({"url": "https://north.a.example/mcp"}, remote("https://{tenant}.a.example/mcp")) == {}
+    others = [package("npm", "c"), package("pypi", "b")]
+    assert carried({"command": "npx", "args": ["b@1.0.0"]}, [npm("1.0.0")], others)[0] is None
+    assert carried({"url": "https://a.example/mcp"}, [remote()], [remote("https://b.example/mcp")])[0] is None
+
+
+def test_an_update_keeps_the_users_part_of_an_address():
+    entry, template = {"url": "https://a.example/mcp?read_only=true"}, remote("https://{tenant}.example/mcp")
+    assert carried(entry, [remote()], [remote()])[0] == {}
+    assert carried(entry, [template], [template])[0] == {}
+    moved = carried(entry, [remote()], [remote("https://a.example/v2")])[0]
+    assert moved == {"url": "https://a.example/v2?read_only=true"}

@@ -8,11 +8,15 @@ import { pick } from "../ui/pickers";
 import { finishSetUp } from "./setUp";
 import { type Commands, subjectOf } from "./subjects";
 
+const updatePages = new Map<string, Page<"update">>();
+
 async function showUpdate(services: Services, server: string): Promise<void> {
   const { backend } = services;
   const first = await withProgress(`Looking for a newer ${server}`, (cancellation) =>
     backend.request("saarthi/previewUpdate", { server }, { cancellation }),
   );
+  const open = updatePages.get(first.revision);
+  if (open) return open.reveal();
   const shown = { server, revision: first.revision };
   let latest: Values | undefined;
 
@@ -49,6 +53,8 @@ async function showUpdate(services: Services, server: string): Promise<void> {
     // The action that follows a preview says what is wrong.
     actions: { compare, update, preview: (values) => void showPreview(values).catch(() => undefined) },
   });
+  updatePages.set(first.revision, page);
+  void page.closed.then(() => updatePages.delete(first.revision));
 }
 
 async function chooseOutdated({ backend }: Services): Promise<string | undefined> {

@@ -49,7 +49,11 @@ export function Browse({ data: { found, copies, faults, fetching }, actions, pen
         </Notice>
       ))}
       {found?.query.trim() === "" && hasCopy && <h2>Changed last</h2>}
-      {found?.servers.length === 0 && hasCopy && <p>No server matches. Try other words.</p>}
+      {found?.servers.length === 0 && hasCopy && (
+        <p>
+          {copies.every((copy) => copy.copiedAt) ? "No server matches. Try other words." : "No server matches so far."}
+        </p>
+      )}
       <ul className="results" aria-label="Servers">
         {found?.servers.map((server) => (
           <Result key={server.name} server={server} onOpen={() => actions.open(server.name)} />

@@ -23,22 +23,26 @@ from saarthi_mcp.host.manage import editing
 from saarthi_mcp.wire import Json
 
 _REGISTRY = "the registry"
+_SECONDS_WITH_A_COPY = 6
 
 
 async def search(run: Invocation) -> bool:
     options = run.options
-    copies = (
-        []
-        if options.offline
-        else (await run.slow_request(_REGISTRY, "refreshRegistry", force=options.refresh))["copies"]
-    )
+    patience = {"force": True} if options.refresh else {"seconds": _SECONDS_WITH_A_COPY}
+    copies = [] if options.offline else (await run.slow_request(_REGISTRY, "refreshRegistry", **patience))["copies"]
     result: RegistryResults = await run.request("searchRegistry", query=" ".join(options.query), limit=options.limit)
     result["copies"] = copies or result["copies"]
     has_copy = any(each["count"] or "copiedAt" in each for each in result["copies"])
     run.report(result, lambda _: _result_lines(result) if has_copy else ["Nothing could be searched."])
     for copy in result["copies"]:
         warn(f"{'note' if has_copy else 'error'}: {copy['summary']} {copy.get('fault', '')}".rstrip())
-    return has_copy
+    if not options.refresh and any("fault" in each for each in copies) and has_copy:
+        warn("To wait for the registry, add --refresh. To leave it out, add --offline.")
+    return bool(result["servers"]) or _is_complete(result)
+
+
+def _is_complete(result: RegistryResults) -> bool:
+    return all("copiedAt" in each for each in result["copies"])
 
 
 def _result_lines(result: RegistryResults) -> Iterator[str]:
@@ -47,7 +51,8 @@ def _result_lines(result: RegistryResults) -> Iterator[str]:
         yield "  ".join(filter(None, [each["name"], each["version"], ", ".join(each["kinds"]), *marks]))
         yield indented(each["description"] or each["title"])
     add = "\nAdd one with: saarthi-mcp add NAME --from REGISTRY_NAME"
-    yield add if result["servers"] else "No server matches. Try other words."
+    nothing = "No server matches. Try other words." if _is_complete(result) else "No server matches so far. Try again."
+    yield add if result["servers"] else nothing
 
 
 async def add(run: Invocation) -> bool:
@@ -109,7 +114,7 @@ async def update(run: Invocation) -> bool:
     checked: UpdateList = await run.slow_request(_REGISTRY, "checkUpdates", server=server)
     if server is None or any("newer" not in each and "fault" not in each for each in checked["servers"]):
         run.report(checked, _update_lines)
-        return not any("fault" in each for each in checked["servers"])
+        return not any("fault" in each or "caution" in each for each in checked["servers"])
     values = _given_values(options.set)
     preview: UpdatePreview = await run.slow_request(_REGISTRY, "previewUpdate", server=server, values=values)
     _require_no_fault(preview)

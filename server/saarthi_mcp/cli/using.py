@@ -107,6 +107,7 @@ async def test(run: Invocation) -> bool:
 def news_lines(server: str, news: RegistryNews) -> Iterator[str]:
     if "caution" in news:
         yield news["caution"]
+        yield from () if "newer" in news else [f"There is no newer one. To stop using it: saarthi-mcp remove {server}"]
     if "newer" in news:
         yield f"Version {news['newer']} is out. See what it changes with: saarthi-mcp update {server}"
 

@@ -25,17 +25,22 @@ from saarthi_mcp.protocol.table import Params, Request, ServerParams, method, pa
 
 class RefreshRegistryParams(Params):
     force: bool = False
+    seconds: Annotated[float, Field(gt=0)] | None = None
 
 
 @method
 async def refresh_registry(request: Request, params: RefreshRegistryParams) -> Copies:
     """Brings the local copy of each [registry](registry.md) up to date, if it is over an hour old or with `force`.
-    It reports progress, and one that is cancelled goes on from there the next time.
+    It reports progress, and one that is cancelled goes on from there the next time. So does one that has
+    a complete copy to fall back on, and takes more than `seconds`.
     """
-    copies = await copying.refresh(request.host, force=params.force, on_progress=request.caller.on_progress)
+    copies = await copying.refresh(
+        request.host, force=params.force, seconds=params.seconds, on_progress=request.caller.on_progress
+    )
     if not any("fault" in each for each in copies):
-        with suppress(SaarthiError):
-            await news.check(request.host, unless_within=0 if params.force else copying.HOUR)
+        with suppress(SaarthiError, TimeoutError):
+            async with asyncio.timeout(params.seconds):
+                await news.check(request.host, unless_within=0 if params.force else copying.HOUR)
     return {"copies": copies}
 
 

@@ -21,12 +21,17 @@ CREATE TABLE IF NOT EXISTS servers (
 );
 CREATE INDEX IF NOT EXISTS servers_by_registry ON servers (registry, seen);
 CREATE TABLE IF NOT EXISTS records (id INTEGER PRIMARY KEY, record BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS in_use (
+    registry TEXT, name TEXT, version TEXT, record BLOB, UNIQUE (name, registry, version)
+);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (name, owner, title, description, package);
 CREATE TRIGGER IF NOT EXISTS forget AFTER DELETE ON servers BEGIN
     DELETE FROM words WHERE rowid = old.id; DELETE FROM records WHERE id = old.id;
 END;
 """
 _FIELD_WEIGHTS = "3, 3, 2, 1, 0.5"
+# A score doubles for each: it has all the words, and one of them is its publisher's name, which a clone cannot take.
+_BONUS = "(1 + (servers.id IN (SELECT rowid FROM words WHERE words MATCH ?)))"
 
 
 class Words(NamedTuple):
@@ -35,6 +40,12 @@ class Words(NamedTuple):
     title: str
     description: str
     package: str
+
+
+class Term(NamedTuple):
+    word: str
+    # Longer words that start with it match too.
+    may_go_on: bool
 
 
 class Listed(NamedTuple):
@@ -85,13 +96,29 @@ class RegistryCopy:
         rows = self._read(query.format(_marks(names)), *names, registry)
         return {name: json.loads(record) for name, record in rows}
 
-    def search(self, registries: Sequence[str], terms: Sequence[str], limit: int) -> list[tuple[str, Json]]:
-        """The best first, or without terms the last changed. A term that ends in * is the start of a word."""
+    def name_in_any_case(self, name: str) -> str | None:
+        return next(
+            (each for (each,) in self._read("SELECT name FROM servers WHERE name = ? COLLATE NOCASE", name)), None
+        )
+
+    def kept_version(self, registry: str, name: str, version: str) -> Json | None:
+        query = "SELECT record FROM in_use WHERE registry = ? AND name = ? AND version = ?"
+        return next((json.loads(record) for (record,) in self._read(query, registry, name, version)), None)
+
+    def keep_version(self, registry: str, name: str, version: str, record: Json) -> None:
+        with self._opened() as database:
+            database.execute("REPLACE INTO in_use VALUES (?, ?, ?, ?)", (registry, name, version, encode(record)))
+
+    def search(self, registries: Sequence[str], terms: Sequence[Term], limit: int) -> list[tuple[str, Json]]:
+        """The best first, or without terms the last changed."""
         order = ", ".join(f"({place}, ?)" for place in range(len(registries)))
-        quoted = (f'"{each.rstrip("*").replace(chr(34), "")}"{"*" * each.endswith("*")}' for each in terms)
+        whole = ['"{}"'.format(each.word.replace('"', "")) for each in terms]
+        # A whole word then counts twice.
+        forms = [f"({word} OR {word}*)" if each.may_go_on else word for word, each in zip(whole, terms, strict=True)]
+        matches = [" AND ".join(forms), f"owner: ({' OR '.join(whole)})", " OR ".join(forms)] if terms else []
         # A cross join fixes the order. Left to choose, SQLite runs the whole match again for each server.
         source = "words CROSS JOIN servers ON servers.id = words.rowid AND words MATCH ?" if terms else "servers"
-        score = f"bm25(words, {_FIELD_WEIGHTS}) * weight" if terms else "-weight"
+        score = f"bm25(words, {_FIELD_WEIGHTS}) * weight * {_BONUS} * {_BONUS}" if terms else "-weight"
         query = f"""
             WITH wanted (place, address) AS (VALUES {order})
             SELECT address, record FROM (
@@ -104,7 +131,7 @@ class RegistryCopy:
                 ORDER BY score, changed DESC LIMIT ?
             ) CROSS JOIN records USING (id) ORDER BY score, changed DESC
         """
-        rows = self._read(query, *registries, *([" OR ".join(quoted)] if terms else []), limit)
+        rows = self._read(query, *registries, *matches, limit)
         return [(registry, json.loads(record)) for registry, record in rows]
 
     def store(self, registry: str, listed: Sequence[Listed], gone: Sequence[str], now: float) -> None:

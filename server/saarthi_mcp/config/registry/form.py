@@ -4,6 +4,7 @@ Only the user can refer to a secret or a variable. Until `as_written`, each refe
 no text of a record has, so every other "${" can then be escaped, however the pieces were joined.
 """
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from saarthi_mcp.config.values.variables import references
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.limits import REGISTRY_ENTRY_CHARACTERS
 
+ONLY_TYPED = {"value": None, "default": None, "choices": []}
 _MARK = "\0"
 _BRACES = re.compile(r"(\$?)\{([^{}]+)\}")
 _PLAIN_NAME = re.compile(r"[\w.-]+")
@@ -29,7 +31,7 @@ def as_written(text: str) -> str:
 
 
 def unusable(cause: str) -> SaarthiError:
-    return SaarthiError("invalidConfig", f"{cause} Choose another way to run it, or add it by hand from its README.")
+    return SaarthiError("invalidConfig", f"{cause} You can add it by hand from its README.")
 
 
 def plain(text: str) -> str:
@@ -90,8 +92,12 @@ class Form:
             variable = variable or undeclared
             # The parts of a secret that the user types are the secret.
             is_secret = variable.is_secret or (given.is_secret and len(given.variables) == 1)
-            variable = variable.model_copy(update={"is_secret": is_secret})
-            values = self._answered(name, variable, required=variable.is_required or given.is_required)
+            variable = variable.model_copy(
+                update={"is_secret": is_secret, "description": variable.description or given.description}
+            )
+            # "token" says less than the name of the variable that it is the whole value of.
+            key = label if found[0] == given.value and label.isupper() else name
+            values = self._answered(key, variable, required=variable.is_required or given.is_required)
             is_complete &= bool(values)
             return "".join(values)
 
@@ -130,7 +136,6 @@ class Form:
         return [f"<{key}>"]
 
     def _typed(self, question: Question, answer: str) -> str:
-        given = question.input
         if fault := _fault_in(answer, question):
             self.faults.append(f"{question.key} {fault}.")
             return f"<{question.key}>"
@@ -139,7 +144,7 @@ class Form:
         refers = not is_offered and any(references(answer))
         if question.secret and not refers:
             return self._reference(question.key, answer)
-        if given.format == "filepath":
+        if question.input.format == "filepath" or _is_existing_path(answer):
             self.paths.append(answer)
         return answer.replace("${", _MARK + "{") if refers else answer
 
@@ -163,6 +168,11 @@ def _question(key: str, given: Variable, required: bool, repeated: bool) -> Ques
         plain(choice)
     default, example = ("", default) if is_sample else (default, "")
     return Question(key, given, required and not default, is_secret, repeated, default, given.placeholder or example)
+
+
+def _is_existing_path(text: str) -> bool:
+    """Few records mark their paths. A lone "/" may well be that of an address."""
+    return bool(re.match(r"~?/[^/]", text)) and os.path.exists(os.path.expanduser(text))
 
 
 def _fault_in(answer: str, question: Question) -> str | None:

@@ -42,6 +42,10 @@ class Refused(SaarthiError):
         self.status = status
 
 
+class _Cut(SaarthiError):
+    pass
+
+
 class RegistryClient:
     def __init__(self, http: httpx2.AsyncClient, base: str) -> None:
         self._http, self._base = http, base
@@ -72,7 +76,11 @@ class RegistryClient:
     async def _get(self, path: str, params: dict[str, str], seconds: float, tries: int) -> tuple[Json, float]:
         url = httpx2.URL(f"{self._base}/v0.1/servers{path}", params=params)
         for attempt in range(1, tries + 1):
-            response, body = await self._send(url, seconds)
+            try:
+                response, body = await self._send(url, seconds)
+            except _Cut:
+                # A connection that was kept open may have ended meanwhile.
+                response, body = await self._send(url, seconds)
             if response.status_code == 200:
                 return self._parsed(body), _sent_at(response)
             pause = retry_after(response) or 2 ** (attempt - 2)
@@ -95,7 +103,8 @@ class RegistryClient:
             raise SaarthiError("timeout", f"{self._base} did not answer in {seconds} s. Try again later.") from error
         except httpx2.RequestError as error:
             cause = network_fault(error, url).message.replace("The request may have run.", "Try again.")
-            raise SaarthiError("unavailable", cause) from error
+            was_cut = isinstance(error, httpx2.ReadError | httpx2.RemoteProtocolError)
+            raise (_Cut if was_cut else SaarthiError)("unavailable", cause) from error
         except Failure as failure:
             raise SaarthiError("unavailable", failure.message) from failure
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from saarthi_mcp.config.registry.records import Record, is_older
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.browsing.registries import client_for, fetch_latest, listed, read_record, registries
+from saarthi_mcp.host.browsing.registries import client_for, fetch_latest, listed, read_record, registries, within
 from saarthi_mcp.host.browsing.views import CopyStatus
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.views import with_optional
@@ -56,8 +56,10 @@ def age_of(moment: float) -> str:
     return next((f"{counted(int(seconds // size), unit)} ago" for size, unit in units if seconds >= size), "just now")
 
 
-async def refresh(host: Host, *, force: bool, on_progress: OnProgress | None) -> list[CopyStatus]:
-    """A registry that is away is no error, as its copy still serves."""
+async def refresh(
+    host: Host, *, force: bool, seconds: float | None, on_progress: OnProgress | None
+) -> list[CopyStatus]:
+    """A registry that is away is no error, as its copy still serves. `seconds` counts only where there is one."""
     counts: dict[str, int] = {}
 
     async def refresh_one(registry: str) -> CopyStatus:
@@ -67,7 +69,8 @@ async def refresh(host: Host, *, force: bool, on_progress: OnProgress | None) ->
                 await on_progress(total := sum(counts.values()), None, f"{total:,} servers")
 
         try:
-            await _Copier(host, registry, report).run(force=force)
+            patience = seconds if RegistryCopy(host.paths).progress(registry).copied_at else None
+            await within(patience, registry, _Copier(host, registry, report).run(force=force))
         except SaarthiError as error:
             return await asyncio.to_thread(status_of, host, registry, error.message)
         return await asyncio.to_thread(status_of, host, registry)

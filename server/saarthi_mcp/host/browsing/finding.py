@@ -12,13 +12,13 @@ from saarthi_mcp.config.values.sandbox import find_bubblewrap
 from saarthi_mcp.config.values.urls import url_fault
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.browsing.copying import status_of
-from saarthi_mcp.host.browsing.registries import Found, from_copy, read_record, registries
+from saarthi_mcp.host.browsing.registries import Found, from_copy, from_the_copy, read_record, registries
 from saarthi_mcp.host.browsing.views import RegistryField, RegistryPage, RegistryResults, RegistryServer, RegistryWay
 from saarthi_mcp.host.catalog.search import words
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.registry_news import registry_of
 from saarthi_mcp.host.views import with_optional
-from saarthi_mcp.storage.registry_copy import RegistryCopy
+from saarthi_mcp.storage.registry_copy import RegistryCopy, Term
 from saarthi_mcp.storage.vault import free_name
 
 _MOST_TERMS = 24
@@ -39,12 +39,11 @@ def search(host: Host, query: str, limit: int) -> RegistryResults:
     return {"servers": [_summary(host, each) for each in found[:limit]], "copies": copies}
 
 
-def _terms(query: str) -> list[str]:
+def _terms(query: str) -> list[Term]:
     asked = list(dict.fromkeys(words(query.removeprefix("io.github."))))[:_MOST_TERMS]
     telling = [each for each in asked if each not in _IN_EVERY_RECORD] or asked
-    # A whole word then counts twice. The last one may be half typed, and "postgres" should find "PostgreSQL".
-    starts = (f"{each}*" for each in telling if len(each) >= _SHORTEST_START or each == telling[-1])
-    return [*telling, *starts]
+    # The last one may be half typed, and "postgres" should find "PostgreSQL".
+    return [Term(each, len(each) >= _SHORTEST_START or each == telling[-1]) for each in telling]
 
 
 def _summary(host: Host, found: Found) -> RegistryServer:
@@ -70,7 +69,7 @@ def page_of(host: Host, found: Found) -> RegistryPage:
     usable = sorted((each for each in ways if "fault" not in each), key=lambda each: "missing" in each)
     cautions = [
         found.record.caution,
-        found.fault and f"This is from the local copy, and may be out of date. {found.fault}",
+        found.fault and from_the_copy(found.fault),
         None if ways else "Its record has no package and no address. Add it by hand from its README.",
     ]
     page: RegistryPage = {

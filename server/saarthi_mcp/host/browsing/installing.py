@@ -14,7 +14,7 @@ from saarthi_mcp.config.registry.ways import Way
 from saarthi_mcp.config.values.registries import OFFICIAL
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.browsing.finding import describe_way
-from saarthi_mcp.host.browsing.registries import Found, from_copy
+from saarthi_mcp.host.browsing.registries import Found, from_copy, keep_in_use
 from saarthi_mcp.host.browsing.views import RegistryAdded, RegistryPreview
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage import drafting, editing
@@ -60,6 +60,7 @@ def add(host: Host, choice: Choice) -> RegistryAdded:
     entry, form = _entry(found, choice, SecretNames(host))
     form.require_complete()
     editing.with_servers(host, location, {choice.server: entry})
+    keep_in_use(host, found.registry, found.record)
     with storing_secrets(host, location) as names:
         editing.add_servers(host, location, {choice.server: _entry(found, choice, names)[0]})
     return {

@@ -8,7 +8,7 @@ from saarthi_mcp.config.format.models import FromRegistry
 from saarthi_mcp.config.registry.records import NAME, Record, is_older
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.browsing.copying import DAY, is_younger
-from saarthi_mcp.host.browsing.registries import client_for, fetch, fetch_latest, registries
+from saarthi_mcp.host.browsing.registries import client_for, fetch, fetch_latest, keep_in_use, registries
 from saarthi_mcp.host.browsing.views import ServerNews
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.registry_news import Heard, key_of, news_of, registry_of
@@ -77,6 +77,8 @@ async def _ask_about(host: Host, origin: FromRegistry) -> Heard:
         latest = await fetch_latest(host, client, registry, origin.name)
         is_in_use = latest and latest.server.version == origin.version
         in_use = latest if is_in_use else await fetch(client, origin.name, origin.version)
+    if in_use:
+        await asyncio.to_thread(keep_in_use, host, registry, in_use)
     newer = latest.server.version if latest and is_newer(latest, origin.version) else None
     # Some registries keep only the latest version.
     gone = None if newer else f"Its registry no longer has version {origin.version}."

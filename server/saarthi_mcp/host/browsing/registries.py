@@ -3,15 +3,15 @@
 import asyncio
 import re
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
 from saarthi_mcp.config.registry.records import NAME, Record
 from saarthi_mcp.config.registry.ways import Way, ways_of
-from saarthi_mcp.config.values.registries import OFFICIAL, address_fault, registries_in
+from saarthi_mcp.config.values.registries import address_fault, registries_in
 from saarthi_mcp.connections.loading import load_sdk
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog.search import words
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from saarthi_mcp.connections.sdk.registry_client import RegistryClient
 
 _DEPRECATED_WEIGHT = 0.5
+_SECONDS_WITH_A_COPY = 3
+T = TypeVar("T")
 
 
 class Found(NamedTuple):
@@ -33,7 +35,7 @@ class Found(NamedTuple):
 
     @property
     def ways(self) -> list[Way]:
-        return ways_of(self.record.server, is_official=self.registry == OFFICIAL)
+        return ways_of(self.record.server, self.registry)
 
     @property
     def revision(self) -> str:
@@ -68,6 +70,17 @@ async def client_for(host: Host, registry: str) -> AsyncIterator["RegistryClient
         yield client
 
 
+async def within(seconds: float | None, registry: str, work: Awaitable[T]) -> T:
+    try:
+        return await asyncio.wait_for(work, seconds)
+    except TimeoutError as error:
+        raise SaarthiError("timeout", f"{registry} took more than {seconds:g} s.") from error
+
+
+def from_the_copy(fault: str) -> str:
+    return f"This is from the local copy, and may be out of date. {fault}"
+
+
 def read_record(given: Any) -> Record | None:
     try:
         return Record.model_validate(given)
@@ -78,7 +91,9 @@ def read_record(given: Any) -> Record | None:
 def listed(record: Record) -> Listed:
     server, standing = record.server, record.standing
     packages = " ".join(each.identifier.rpartition("/")[2] for each in server.packages)
-    fields = (server.own_name, server.owner, server.title, server.description, packages)
+    # As one word, so that "github-clones" is not taken for GitHub.
+    owner = re.sub(r"\W", "", server.owner).lower()
+    fields = (server.own_name, owner, f"{server.title} {server.owner}", server.description, packages)
     weight = _DEPRECATED_WEIGHT if standing.status == "deprecated" else 1
     indexed = Words(*(" ".join(words(each)) for each in fields))
     return Listed(server.name, record.as_listed(), indexed, weight, standing.updated_at)
@@ -104,6 +119,11 @@ def copied(host: Host, registry: str, name: str) -> Record | None:
     return read_record(RegistryCopy(host.paths).records(registry, [name]).get(name))
 
 
+def keep_in_use(host: Host, registry: str, record: Record) -> None:
+    """An update goes by what differs from this record, which the registry may by then have dropped."""
+    RegistryCopy(host.paths).keep_version(registry, record.server.name, record.server.version, record.as_listed())
+
+
 def from_copy(host: Host, name: str) -> Found | None:
     found = (Found(each, record) for each in registries(host) if (record := copied(host, each, name)))
     return next(found, None)
@@ -113,12 +133,14 @@ async def look_up(host: Host, name: str) -> Found:
     """The latest version, as the first registry that has it says now. The copy stands in for one that is away."""
     addresses = registries(host)
     for registry in addresses if re.fullmatch(NAME, name) else ():
-        fault = None
+        fault, kept = None, copied(host, registry, name)
         try:
             async with client_for(host, registry) as client:
-                record = await fetch_latest(host, client, registry, name)
+                record = await within(
+                    _SECONDS_WITH_A_COPY if kept else None, registry, fetch_latest(host, client, registry, name)
+                )
         except SaarthiError as error:
-            record, fault = copied(host, registry, name), error.message
+            record, fault = kept, error.message
             # It may have this name, and would then come before the others.
             if record is None and (
                 registry == addresses[-1] or not RegistryCopy(host.paths).progress(registry).copied_at
@@ -128,5 +150,7 @@ async def look_up(host: Host, name: str) -> Found:
             raise SaarthiError("unavailable", f"{record.caution} Find another with: saarthi-mcp search")
         if record:
             return Found(registry, record, fault)
-    message = f'No registry has "{name}". A name is like io.github.owner/server. Find it with: saarthi-mcp search'
+    spelt = RegistryCopy(host.paths).name_in_any_case(name) if name.isascii() else None
+    hint = f'Did you mean "{spelt}"?' if spelt and spelt != name else "A name is like io.github.owner/server."
+    message = f'No registry has "{name}". {hint} Find it with: saarthi-mcp search'
     raise SaarthiError("unknownServer", message)

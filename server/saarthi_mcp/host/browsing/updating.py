@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from saarthi_mcp.config.documents.writing import with_fields
 from saarthi_mcp.config.entry import LAUNCH_FIELDS
 from saarthi_mcp.config.format.models import FromRegistry
-from saarthi_mcp.config.pasting.secret_moving import Keeper
+from saarthi_mcp.config.pasting.secret_moving import Keeper, with_references
 from saarthi_mcp.config.registry.carrying import carried_over
 from saarthi_mcp.config.registry.form import Form
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.browsing import news, trial
 from saarthi_mcp.host.browsing.finding import field_of
 from saarthi_mcp.host.browsing.installing import origin_of, own_secrets
-from saarthi_mcp.host.browsing.registries import Found, copied
+from saarthi_mcp.host.browsing.registries import Found, copied, from_the_copy, keep_in_use, read_record
 from saarthi_mcp.host.browsing.views import RegistryAdded, ToolComparison, UpdatePreview
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.manage import drafting, editing
@@ -22,6 +22,7 @@ from saarthi_mcp.host.manage.keeping import SecretNames, storing_secrets
 from saarthi_mcp.host.reloading import reads_afresh
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.workspace import read_saved
+from saarthi_mcp.storage.registry_copy import RegistryCopy
 from saarthi_mcp.wire import Json, digest
 
 
@@ -29,12 +30,20 @@ from saarthi_mcp.wire import Json, digest
 class _Update:
     definition: Definition
     found: Found
+    earlier: Found | None
     form: Form
     changes: Json
 
     @property
     def revision(self) -> str:
-        return digest([self.found.revision, self.definition.place, _launch_part(self.definition.entry.fields)])
+        return digest(
+            [
+                self.found.revision,
+                self.earlier and self.earlier.revision,
+                self.definition.place,
+                _launch_part(self.definition.entry.fields),
+            ]
+        )
 
 
 @reads_afresh
@@ -46,9 +55,7 @@ async def preview(host: Host, server: str, values: Mapping[str, str], revision: 
         (heard,) = await news.check(host, only=server)
         if "fault" in heard and not _newer(host, origin):
             raise SaarthiError("unavailable", heard["fault"])
-        warnings = (
-            [f"This is from the local copy, and may be out of date. {heard['fault']}"] if "fault" in heard else []
-        )
+        warnings = [from_the_copy(heard["fault"])] if "fault" in heard else []
     update = _plan(host, server, values, revision, SecretNames(host))
     entry, form, record = update.definition.entry, update.form, update.found.record
     before, after = (
@@ -92,6 +99,7 @@ def apply(host: Host, server: str, values: Mapping[str, str], revision: str) -> 
     update.form.require_complete()
     editing.with_update(host, update.definition, update.changes)
     location, shown = update.definition.location, _launch_part(update.definition.entry.fields)
+    keep_in_use(host, update.found.registry, update.found.record)
     with storing_secrets(host, location) as names:
         changes = _plan(host, server, values, revision, names).changes
         editing.update_server_with(host, server, lambda fields: changes if _launch_part(fields) == shown else {})
@@ -106,15 +114,19 @@ def _plan(host: Host, server: str, values: Mapping[str, str], revision: str | No
     if not definition.trust.may_run:
         raise SaarthiError("denied", f'"{server}" is not trusted. Review it first with: saarthi-mcp trust {server}')
     if not (found := _newer(host, origin)):
-        raise SaarthiError("conflict", f'Its registry has no newer version of "{server}" than {origin.version}.')
-    form = Form(values, own_secrets(server, names))
-    if (changes := carried_over(definition.config, found.ways, form)) is None:
+        raise SaarthiError("conflict", f'"{server}" is at {origin.version} now, and its registry has no newer version.')
+    record = read_record(RegistryCopy(host.paths).kept_version(found.registry, origin.name, origin.version))
+    earlier, keep = record and Found(found.registry, record), own_secrets(server, names)
+    form = Form(values, keep)
+    if (changes := carried_over(definition.config, earlier.ways if earlier else [], found.ways, form)) is None:
         message = (
             f'Version {found.record.server.version} is not the package or the host that "{server}" has now, so it does '
             "not get that entry's secrets and rules. Add it as a new server with: saarthi-mcp search"
         )
         raise SaarthiError("conflict", message)
-    update = _Update(definition, found, form, {**changes, "fromRegistry": origin_of(found)})
+    # A value that is no secret may still hold one.
+    changes = with_references("", changes, keep) if any(values.values()) else changes
+    update = _Update(definition, found, earlier, form, {**changes, "fromRegistry": origin_of(found)})
     if revision not in (None, update.revision):
         raise _changed_meanwhile(server)
     return update
