@@ -26,7 +26,8 @@ def main() -> int:
     from devtools import environment
 
     command = sys.argv[1]
-    environment.prepare_python(development=command != "demo")
+    # The extra has no wheels for some machines, on which the extension must still build.
+    environment.prepare_python(development=command != "demo", semantic=command in ("quick", "test", "bench"))
     module = "devtools." + command.replace("-", "_")
     return subprocess.run(
         [environment.PYTHON, "-m", module, *sys.argv[2:]], cwd=environment.ROOT, check=False

@@ -39,7 +39,7 @@ def once(stamp: Path, inputs: Sequence[Path], work: Callable[[], None]) -> None:
         stamp.write_text(state)
 
 
-def prepare_python(*, development: bool) -> None:
+def prepare_python(*, development: bool, semantic: bool = True) -> None:
     def install(name: str) -> None:
         print(f"Installing the {name} dependencies into .venv ...", flush=True)
         run(PYTHON, "-m", "pip", "install", "--quiet", "--require-hashes", "-r", REQUIREMENTS / f"{name}.txt")
@@ -49,7 +49,8 @@ def prepare_python(*, development: bool) -> None:
 
     if not program(VENV, "pip").exists():
         run(sys.executable, "-m", "venv", VENV)
-    for name in ("runtime", "development") if development else ("runtime",):
+    tools = ["semantic", "development"] if semantic else ["development"]
+    for name in ["runtime", *tools] if development else ["runtime"]:
         once(VENV / f"{name}.stamp", [REQUIREMENTS / f"{name}.txt"], lambda name=name: install(name))
     once(VENV / "project.stamp", [ROOT / "pyproject.toml", ROOT / "docs/diagnostics.md"], install_project)
 

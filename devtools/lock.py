@@ -4,7 +4,8 @@ from devtools.environment import REQUIREMENTS, VENV, program, run
 
 SOURCES = {
     "runtime": ["pyproject.toml"],
-    "development": ["--group", "dev", "--constraints", "requirements/runtime.txt"],
+    "semantic": ["pyproject.toml", "--extra", "semantic", "--constraints", "requirements/runtime.txt"],
+    "development": ["--group", "dev", "--constraints", "requirements/semantic.txt"],
     "git-server": ["requirements/git-server.in"],
     "registry-schema": ["requirements/registry-schema.in", "--no-deps"],
     "bench-servers": ["requirements/bench-servers.in"],

@@ -24,7 +24,8 @@ def build_extension(target: Path = ROOT / "dist/saarthi-mcp.vsix") -> Path:
     for stale in (bundled, EXTENSION / "dist"):
         shutil.rmtree(stale, ignore_errors=True)
     run(program(VENV, "uv"), "build", "--quiet", "--wheel", "--no-create-gitignore", "--out-dir", bundled)
-    shutil.copy(REQUIREMENTS / "runtime.txt", bundled)
+    for name in ("runtime.txt", "semantic.txt"):
+        shutil.copy(REQUIREMENTS / name, bundled)
     prepare_node(EXTENSION)
     npm("run", "--silent", "build")
     shutil.copytree(PICTURES, EXTENSION / "dist/images")

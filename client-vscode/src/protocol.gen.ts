@@ -595,6 +595,13 @@ export interface Protocol {
       result: ToolList;
     };
     /**
+     * How search by meaning is doing, and whether its packages are `installed`. With `wait` it tries again after a failure, and answers once the known tools are indexed or it has failed.
+     */
+    "saarthi/meaningStatus": {
+      params: MeaningParams;
+      result: MeaningReport;
+    };
+    /**
      * Function definitions and instructions, ready for a model. On a cold cache it waits up to 10 s for servers.
      */
     "saarthi/agentContext": {
@@ -754,12 +761,13 @@ export interface Protocol {
 }
 export interface NoParams {}
 /**
- * `faults` are what keeps a whole file from being used.
+ * `faults` are what keeps a whole file from being used. `meaning` is absent while search by meaning is off.
  */
 export interface ServerList {
   settings: SettingsView;
   servers: Server[];
   faults: FileFault[];
+  meaning?: MeaningStatus;
 }
 /**
  * The settings in force. `project` has those that a project states, which can only make the user's stricter.
@@ -773,6 +781,8 @@ export interface SettingsView {
   caFile?: string;
   auditFile?: string;
   registries?: string[];
+  searchByMeaning?: boolean;
+  searchModel?: string;
   project?: {
     [k: string]: unknown;
   };
@@ -872,6 +882,13 @@ export interface FileFault {
   range: Range;
   message: string;
   headline?: string;
+}
+/**
+ * How search by meaning is doing in this process.
+ */
+export interface MeaningStatus {
+  state: "off" | "idle" | "loading" | "indexing" | "on" | "failed";
+  message: string;
 }
 export interface RestartParams {
   server?: string;
@@ -2175,6 +2192,14 @@ export interface SearchParams {
   profile?: string;
   query: string;
   limit?: number;
+}
+export interface MeaningParams {
+  wait?: boolean;
+}
+export interface MeaningReport {
+  state: "off" | "idle" | "loading" | "indexing" | "on" | "failed";
+  message: string;
+  installed: boolean;
 }
 export interface ProfileParams {
   profile?: string;

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from saarthi_mcp.protocol import lookup
+from tests.support.meaning import UMBRELLA, everyday_server
 from tests.support.world import Editor, mock
 
 RECORDING = """
@@ -19,6 +20,7 @@ NEEDED_BY_NONE = {
     *(f"protocol.{name}" for name in ("methods", "access", "config", "agents")),
     "config.pasting.command_lines",
     "host.connecting.operations",
+    *("huggingface_hub", "numpy", "onnxruntime", "tokenizers"),
     "keyring",
     "ruamel.yaml",
     "tomlkit",
@@ -46,6 +48,12 @@ def test_a_call_imports_no_other_command(world):
     world.cli(*recorded(world, "call", "a", "t0", "path=x"), program=sys.executable)
     heavy = {"mcp", "mcp_types", "pygls", "cli.gateway", "protocol.servers", "config.agents.table"}
     assert imported(world) & (NEEDED_BY_NONE | heavy) == set()
+
+
+def test_a_search_by_meaning_leaves_the_model_to_its_own_process(world, model_folder):
+    world.configure({"searchByMeaning": True, "searchModel": str(model_folder)}, home=everyday_server())
+    assert "get_forecast" in world.cli(*recorded(world, "find-tools", UMBRELLA), program=sys.executable).stdout
+    assert imported(world) & NEEDED_BY_NONE == set()
 
 
 def test_the_gateway_imports_no_command_and_no_method(world):

@@ -20,21 +20,21 @@ PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
 class Platform(NamedTuple):
     system: str
     machine: str
-    wheel_tags: list[str]
+    wheel_tags: tuple[str, ...]
 
 
 def linux(machine):
     """With glibc 2.28, the oldest that VS Code runs on."""
     versions = ["1", "2010", "2014", *(f"_2_{minor}" for minor in range(5, 29))]
-    return Platform("linux", machine, [f"manylinux{version}_{machine}" for version in versions])
+    return Platform("linux", machine, tuple(f"manylinux{version}_{machine}" for version in versions))
 
 
 def alpine(machine):
-    return Platform("linux", machine, [f"musllinux_1_{minor}_{machine}" for minor in (1, 2)])
+    return Platform("linux", machine, tuple(f"musllinux_1_{minor}_{machine}" for minor in (1, 2)))
 
 
-def mac(machine):
-    return Platform("darwin", machine, list(tags.mac_platforms((13, 0), machine)))
+def mac(machine, version=13):
+    return Platform("darwin", machine, tuple(tags.mac_platforms((version, 0), machine)))
 
 
 # By uv's names for them.
@@ -43,8 +43,8 @@ PLATFORMS = {
     "aarch64-unknown-linux-gnu": linux("aarch64"),
     "x86_64-unknown-linux-musl": alpine("x86_64"),
     "aarch64-unknown-linux-musl": alpine("aarch64"),
-    "x86_64-pc-windows-msvc": Platform("win32", "AMD64", ["win_amd64"]),
-    "aarch64-pc-windows-msvc": Platform("win32", "ARM64", ["win_arm64"]),
+    "x86_64-pc-windows-msvc": Platform("win32", "AMD64", ("win_amd64",)),
+    "aarch64-pc-windows-msvc": Platform("win32", "ARM64", ("win_arm64",)),
     "x86_64-apple-darwin": mac("x86_64"),
     "aarch64-apple-darwin": mac("arm64"),
 }
@@ -87,8 +87,8 @@ def needed_on(packages, platform, python):
 
 
 @cache
-def usable_tags(platform, python):
-    version, wheel_tags = tuple(map(int, python.split("."))), PLATFORMS[platform].wheel_tags
+def usable_tags(wheel_tags, python):
+    version = tuple(map(int, python.split(".")))
     interpreter = "cp" + python.replace(".", "")
     return {
         *tags.cpython_tags(version, [interpreter], wheel_tags),
@@ -99,9 +99,10 @@ def usable_tags(platform, python):
 def without_wheel(packages, platforms=PLATFORMS):
     missing = set()
     for platform, python in product(platforms, PYTHONS):
+        usable = usable_tags(platforms[platform].wheel_tags, python)
         for package in needed_on(packages, platform, python):
             file_names = (each["url"].rpartition("/")[2] for each in package.get("wheels", ()))
-            if not any(parse_wheel_filename(name)[3] & usable_tags(platform, python) for name in file_names):
+            if not any(parse_wheel_filename(name)[3] & usable for name in file_names):
                 missing.add((package["name"], platform, python))
     return missing
 
@@ -121,8 +122,23 @@ def test_the_locked_packages_have_wheels():
 @pytest.mark.parametrize("name", ["development", "git-server", "peers"])
 def test_the_locked_tools_have_wheels(name):
     # The tests do not run on Alpine, for which Playwright has no wheel.
-    platforms = [each for each in PLATFORMS if not each.endswith("musl")]
+    platforms = {name: each for name, each in PLATFORMS.items() if not name.endswith("musl")}
     assert without_wheel(locked(name), platforms) - GAPS == set()
+
+
+def test_the_semantic_extra_has_wheels_where_the_manual_says():
+    supported = {
+        (platform, python)
+        for platform, python in product(PLATFORMS, ("3.11", "3.12", "3.13", "3.14"))
+        if not platform.endswith("musl")
+    } - {("x86_64-apple-darwin", "3.14"), ("aarch64-pc-windows-msvc", "3.11")}
+    missing = without_wheel(locked("semantic"), {**PLATFORMS, "aarch64-apple-darwin": mac("arm64", 14)})
+    assert {(platform, python) for _, platform, python in missing} & supported == set()
+
+
+def test_the_semantic_extra_changes_no_package_of_the_runtime():
+    runtime, semantic = ({(each["name"], each["version"]) for each in locked(name)} for name in ("runtime", "semantic"))
+    assert runtime < semantic
 
 
 def test_an_install_without_the_lock_gets_wheels():

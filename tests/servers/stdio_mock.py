@@ -2,6 +2,7 @@
 
 It takes the options of `Behaviour`, and these:
 
+tools_file  a file with the value of `tools`, which a config could not hold
 marker      a file that gets the pid of each start
 greeting    a line to print on stdout first
 stderr      a text to print on stderr first, ended by `stderr_end`
@@ -36,6 +37,9 @@ def send(line):
 
 if options.get("stubborn"):
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+if "tools_file" in options:
+    with open(options["tools_file"]) as tools_file:
+        options["tools"] = json.load(tools_file)
 if "marker" in options:
     with open(options["marker"], "a") as marker:
         print(os.getpid(), file=marker)

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 _COMMANDS = {
     "list": "using.list_servers",
     "tools": "using.list_tools",
+    "find-tools": "searching.find_tools",
+    "meaning": "searching.meaning",
     "call": "using.call",
     "resources": "reading.list_resources",
     "read": "reading.read",

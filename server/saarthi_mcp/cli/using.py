@@ -65,10 +65,15 @@ async def report_list(run: Invocation, method: str, lines: Callable[[Any], Itera
             await run.host.connected(name)
         result = await run.request(method, server=name, wait=True)
     run.report(result, lines)
+    if name is None:
+        return await report_unavailable(run)
+    _report_faults((await run.request("listServers"))["faults"])
+    return True
+
+
+async def report_unavailable(run: Invocation) -> bool:
     state = await run.request("listServers")
     files_are_sound = _report_faults(state["faults"])
-    if name is not None:
-        return True
     unavailable = [each for each in state["servers"] if "error" in each and each["state"] not in ("disabled", "ready")]
     for server in unavailable:
         warn(f"{server['name']} ({server['state']}): {server['error']['message']}")

@@ -35,6 +35,7 @@ SEVERITIES: dict[str, Severity] = {
     "incomplete-check": "error",
     "sandbox-refused": "warning",
     "not-locked": "warning",
+    "search-model": "warning",
     "unknown-key": "warning",
     "backslash-path": "warning",
     "plaintext-secret": "warning",

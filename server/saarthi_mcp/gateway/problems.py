@@ -13,12 +13,12 @@ from saarthi_mcp.protocol.table import GatewayOptions
 async def reporting_problems(host: Host, options: GatewayOptions) -> AsyncIterator[None]:
     """Each is told once. New ones come with the client's roots, and with changes to the files."""
     told: set[str] = set()
-    resolution = None
+    resolution = search_fault = None
 
     def report(_changed: list[str]) -> None:
-        nonlocal resolution
-        if resolution is not host.resolution:
-            resolution = host.resolution
+        nonlocal resolution, search_fault
+        if resolution is not host.resolution or search_fault != host.meaning.fault:
+            resolution, search_fault = host.resolution, host.meaning.fault
             for problem in filterfalse(told.__contains__, _problems(host, options)):
                 told.add(problem)
                 host.user.tell(problem)
@@ -35,6 +35,8 @@ def _problems(host: Host, options: GatewayOptions) -> Iterator[str]:
     """Messages are quoted with `repr`, so that text from a config file cannot control the terminal."""
     if options.profile is not None and options.profile not in host.resolution.profiles:
         yield f"There is no profile {options.profile!r}, so nothing is offered."
+    if host.meaning.fault:
+        yield f"Tools are found by their words alone: {host.meaning.fault!r}"
     listed = list_servers(host)
     for fault in listed["faults"]:
         yield repr(fault["message"])

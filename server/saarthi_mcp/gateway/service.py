@@ -40,6 +40,8 @@ _HANDSHAKE_SECONDS = 5
 class Service:
     def __init__(self, host: Host, options: GatewayOptions) -> None:
         self._host, self._options = host, options
+        if options.search:
+            host.meaning.keep_ready()
         resources = Resources(host, options)
         self._tools = Tools(host, options, resources)
         self._relays = Relays(host, options, self._tools, resources)

@@ -129,7 +129,7 @@ class Tools:
     async def _search(self, caller: Caller, arguments: Json) -> Json:
         await agents.wait_for_tools(self._host)
         limit = int(arguments.get("limit", 10))
-        found = agents.search_tools(self._host, arguments["query"], limit, caller.profile, for_agent=True)
+        found = await agents.find_tools(self._host, arguments["query"], limit, caller.profile, for_agent=True)
         guidance = self._instructions.for_hits((each["server"] for each in found), self.how_to_read())
         hits = {"tools": list(map(_search_hit, found)), "instructions": guidance}
         return self._cut(text_result(json.dumps(hits, ensure_ascii=False)))

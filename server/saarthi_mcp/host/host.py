@@ -24,6 +24,7 @@ from saarthi_mcp.host.state.changes import Changes
 from saarthi_mcp.host.state.definitions import Definition
 from saarthi_mcp.host.state.inbox import Inbox
 from saarthi_mcp.host.state.logs import Logs
+from saarthi_mcp.host.state.meaning import Meaning
 from saarthi_mcp.host.state.permissions import Permissions
 from saarthi_mcp.host.state.recorder import Recorder
 from saarthi_mcp.host.state.recovery import keep_recovering
@@ -31,10 +32,11 @@ from saarthi_mcp.host.state.registry_news import AllHeard
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.host.state.sandboxes import witness_for
 from saarthi_mcp.host.state.scrubbing import Scrubber
+from saarthi_mcp.host.state.search_model import chosen_model
 from saarthi_mcp.host.state.sharing import SharedServers
 from saarthi_mcp.host.state.sign_in_service import SignInService
 from saarthi_mcp.host.state.supervisor import Supervisor
-from saarthi_mcp.host.state.tool_catalog import ToolCatalog
+from saarthi_mcp.host.state.tool_catalog import ToolCatalog, ToolsByServer
 from saarthi_mcp.host.state.turns import Turns
 from saarthi_mcp.host.state.workspace import Source, Workspace, read_saved, read_source
 from saarthi_mcp.masking import Masker
@@ -65,6 +67,7 @@ class Host(ReleasedHostAttributes):
         self._scrubber = Scrubber(self.permissions.grants, self.permissions.pins, self.masker)
         self.sign_in_service = SignInService(self.paths, self.vault, self.masker)
         self.tool_catalog = ToolCatalog(self.masker)
+        self.meaning = Meaning(self.paths, self.changes, self._shown_tools)
         self.recorder = Recorder(self.paths, self.masker, lambda: self.resolution)
         self.inbox, self.turns = Inbox(self.paths), Turns()
         self.registry_news = Store(self.paths, "registry-news.json", AllHeard)
@@ -93,6 +96,8 @@ class Host(ReleasedHostAttributes):
         tasks = list(map(asyncio.create_task, jobs))
         try:
             self.reload()
+            if self.census.role == "editor":
+                self.meaning.keep_ready()
             yield self
             if not serve:
                 await self._complete_cache()
@@ -100,6 +105,7 @@ class Host(ReleasedHostAttributes):
             self._closed = True
             for task in tasks:
                 task.cancel()
+            await self.meaning.close()
             await self._supervisor.close()
             await self._shared.tidied()
             self.census.close()
@@ -163,6 +169,7 @@ class Host(ReleasedHostAttributes):
             self.note_tools(name)
         self._reloaded_at = time.monotonic()
         self.tool_catalog.invalidate()
+        self.meaning.use(chosen_model(self.resolution.own_settings, self.resolution, self.paths))
         self.changes.add([*before, *self.definitions])
 
     def restart(self, name: str | None) -> None:
@@ -362,7 +369,12 @@ class Host(ReleasedHostAttributes):
         self.census.note_change()
         self.note_tools(name)
         self.tool_catalog.invalidate()
+        self.meaning.follow_tools()
         self.changes.add([name])
+
+    def _shown_tools(self) -> ToolsByServer:
+        catalogs = ((name, each.catalog) for name, each in self.connections.items())
+        return {name: self.tool_catalog.shown(name, catalog).tools for name, catalog in catalogs if catalog}
 
 
 def _changed_at(path: Path) -> float:

@@ -116,6 +116,8 @@ class SettingsView(TypedDict):
     caFile: NotRequired[str]
     auditFile: NotRequired[str]
     registries: NotRequired[list[str]]
+    searchByMeaning: NotRequired[bool]
+    searchModel: NotRequired[str]
     project: NotRequired[Json]
 
 
@@ -126,12 +128,23 @@ class FileFault(TypedDict):
     headline: NotRequired[str]
 
 
+MeaningState = Literal["off", "idle", "loading", "indexing", "on", "failed"]
+
+
+class MeaningStatus(TypedDict):
+    """How search by meaning is doing in this process."""
+
+    state: MeaningState
+    message: str
+
+
 class ServerList(TypedDict):
-    """`faults` are what keeps a whole file from being used."""
+    """`faults` are what keeps a whole file from being used. `meaning` is absent while search by meaning is off."""
 
     settings: SettingsView
     servers: list[Server]
     faults: list[FileFault]
+    meaning: NotRequired[MeaningStatus]
 
 
 class ToolRuleView(TypedDict, total=False):

@@ -27,6 +27,7 @@ COUNTERPARTS = {
     "lock": Counterpart("Lock Project's Tools", "saarthi.lockTools"),
     "login": Counterpart("Sign In", "saarthi.signIn", takes_subject=True),
     "logout": Counterpart("Manage Saved Sign-ins", "saarthi.manageSignIns"),
+    "meaning on": Counterpart("Turn On Search by Meaning", "saarthi.turnOnSearchByMeaning"),
     "secret list": Counterpart("Manage Secrets", "saarthi.manageSecrets"),
     "secret set": Counterpart("Set Secret", "saarthi.setSecret", takes_subject=True),
     "test": Counterpart("Test Server", "saarthi.testServer", takes_subject=True),
@@ -42,6 +43,7 @@ _IN_BRACKETS = re.compile(rf"\({_COMMAND}(?:, then [a-z ]+)?\)")
 # The methods whose results hold Saarthi's advice, and where. Others pass on what servers and users wrote.
 _ADVISING = {
     "listServers",
+    "meaningStatus",
     "testServer",
     "previewServer",
     "previewRegistryServer",

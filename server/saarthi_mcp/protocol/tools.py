@@ -9,7 +9,17 @@ from typing_extensions import TypedDict
 
 from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.catalog import offers
-from saarthi_mcp.host.views import AgentContext, Origin, PastCall, PromptList, ResourceList, Tool, ToolList
+from saarthi_mcp.host.state.search_model import has_packages
+from saarthi_mcp.host.views import (
+    AgentContext,
+    MeaningStatus,
+    Origin,
+    PastCall,
+    PromptList,
+    ResourceList,
+    Tool,
+    ToolList,
+)
 from saarthi_mcp.protocol.table import Done, NoParams, Params, Request, ServerParams, method
 from saarthi_mcp.wire import Json
 
@@ -112,7 +122,25 @@ async def search_tools(request: Request, params: SearchParams) -> ToolList:
     """The tools that best fit a query, best first. Denied tools are left out."""
     from saarthi_mcp.host.serving import agents
 
-    return {"tools": agents.search_tools(request.host, params.query, params.limit, params.profile)}
+    return {"tools": await agents.find_tools(request.host, params.query, params.limit, params.profile)}
+
+
+class MeaningParams(Params):
+    wait: bool = False
+
+
+class MeaningReport(MeaningStatus):
+    installed: bool
+
+
+@method
+async def meaning_status(request: Request, params: MeaningParams) -> MeaningReport:
+    """How search by meaning is doing, and whether its packages are `installed`. With `wait` it tries again after a
+    failure, and answers once the known tools are indexed or it has failed.
+    """
+    if params.wait:
+        await request.host.meaning.settle()
+    return {**request.host.meaning.status(), "installed": has_packages()}
 
 
 @method

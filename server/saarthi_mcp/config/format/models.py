@@ -205,6 +205,9 @@ class ServerConfig(Model):
         return self.connect_timeout or (60 if self.transport == "stdio" else 10)
 
 
+DEFAULT_SEARCH_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
 class Settings(Model):
     enabled: bool = _field("If false, no server runs and agents get no MCP tools.", True)
     mode: Mode = _field(
@@ -222,9 +225,15 @@ class Settings(Model):
     registries: list[str] | None = _field(
         "The base URLs of the registries to browse, in place of the official one. For a name in two, the first wins."
     )
+    search_by_meaning: bool = _field(
+        "If true, a local model helps to find tools. It is downloaded once, and needs `saarthi-mcp[semantic]`.", False
+    )
+    search_model: str | None = _field(
+        f"The model for `searchByMeaning`: a Hugging Face id, or a folder. The default is `{DEFAULT_SEARCH_MODEL}`."
+    )
 
 
-GLOBAL_ONLY_SETTINGS = ("profile", "caFile", "auditFile", "registries")
+GLOBAL_ONLY_SETTINGS = ("profile", "caFile", "auditFile", "registries", "searchByMeaning", "searchModel")
 
 
 class ConfigFileModel(Model):

@@ -1,4 +1,7 @@
-"""Finds tools by what they do: BM25 over weighted fields, with names split into words and words stemmed."""
+"""Finds tools by what they do: BM25 over weighted fields, with names split into words and words stemmed.
+
+Given a model's similarities, it ranks by both.
+"""
 
 import heapq
 import math
@@ -9,6 +12,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
+from saarthi_mcp.host.state.tool_catalog import Similarities
 from saarthi_mcp.wire import Json
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -32,6 +36,16 @@ _TOOL_RARITY_WEIGHT = 0.1
 _LONGEST_FIELD = 4_000
 # In "give me" or "show us" the verb addresses the assistant, and is no part of the task.
 _ADDRESS = re.compile(r"\b\w+ (?:me|us)\b")
+# With a model, scores are on the scale of its similarities, where 1000 is the same text.
+_MOST_WORDS_WORTH = 1000
+# The best match of words is worth half of that at this BM25 score, which only a long query reaches.
+_HALF_WORTH_SCORE = 40.0
+_CLOSEST_OF_SERVER_WEIGHT = 0.25
+_CROWDING_BY_MEANING = 0.96
+# A tool that is less close, and whose words do not match, has nothing to do with the query.
+_LEAST_SIMILARITY = 120
+# Until the model has read a tool, its similarity is guessed as this many times the worth of its words.
+_GUESS = 1.5
 
 
 class ToolIndex:
@@ -50,8 +64,16 @@ class ToolIndex:
                 for word, count in counts.items():
                     self._postings[word][number] += weight * count
 
-    def search(self, query: str, limit: int) -> list[int]:
+    def search(self, query: str, limit: int, similarities: Similarities | None = None) -> list[int]:
         """The positions of the best tools, best first. A tool's exact name beats any score."""
+        if similarities:
+            scores = self._by_words_and_meaning(query, limit, similarities)
+        else:
+            scores = self._by_words(query, limit)
+        scores |= {number: math.inf for number, name in enumerate(self._names) if name == query.strip()}
+        return heapq.nlargest(limit, scores, key=lambda number: (scores[number], -number))
+
+    def _by_words(self, query: str, limit: int) -> dict[int, float]:
         tool_scores, server_scores = self._scores(self._query_words(query))
         scores = {
             number: (tool_scores[number] + _SERVER_WEIGHT * score) * _CROWDING**place
@@ -61,8 +83,27 @@ class ToolIndex:
         # A few keywords look for one tool rather than describe a task.
         if _is_short(query):
             scores = {number: score for number, score in scores.items() if tool_scores[number]}
-        scores |= {number: math.inf for number, name in enumerate(self._names) if name == query.strip()}
-        return heapq.nlargest(limit, scores, key=lambda number: (scores[number], -number))
+        return scores
+
+    def _by_words_and_meaning(self, query: str, limit: int, similarities: Similarities) -> dict[int, float]:
+        tool_scores, server_scores = self._scores(self._query_words(query))
+        totals = (score + _SERVER_WEIGHT * server_scores[self._owners[number]] for number, score in tool_scores.items())
+        scale = _MOST_WORDS_WORTH / (max(totals, default=0) + _HALF_WORTH_SCORE)
+        is_task, scores = not _is_short(query), {}
+        for server, numbers in self._by_server.items():
+            known, shared = similarities.get(server, {}), _SERVER_WEIGHT * server_scores[server]
+            whole_server_fits = is_task and shared > 0
+            fitting, closest = {}, 0.0
+            for number in numbers:
+                by_words = scale * (tool_scores.get(number, 0) + shared)
+                similarity = known.get(self._names[number], _GUESS * by_words)
+                if whole_server_fits or number in tool_scores or (known and similarity >= _LEAST_SIMILARITY):
+                    fitting[number] = similarity + by_words
+                    if similarity > closest:
+                        closest = similarity
+            for place, number in enumerate(sorted(fitting, key=fitting.__getitem__, reverse=True)[:limit]):
+                scores[number] = (fitting[number] + _CLOSEST_OF_SERVER_WEIGHT * closest) * _CROWDING_BY_MEANING**place
+        return scores
 
     def _scores(self, asked: list[str]) -> tuple[dict[int, float], dict[str, float]]:
         tool_scores: dict[int, float] = defaultdict(float)

@@ -19,6 +19,7 @@ from saarthi_mcp.host.inspection.check_problems import problems_in_text, problem
 from saarthi_mcp.host.inspection.live_checks import live_problems, unknown_tools
 from saarthi_mcp.host.inspection.lock_checks import unlocked_servers, unlocked_tools
 from saarthi_mcp.host.inspection.sandbox_refusals import hidden_paths
+from saarthi_mcp.host.inspection.search_checks import search_problems
 from saarthi_mcp.host.inspection.twins import twin_problems
 from saarthi_mcp.host.state.audit import audit_fault
 from saarthi_mcp.host.state.definitions import UNTRUSTED, Definition
@@ -38,7 +39,7 @@ def diagnose(host: Host, file: ConfigFile) -> list[Problem]:
         return _in_order(host, [*problems_in_text(file), *problems_with_servers(host, file)])
     resolution = host.resolution.afresh()
     problems = [*file.problems, *_settings_problems(resolution, file), *_profile_problems(host, file)]
-    problems += unlocked_servers(host, file)
+    problems += [*unlocked_servers(host, file), *search_problems(host, file)]
     for name, entry in file.entries.items():
         problems += entry.problems
         winner = host.definitions.get(name)

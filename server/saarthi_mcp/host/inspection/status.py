@@ -44,11 +44,12 @@ def entry_place(file: ConfigFile, entry: Entry) -> EntryPlace:
 def list_servers(host: Host) -> ServerList:
     settings = cast(SettingsView, host.resolution.settings.model_dump(by_alias=True, exclude_none=True))
     limits = dict(pair for each in reversed(host.resolution.project_settings) for pair in stated(each).items())
-    return {
+    listed: ServerList = {
         "settings": with_optional(settings, project=limits or None),
         "servers": [describe_server(host, definition) for definition in host.definitions.values()],
         "faults": file_faults(host),
     }
+    return with_optional(listed, meaning=host.meaning.status() if host.meaning.model else None)
 
 
 def file_faults(host: Host) -> list[FileFault]:

@@ -16,7 +16,7 @@ from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.serving import calls, creation_tools
 from saarthi_mcp.host.serving.unavailable import missing_values, unavailable_note
 from saarthi_mcp.host.state.caller import Caller
-from saarthi_mcp.host.state.tool_catalog import Search
+from saarthi_mcp.host.state.tool_catalog import Search, Similarities
 from saarthi_mcp.host.views import AgentContext, Tool
 from saarthi_mcp.wire import Json
 
@@ -148,21 +148,36 @@ def instructions(host: Host, profile: str | None) -> str:
     return "\n\n".join(sections)
 
 
+async def find_tools(
+    host: Host, query: str, limit: int, profile: str | None = None, *, for_agent: bool = False
+) -> list[Tool]:
+    """By their words and, as far as the model is ready, by their meaning."""
+    similarities = await host.meaning.similarities(query)
+    return _search(host, profile, for_agent)(query, limit, similarities)
+
+
 def search_tools(
     host: Host, query: str, limit: int, profile: str | None = None, *, for_agent: bool = False
 ) -> list[Tool]:
+    """By their words alone."""
+    return _search(host, profile, for_agent)(query, limit, {})
+
+
+def _search(host: Host, profile: str | None, for_agent: bool) -> Search:
     """Denied tools are never found. An empty query lists the first tools."""
 
     def make_search() -> Search:
         tools = usable_tools(host, profile) if for_agent else _not_denied(host, profile)
         index = ToolIndex([(tool["server"], tool["definition"]) for tool in tools])
 
-        def search(query: str, limit: int) -> list[Tool]:
-            return [tools[number] for number in index.search(query, limit)] if query.strip() else tools[:limit]
+        def search(query: str, limit: int, similarities: Similarities) -> list[Tool]:
+            if not query.strip():
+                return tools[:limit]
+            return [tools[number] for number in index.search(query, limit, similarities)]
 
         return search
 
-    return host.tool_catalog.search(profile, for_agent, make_search)(query, limit)
+    return host.tool_catalog.search(profile, for_agent, make_search)
 
 
 async def resolve_name(host: Host, name: str, pattern: str = AGENT_PATTERN) -> tuple[str, str]:

@@ -15,8 +15,12 @@ _BYTES_PER_TOKEN = 4
 Names = dict[tuple[str, str], str]
 # Each name that can be called, with its (server, tool).
 Owners = dict[str, tuple[str, str]]
-# From a query and a limit to the best tools.
-Search = Callable[[str, int], list[Tool]]
+# Definitions by server and name.
+ToolsByServer = dict[str, dict[str, wire.Json]]
+# How close each of them is to a query, in thousandths.
+Similarities = dict[str, dict[str, int]]
+# From a query, a limit and what the model says of the query, to the best tools.
+Search = Callable[[str, int, Similarities], list[Tool]]
 
 
 class _Masked(NamedTuple):
