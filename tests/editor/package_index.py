@@ -1,4 +1,4 @@
-"""A package index on loopback with one package, "part", and the bundle of an extension that needs it."""
+"""A package index on loopback with the packages "part" and "extra", and the bundle of an extension that needs them."""
 
 import hashlib
 import io
@@ -8,6 +8,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 PART_WHEEL = "part-1.0-py3-none-any.whl"
+EXTRA_WHEEL = "extra-1.0-py3-none-any.whl"
 
 
 def wheel(name):
@@ -24,13 +25,15 @@ def wheel(name):
     return packed.getvalue()
 
 
-_PART = wheel("part")
+_PART, _EXTRA = wheel("part"), wheel("extra")
 
 
 def write_bundle(folder):
     folder.mkdir()
     (folder / "backend-1.0-py3-none-any.whl").write_bytes(wheel("backend"))
-    (folder / "runtime.txt").write_text(f"part==1.0 --hash=sha256:{hashlib.sha256(_PART).hexdigest()}\n")
+    part = f"part==1.0 --hash=sha256:{hashlib.sha256(_PART).hexdigest()}\n"
+    (folder / "runtime.txt").write_text(part)
+    (folder / "semantic.txt").write_text(f"{part}extra==1.0 --hash=sha256:{hashlib.sha256(_EXTRA).hexdigest()}\n")
     return folder
 
 
@@ -38,7 +41,7 @@ class PackageIndex(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/simple"
-        self.files = [PART_WHEEL]
+        self.files = [PART_WHEEL, EXTRA_WHEEL]
         self.status = 200
         self.asked = threading.Event()
         self._hold_next = False
@@ -75,7 +78,8 @@ class _Handler(BaseHTTPRequestHandler):
         index.wait_if_held()
         page = "".join(f'<a href="/files/{name}">{name}</a>' for name in index.files).encode()
         is_file = self.path.startswith("/files/")
-        body = _PART if is_file else page
+        file = _EXTRA if self.path.endswith(EXTRA_WHEEL) else _PART
+        body = file if is_file else page
         with suppress(ConnectionError):
             self.send_response(index.status)
             self.send_header("Content-Type", "application/octet-stream" if is_file else "text/html")

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from devtools.environment import VENV, program
 from tests.editor.code_server import eventually, write_json
 from tests.editor.studio import STUDIO
+from tests.support.meaning import UMBRELLA, everyday_server
 
 pytestmark = [pytest.mark.xdist_group("editor"), pytest.mark.timeout(900)]
 
@@ -69,3 +70,29 @@ def test_first_start_leads_past_each_obstacle(own_window):
     assert "uv = " in (environment / "pyvenv.cfg").read_text()
     assert environment.with_name("current").resolve() == environment.resolve()
     subprocess.run([program(environment, "python"), "-m", "saarthi_mcp", "--version"], check=True)
+
+    turn_on_search_by_meaning(window, environment.with_name("current"))
+
+
+def turn_on_search_by_meaning(window, current):
+    """Part of the test above, as another editor and another first install would take a minute."""
+    server, before = window.server, current.resolve()
+    write_json(server.global_file, {"mcpServers": {"home": everyday_server()}})
+    expect(window.row("home, ready")).to_be_visible()
+    window.command("Turn On Search by Meaning")
+    dialog = window.page.get_by_role("dialog").filter(has_text="Install search by meaning?")
+    expect(dialog).to_be_visible()
+    window.photograph("meaning-install")
+    dialog.get_by_role("button", name="Install").click()
+    expect(window.toast("Search by meaning is on")).to_be_visible(timeout=INSTALL_MS)
+    expect(window.row("Search by Meaning, on")).to_be_visible()
+
+    expect(window.row("home, ready")).to_be_visible()
+    eventually(before.is_symlink)
+    # Agents start the gateway from here.
+    subprocess.run([program(current, "python"), "-c", "import tokenizers"], check=True)
+
+    window.command("Run Tool")
+    window.type("Run Tool", UMBRELLA)
+    expect(window.picker.locator(".monaco-list-row.focused .label-name").first).to_have_text("get_forecast")
+    window.photograph("meaning-picker")

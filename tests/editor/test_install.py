@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from devtools.environment import EXTENSION, VENV, npm, prepare_node, program
-from tests.editor.package_index import PackageIndex, write_bundle
+from tests.editor.package_index import EXTRA_WHEEL, PackageIndex, write_bundle
 
 BASE_PYTHON = Path(sys.executable).resolve()
 # What Debian's venv prints without python3-venv.
@@ -77,6 +77,11 @@ class Machine:
     def install(self, *options):
         return last_line(self.open_window(*options))
 
+    def upgrade(self):
+        with (self.bundle / "runtime.txt").open("a") as requirements:
+            requirements.write("# A later version\n")
+        return self.install()
+
     def let_the_lock_expire(self):
         os.utime(self.storage / "install.lock", (0, 0))
 
@@ -98,8 +103,40 @@ def last_line(window):
     return window.communicate()[0].splitlines()[-1]
 
 
-def works(environment):
-    return subprocess.run([program(Path(environment), "python"), "-c", "import part, backend"]).returncode == 0
+def works(environment, modules="part, backend"):
+    return subprocess.run([program(Path(environment), "python"), "-c", f"import {modules}"]).returncode == 0
+
+
+def test_the_extra_is_installed_on_request_and_outlives_an_upgrade(machine):
+    machine.add("uv")
+    assert not works(machine.install(), "extra")
+    with_extra = machine.install("--semantic")
+    assert works(with_extra, "part, backend, extra")
+    assert machine.install() == with_extra
+    assert machine.install("--semantic") == with_extra
+    upgraded = machine.upgrade()
+    assert upgraded != with_extra
+    assert works(upgraded, "part, backend, extra")
+
+
+def test_a_failed_install_of_the_extra_changes_nothing(machine):
+    machine.add("uv")
+    environment = machine.install()
+    machine.index.files.remove(EXTRA_WHEEL)
+    assert "does not offer extra" in machine.install("--semantic")
+    assert machine.environments() == [Path(environment)]
+    assert machine.install() == environment
+    assert works(environment)
+
+
+def test_an_upgrade_goes_ahead_without_an_extra_that_cannot_be_had(machine):
+    machine.add("uv")
+    machine.variables["UV_NO_CACHE"] = "1"
+    machine.install("--semantic")
+    machine.index.files.remove(EXTRA_WHEEL)
+    upgraded = machine.upgrade()
+    assert works(upgraded)
+    assert not works(upgraded, "extra")
 
 
 def test_two_windows_share_one_install(machine):
@@ -162,9 +199,7 @@ def test_a_reinstall_counts_although_the_clock_was_set_back(machine):
 def test_another_version_gets_its_own_environment(machine):
     machine.add("uv")
     old = machine.install()
-    with (machine.bundle / "runtime.txt").open("a") as requirements:
-        requirements.write("# The next version.\n")
-    new = machine.install()
+    new = machine.upgrade()
     assert new != old
     assert works(new)
 

@@ -9,6 +9,7 @@ import { browsingCommands } from "./browsing";
 import { resourceAndPromptCommands } from "./resourcesAndPrompts";
 import { historyCommands } from "./history";
 import { limitCommands } from "./limits";
+import { meaningCommands } from "./meaning";
 import { profileCommands } from "./profiles";
 import { questionCommands } from "./questions";
 import { secretCommands } from "./secrets";
@@ -27,6 +28,7 @@ const GROUPS = [
   resourceAndPromptCommands,
   historyCommands,
   limitCommands,
+  meaningCommands,
   profileCommands,
   questionCommands,
   secretCommands,

@@ -9,11 +9,13 @@ import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from "node:fs/p
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { lock } from "proper-lockfile";
-import { explainFileError } from "./failures";
+import { explainFileError, InstallFailure } from "./failures";
 import { type Bundle, Installer, type InstallProgress, pythonIn } from "./installer";
 
 const FOLDER_NAME = /^python-[0-9a-f]{12}$/;
 const MARKER = "installed";
+// In an environment, it says that the extra is installed. Beside them, that the user wants it in later ones too.
+const SEMANTIC_MARKER = "semantic";
 const LOCK_POLL_MS = 500;
 const COARSEST_FILE_TIME_MS = 2000;
 
@@ -21,6 +23,7 @@ export class Environments {
   private constructor(
     private readonly storage: string,
     private readonly bundle: Bundle,
+    private readonly semanticBundle: Bundle,
     private readonly bundleDigest: string,
   ) {}
 
@@ -28,10 +31,11 @@ export class Environments {
     const wheelName = (await readdir(bundled)).find((name) => name.endsWith(".whl"));
     if (!wheelName) throw new Error("The extension was packaged without its backend. Install the .vsix again.");
     const bundle = { wheel: join(bundled, wheelName), requirements: join(bundled, "runtime.txt") };
-    const hash = createHash("sha256")
-      .update(await readFile(bundle.wheel))
-      .update(await readFile(bundle.requirements));
-    return new Environments(storage, bundle, hash.digest("hex"));
+    const semanticBundle = { ...bundle, requirements: join(bundled, "semantic.txt") };
+    const hash = createHash("sha256");
+    for (const file of [bundle.wheel, bundle.requirements, semanticBundle.requirements])
+      hash.update(await readFile(file));
+    return new Environments(storage, bundle, semanticBundle, hash.digest("hex"));
   }
 
   /** The folder of the latest complete install of this version's backend. */
@@ -47,13 +51,44 @@ export class Environments {
   }
 
   /** Gives a complete environment other than `unwanted`: a new one, or one that another window has just made. */
-  async install(progress: InstallProgress, unwanted?: string): Promise<string> {
+  install(progress: InstallProgress, unwanted?: string): Promise<string> {
+    return this.inTurn(progress, async (latest) => {
+      if (latest && latest !== unwanted) return latest;
+      if (existsSync(join(this.storage, SEMANTIC_MARKER))) {
+        try {
+          return await this.installInNewFolder(this.semanticBundle, progress, latest);
+        } catch (error) {
+          // The backend matters more than its extra, and will itself say that the extra is missing.
+          if (!(error instanceof InstallFailure)) throw error;
+          progress.log(`Search by meaning is left out. ${error.message}`);
+        }
+      }
+      return this.installInNewFolder(this.bundle, progress, latest);
+    });
+  }
+
+  /** Gives an environment with the packages for search by meaning. Those of later versions get them too. */
+  installSemanticExtra(progress: InstallProgress): Promise<string> {
+    return this.inTurn(progress, async (latest) => {
+      const hasExtra = latest && existsSync(join(latest, SEMANTIC_MARKER));
+      const folder = hasExtra ? latest : await this.installInNewFolder(this.semanticBundle, progress, latest);
+      await this.keepSemanticExtra(true);
+      return folder;
+    });
+  }
+
+  /** Whether the environments that are made from now on have the extra. */
+  async keepSemanticExtra(keep: boolean): Promise<void> {
+    const marker = join(this.storage, SEMANTIC_MARKER);
+    await (keep ? writeFile(marker, "") : rm(marker, { force: true }));
+  }
+
+  private async inTurn(progress: InstallProgress, work: (latest?: string) => Promise<string>): Promise<string> {
     try {
       await mkdir(this.storage, { recursive: true });
       const unlock = await this.takeTurn(progress);
       try {
-        const latest = await this.latest();
-        return latest && latest !== unwanted ? latest : await this.installInNewFolder(progress, latest);
+        return await work(await this.latest());
       } finally {
         await unlock().catch(() => undefined);
       }
@@ -89,10 +124,11 @@ export class Environments {
     }
   }
 
-  private async installInNewFolder(progress: InstallProgress, replaced?: string): Promise<string> {
+  private async installInNewFolder(bundle: Bundle, progress: InstallProgress, replaced?: string): Promise<string> {
     const folder = join(this.storage, `python-${randomBytes(6).toString("hex")}`);
     try {
-      await new Installer(this.bundle, folder, progress).install();
+      await new Installer(bundle, folder, progress).install();
+      if (bundle === this.semanticBundle) await writeFile(join(folder, SEMANTIC_MARKER), "");
       await this.markInstalled(folder, replaced);
       return folder;
     } catch (error) {

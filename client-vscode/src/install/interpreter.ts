@@ -5,7 +5,7 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import { withProgress } from "../ui/messages";
 import { Environments } from "./environments";
-import { pythonIn } from "./installer";
+import { type InstallProgress, pythonIn } from "./installer";
 
 export interface Interpreter {
   python: string;
@@ -19,20 +19,47 @@ export async function findInterpreter(
   log: vscode.LogOutputChannel,
   reinstall: boolean,
 ): Promise<Interpreter> {
-  const configured = vscode.workspace.getConfiguration("saarthi").get("python", "").trim();
+  const configured = configuredPython();
   if (configured) return { python: configured };
-  const environments = await Environments.open(join(context.extensionPath, "bundled"), context.globalStorageUri.fsPath);
+  const environments = await openEnvironments(context);
   const latest = await environments.latest();
-  const environment = latest && !reinstall ? latest : await install(environments, log, latest);
+  const install = () =>
+    showInstall("Setting up Saarthi MCP", log, (progress) => environments.install(progress, latest));
+  const environment = latest && !reinstall ? latest : await install();
   return { python: pythonIn(environment), environment };
 }
 
-function install(environments: Environments, log: vscode.LogOutputChannel, unwanted?: string): Promise<string> {
-  return withProgress("Setting up Saarthi MCP", async (cancellation, report) => {
+/** Makes another environment beside the running one, which the backend's next start takes. */
+export async function installSemanticExtra(
+  context: vscode.ExtensionContext,
+  log: vscode.LogOutputChannel,
+): Promise<void> {
+  const environments = await openEnvironments(context);
+  await showInstall("Installing search by meaning", log, (progress) => environments.installSemanticExtra(progress));
+}
+
+export async function keepSemanticExtra(context: vscode.ExtensionContext, keep: boolean): Promise<void> {
+  if (!configuredPython()) await (await openEnvironments(context)).keepSemanticExtra(keep);
+}
+
+export function configuredPython(): string {
+  return vscode.workspace.getConfiguration("saarthi").get("python", "").trim();
+}
+
+function openEnvironments(context: vscode.ExtensionContext): Promise<Environments> {
+  return Environments.open(join(context.extensionPath, "bundled"), context.globalStorageUri.fsPath);
+}
+
+function showInstall(
+  title: string,
+  log: vscode.LogOutputChannel,
+  install: (progress: InstallProgress) => Promise<string>,
+): Promise<string> {
+  return withProgress(title, async (cancellation, report) => {
     const abort = new AbortController();
     cancellation.onCancellationRequested(() => abort.abort());
     try {
-      return await environments.install({ signal: abort.signal, report, log: (text) => log.info(text) }, unwanted);
+      return await install({ signal: abort.signal, report, log: (text) => log.info(text) });
     } catch (error) {
       throw abort.signal.aborted ? new Error("Setting up the backend was cancelled.") : error;
     }

@@ -1,7 +1,7 @@
-import type { SettingsView } from "../common/protocol";
+import type { MeaningStatus, ServerList, SettingsView } from "../common/protocol";
 import { icon, Row } from "./row";
 
-export function settingsRows(settings: SettingsView): Row[] {
+export function settingsRows({ settings, meaning }: ServerList): Row[] {
   const toggle = (label: string, checked: boolean, command: string, tooltip: string) =>
     new Row({ id: command, label, tooltip, checkbox: { label, checked, command } });
   const link = (label: string, iconName: string, click: string, description?: string, flag?: string) =>
@@ -25,6 +25,7 @@ export function settingsRows(settings: SettingsView): Row[] {
       "saarthi.toggleAutoApproval",
       'Lets agents call "Always allow" tools without asking. It is on in every mode but "ask".',
     ),
+    meaningRow(meaning),
     link("Mode", "shield", "saarthi.selectMode", settings.mode),
     link("Profile", "layers", "saarthi.selectProfile", settings.profile ?? "none", "profile"),
     link("Edit Global MCP", "globe", "saarthi.editGlobalConfig"),
@@ -37,6 +38,19 @@ export function settingsRows(settings: SettingsView): Row[] {
     link("Lock File", "lock", "saarthi.lockTools"),
     link("Audit File", "output", "saarthi.setAuditFile", settings.auditFile ?? "none"),
   ];
+}
+
+function meaningRow(meaning: MeaningStatus | undefined): Row {
+  const label = "Search by Meaning";
+  const turnOn = "saarthi.turnOnSearchByMeaning";
+  return new Row({
+    id: "meaning",
+    label,
+    description: meaning?.state,
+    tooltip: meaning?.message ?? "Finds tools that share no word with the query, with a model on this machine.",
+    checkbox: { label, checked: Boolean(meaning), command: meaning ? "saarthi.turnOffSearchByMeaning" : turnOn },
+    click: meaning?.state === "failed" ? turnOn : undefined,
+  });
 }
 
 function projectLimits({ project = {} }: SettingsView): string {

@@ -49,7 +49,7 @@ export class Sidebar implements vscode.Disposable {
     this.servers = new RowView("saarthi.servers", () => this.serverRows(), { showCollapseAll: true });
     this.settings = new RowView("saarthi.settings", () => {
       if (!overview.list) return [];
-      const rows = settingsRows(overview.list.settings);
+      const rows = settingsRows(overview.list);
       return reachesChat ? rows : [chatSetUpRow(), ...rows];
     });
     this.history = new RowView("saarthi.history", () => this.historyRows());
