@@ -6,8 +6,7 @@ import tempfile
 from pathlib import Path
 
 import saarthi_mcp
-from tests.bench import gateways, registry, sharing, speed
-from tests.bench.search import recall
+from tests.bench import gateways, registry, search, sharing, speed
 from tests.bench.soak import soak
 from tests.support.world import World
 
@@ -26,7 +25,8 @@ RATIOS = {
     "registry": (registry.query, 2, 1e3, "ms"),
 }
 SIZES = {"start": (20, "servers"), "keystroke": (20, "servers"), "large-result": (1, "MB"), "memory": (20, "servers")}
-PARTS = [*RATIOS, "scale", "idle", "search", "soak"]
+PARTS = [*RATIOS, "scale", "idle", "search", "search-speed", "soak"]
+SEARCH_SPEED_TARGET = 5
 
 
 def measured(measure, *arguments):
@@ -50,12 +50,22 @@ def report(part, options):
         yield f"a keystroke while 200 servers start: median {median * 1e3:.0f} ms, worst {worst * 1e3:.0f} ms"
     elif part == "idle":
         yield f"{measured(speed.idle_share_of_a_core):.2%} of a core with 20 servers"
+    elif part.startswith("search") and not options.search_data:
+        yield "skipped: give --search-data DIR"
     elif part == "search":
         for folder in options.search_data:
             tasks = options.search_tasks or folder / "tasks.json"
-            ours, theirs = measured(recall, options.peers, folder / "catalog.json", tasks)
-            yield f"{folder.name}, {tasks.name}: recall at 10 is {ours:.3f}, against FastMCP's {theirs:.3f}"
-        yield from [] if options.search_data else ["skipped: give --search-data DIR"]
+            for which, figures in measured(search.recall, options.peers, folder / "catalog.json", tasks).items():
+                recalls = ", ".join(f"{value:.3f} {way}" for way, value in figures.items())
+                yield f"{folder.name}, {tasks.name}, {which}: recall at 10 is {recalls}"
+    elif part == "search-speed":
+        for folder in options.search_data:
+            tasks = options.search_tasks or folder / "tasks.json"
+            ours, theirs, indexing, memory = measured(search.speed, folder / "catalog.json", tasks)
+            verdict = "met" if ours / theirs <= SEARCH_SPEED_TARGET else "MISSED"
+            figures = f"{ours * 1e3:.3g} ms with meaning against {theirs * 1e3:.3g} ms by words"
+            yield f"{figures}: {ours / theirs:.2f}x, target {SEARCH_SPEED_TARGET}x {verdict}"
+            yield f"the model's process indexed in {indexing:.0f} CPU seconds, and holds {memory / 1e6:.0f} MB"
     else:
         outcomes, faults, (before, after) = measured(soak, options.soak_calls, options.seed)
         yield f"{dict(outcomes)} through {faults.total()} faults"
