@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from tests.editor.code_server import eventually, write_json
 from tests.editor.studio import STUDIO
+from tests.support.meaning import definitions
+from tests.support.world import mock
 
 pytestmark = pytest.mark.xdist_group("editor")
 
@@ -104,6 +106,20 @@ def test_a_failed_run_has_a_button_for_its_next_step(window):
     expect(window.row("studio, needs a secret")).to_be_visible()
     expect(run(runner).get_by_role("alert")).to_contain_text("RUN_KEY")
     expect(window.toast("RUN_KEY").get_by_role("button", name="Set Secret")).to_be_visible()
+
+
+def test_the_picker_shows_each_tool_once_in_the_order_of_the_search(window):
+    descriptions = {"list_allowed_directories": "Says where it may go.", "list_directory": "Lists a directory."}
+    files = mock(options={"many": 0, "tools": definitions(descriptions)})
+    write_json(window.server.global_file, {"mcpServers": {"files": files}})
+    expect(window.row("files, ready")).to_be_visible()
+    window.command("Run Tool")
+    for typed in ("list dir", "the directory"):
+        window.type("Run Tool", typed)
+        names = window.picker.locator(".monaco-list-row .quick-input-list-row:first-child .label-name")
+        expect(names).to_have_text(["list_directory", "list_allowed_directories"])
+    window.search("Run Tool", "list_allowed_directories")
+    expect(window.webview("list_allowed_directories").get_by_text("Says where it may go.")).to_be_visible()
 
 
 def test_progress_and_cancel(window):

@@ -3,11 +3,13 @@
 import json
 import shutil
 import sqlite3
+import ssl
 import subprocess
 import sys
 from contextlib import closing
 
 import pytest
+import trustme
 
 from saarthi_mcp.embedder.vector_cache import FILE_NAME
 from tests.support.gateway_clients import gateway, said
@@ -73,14 +75,18 @@ def test_a_tool_is_found_that_shares_no_word_with_the_query(world, local):
         "get_forecast",
     }
     assert found(editor, "asdfgh qwrtz xkcdq") == []
-    assert found(editor, "forec")[0] == "get_forecast"
+    assert found(editor, "fore")[0] == "get_forecast"
+    assert found(editor, "drizzle")[0] == "get_forecast"
     assert found(editor, "") == list(EVERYDAY_TOOLS)
     assert found(editor, "umbrella \ud83d " + "rain, " * 5000)[0] == "get_forecast"
 
 
 def test_a_script_that_the_model_cannot_read_is_searched_by_words(world, local):
     chinese = mock(options={"many": 0, "tools": definitions({"recipe": "获取菜谱", "calendar": "获取黄历信息"})})
-    assert found(ready_editor(world, local, chinese=chinese), "查询菜谱") == ["recipe"]
+    editor = ready_editor(world, local, chinese=chinese, home=everyday_server())
+    assert found(editor, "日本 菜谱") == ["recipe"]
+    assert found(editor, "в и на") == []
+    assert found(editor, "yen")[0] == "convert_currency"
 
 
 def test_an_exact_name_comes_first(world, local):
@@ -145,6 +151,21 @@ def test_a_failed_download_shows_on_its_line_and_can_be_tried_again(world, hub):
     hub.refuses = False
     assert settled(editor)["state"] == "on"
     editor.no_problem(world.global_file, "search-model")
+
+
+def test_the_download_trusts_the_ca_file(world, model_folder):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(pem := str(world.root / "ca.pem"))
+    world.env["HF_ENDPOINT"] = world.enter_context(ModelHub(model_folder, tls)).url
+    world.configure(FROM_HUB | {"caFile": pem})
+    assert "on, with acme/mini" in world.cli("meaning").stdout
+
+
+def test_a_broken_file_or_an_unknown_profile_is_not_taken_for_an_answer(world):
+    assert "no profile" in world.cli("find-tools", "mail", "--profile", "wrok", status=2).stderr
+    world.write(world.global_file, '{"settings": {"searchByMeaning": true')
+    assert world.cli("meaning", status=1).stdout == ""
 
 
 def test_the_hub_says_which_model_or_file_is_missing(world, hub, model_folder):

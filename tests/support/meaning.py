@@ -1,5 +1,7 @@
 """The real model of search by meaning, and the process that runs it."""
 
+import shutil
+
 import psutil
 from filelock import FileLock
 
@@ -29,10 +31,12 @@ def everyday_server(**fields):
 def downloaded_model(root):
     """The default model's folder. Saarthi downloads it from the hub for the first caller with this root."""
     with FileLock(f"{root}.lock"):
-        if not root.exists():
+        if not (root / "done").exists():
+            shutil.rmtree(root, ignore_errors=True)
             root.mkdir()
             with World(root) as world:
                 world.cli("meaning", "on")
+            (root / "done").touch()
     return root / "home/saarthi/state/search-1" / DEFAULT_SEARCH_MODEL.replace("/", "--")
 
 

@@ -7,9 +7,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class ModelHub(ThreadingHTTPServer):
-    def __init__(self, folder):
+    def __init__(self, folder, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.folder, self.url = folder, f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.folder, self.url = folder, f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         # The headers of each request.
         self.requests = []
         self.refuses = False
@@ -39,7 +41,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif not model.startswith("/acme/"):
             self._reply(404, {"X-Error-Code": "RepoNotFound"})
         elif not file.is_file():
-            self._reply(404, {"X-Error-Code": "EntryNotFound"})
+            # As a mirror does, without the hub's own header.
+            self._reply(404)
         else:
             body = file.read_bytes()
             self._reply(200, {"ETag": f'"{hashlib.sha256(body).hexdigest()}"', "X-Repo-Commit": "a" * 40}, body)

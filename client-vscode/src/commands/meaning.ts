@@ -1,5 +1,5 @@
 // Turns search by meaning on and off, and installs its packages where they are missing.
-import { configuredPython, installSemanticExtra, keepSemanticExtra } from "../install/interpreter";
+import { configuredPython, hasSemanticExtra, installSemanticExtra, keepSemanticExtra } from "../install/interpreter";
 import type { Services } from "../services";
 import { confirm, inform, warn, withProgress } from "../ui/messages";
 import type { Commands } from "./subjects";
@@ -8,17 +8,22 @@ async function installPackages({ backend, context }: Services): Promise<void> {
   const python = configuredPython();
   if (python) {
     throw new Error(
-      `Saarthi installs nothing into the Python of the setting "saarthi.python". Run this, and try again: ` +
-        `${python} -m pip install "saarthi-mcp[semantic]"`,
+      `Saarthi installs nothing into the Python of the setting "saarthi.python". ` +
+        `Install saarthi-mcp[semantic] there with pip or uv, and try again. It is: ${python}`,
     );
   }
-  await confirm(
-    "Install search by meaning?",
-    "This downloads Python packages that take about 200 MB, and a model from Hugging Face. The model runs on this " +
-      "machine. This window's servers restart once.",
-    "Install",
-    "Not Now",
-  );
+  const restart = "This window's servers restart once.";
+  if (await hasSemanticExtra(context)) {
+    await confirm("Use search by meaning here?", `Another window has installed it. ${restart}`, "Restart", "Not Now");
+  } else {
+    const downloads = "This downloads Python packages that take about 200 MB, and a model from Hugging Face.";
+    await confirm(
+      "Install search by meaning?",
+      `${downloads} The model runs on this machine. ${restart}`,
+      "Install",
+      "Not Now",
+    );
+  }
   await installSemanticExtra(context, backend.log);
   await backend.start();
 }

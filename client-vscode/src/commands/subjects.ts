@@ -3,8 +3,8 @@ import { asText } from "../common/json";
 import type { Server, Tool } from "../common/protocol";
 import type { Services } from "../services";
 import { Row, type Subject } from "../sidebar/row";
-import { type Choice, pick, pickAsYouType } from "../ui/pickers";
-import { joined, oneLine, STATE_NAMES } from "../common/wording";
+import { type Choice, pick, pickBySearch } from "../ui/pickers";
+import { joined, STATE_NAMES } from "../common/wording";
 
 /** A checkbox passes its new state as `checked`. */
 export type Command = (services: Services, target?: unknown, checked?: unknown) => unknown;
@@ -35,22 +35,28 @@ export function toolChoice(tool: Tool): Choice<Tool> {
   return { value: tool, label: tool.name, description: tool.server, detail: asText(tool.definition.description) };
 }
 
-/** Tools whose rows match come at once. The backend's search adds those that fit by meaning. */
+const MOST_TOOLS_FOUND = 50;
+
 export async function chooseTool({ backend }: Services, target: unknown, title: string): Promise<Tool> {
   const given = subjectOf(target).tool;
   if (given) return given;
   const { tools } = await backend.request("saarthi/listTools", {});
-  const matches = (tool: Tool, typed: string) =>
-    [tool.name, tool.server, oneLine(asText(tool.definition.description))].some((shown) =>
-      shown.toLowerCase().includes(typed.trim().toLowerCase()),
+  const keyOf = ({ server, name }: Tool) => JSON.stringify([server, name]);
+
+  async function search(query: string): Promise<Choice<Tool>[]> {
+    const { tools: found } = await backend.request("saarthi/searchTools", { query, limit: MOST_TOOLS_FOUND });
+    const keys = new Set(found.map(keyOf));
+    // The search finds no denied tool, and no part from the middle of a word.
+    const named = tools.filter(
+      (tool) =>
+        !keys.has(keyOf(tool)) && `${tool.server} ${tool.name}`.toLowerCase().includes(query.trim().toLowerCase()),
     );
-  return pickAsYouType(
-    title,
-    tools.length ? "Search all servers' tools by name or by what they do" : "No server has listed a tool yet.",
-    tools.map(toolChoice),
-    async (query) => {
-      const found = query.trim() ? (await backend.request("saarthi/searchTools", { query })).tools : [];
-      return found.filter((tool) => !matches(tool, query)).map(toolChoice);
-    },
-  );
+    const exact = named.filter((tool) => tool.name === query.trim());
+    return [...new Set([...exact, ...found, ...named])].map(toolChoice);
+  }
+
+  const hint = tools.length
+    ? "Search all servers' tools by name or by what they do"
+    : "No server has listed a tool yet.";
+  return pickBySearch(title, hint, tools.map(toolChoice), search);
 }

@@ -19,6 +19,10 @@ const SEMANTIC_MARKER = "semantic";
 const LOCK_POLL_MS = 500;
 const COARSEST_FILE_TIME_MS = 2000;
 
+export function hasExtra(environment: string): boolean {
+  return existsSync(join(environment, SEMANTIC_MARKER));
+}
+
 export class Environments {
   private constructor(
     private readonly storage: string,
@@ -70,8 +74,8 @@ export class Environments {
   /** Gives an environment with the packages for search by meaning. Those of later versions get them too. */
   installSemanticExtra(progress: InstallProgress): Promise<string> {
     return this.inTurn(progress, async (latest) => {
-      const hasExtra = latest && existsSync(join(latest, SEMANTIC_MARKER));
-      const folder = hasExtra ? latest : await this.installInNewFolder(this.semanticBundle, progress, latest);
+      const folder =
+        latest && hasExtra(latest) ? latest : await this.installInNewFolder(this.semanticBundle, progress, latest);
       await this.keepSemanticExtra(true);
       return folder;
     });

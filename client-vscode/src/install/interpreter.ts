@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { withProgress } from "../ui/messages";
-import { Environments } from "./environments";
+import { Environments, hasExtra } from "./environments";
 import { type InstallProgress, pythonIn } from "./installer";
 
 export interface Interpreter {
@@ -35,7 +35,17 @@ export async function installSemanticExtra(
   log: vscode.LogOutputChannel,
 ): Promise<void> {
   const environments = await openEnvironments(context);
-  await showInstall("Installing search by meaning", log, (progress) => environments.installSemanticExtra(progress));
+  await showInstall(
+    "Installing search by meaning",
+    log,
+    (progress) => environments.installSemanticExtra(progress),
+    new vscode.CancellationError(),
+  );
+}
+
+export async function hasSemanticExtra(context: vscode.ExtensionContext): Promise<boolean> {
+  const latest = await (await openEnvironments(context)).latest();
+  return latest !== undefined && hasExtra(latest);
 }
 
 export async function keepSemanticExtra(context: vscode.ExtensionContext, keep: boolean): Promise<void> {
@@ -54,6 +64,7 @@ function showInstall(
   title: string,
   log: vscode.LogOutputChannel,
   install: (progress: InstallProgress) => Promise<string>,
+  ifCancelled = new Error("Setting up the backend was cancelled."),
 ): Promise<string> {
   return withProgress(title, async (cancellation, report) => {
     const abort = new AbortController();
@@ -61,7 +72,7 @@ function showInstall(
     try {
       return await install({ signal: abort.signal, report, log: (text) => log.info(text) });
     } catch (error) {
-      throw abort.signal.aborted ? new Error("Setting up the backend was cancelled.") : error;
+      throw abort.signal.aborted ? ifCancelled : error;
     }
   });
 }

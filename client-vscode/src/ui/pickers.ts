@@ -73,52 +73,42 @@ export async function ask(
   return answered(await vscode.window.showInputBox({ ...options, ...texts, validateInput, ignoreFocusOut: true }));
 }
 
-/**
- * A picker that adds suggestions below its choices whenever the user pauses in typing.
- *
- * `listed` is a fixed list, which VS Code filters, or a function that gives the choices for the typed text. Suggestions
- * are shown whether or not they match the text. They go last, because VS Code reports a choice by its index.
- */
-export function pickAsYouType<T>(
-  title: string,
-  placeholder: string,
-  listed: Choice<T>[] | ((typed: string) => Choice<T>[]),
-  suggest: (typed: string) => Promise<Choice<T>[]>,
-): Promise<T> {
+function unfiltered<T>(choice: Choice<T>): Item<T> {
+  return { ...toItem(choice), alwaysShow: true };
+}
+
+interface Typing<T> {
+  /** Draws the rows that need no answer, at each key. */
+  onTyped(picker: vscode.QuickPick<Item<T>>, typed: string): void;
+  /** Asked at a pause in the typing. */
+  find(typed: string): Promise<Choice<T>[]>;
+  onFound(picker: vscode.QuickPick<Item<T>>, found: Item<T>[]): void;
+  /** For an Enter that comes before VS Code has drawn a row for the typed text. */
+  fallback?(): Item<T> | undefined;
+}
+
+function pickWhileTyping<T>(title: string, placeholder: string, typing: Typing<T>): Promise<T> {
   const picker = vscode.window.createQuickPick<Item<T>>();
   Object.assign(picker, { ...PICKER_OPTIONS, title: inert(title), placeholder: oneLine(placeholder) });
-  const unfiltered = (choice: Choice<T>): Item<T> => ({ ...toItem(choice), alwaysShow: true });
-  let items = Array.isArray(listed) ? listed.map(toItem) : [];
   let pause: NodeJS.Timeout | undefined;
-  picker.items = items;
 
   function update(typed: string): void {
-    if (!Array.isArray(listed)) {
-      items = listed(typed).map(unfiltered);
-      picker.items = items;
-    }
+    typing.onTyped(picker, typed);
     clearTimeout(pause);
     const current = setTimeout(() => {
-      // Suggestions are a convenience: the question works without them.
-      suggest(typed).then(append, () => undefined);
+      typing.find(typed).then(
+        (found) => pause === current && typing.onFound(picker, found.map(unfiltered)),
+        // The question works without them.
+        () => undefined,
+      );
     }, TYPING_PAUSE_MS);
     pause = current;
-
-    function append(found: Choice<T>[]): void {
-      const outdated = pause !== current;
-      const unchanged = !found.length && picker.items.length === items.length;
-      if (outdated || unchanged) return;
-      const active = picker.activeItems.filter((item) => items.includes(item));
-      picker.items = [...items, ...found.map(unfiltered)];
-      if (active.length) picker.activeItems = active;
-    }
   }
 
   return new Promise<Item<T> | undefined>((resolve) => {
     picker.onDidChangeValue(update);
     picker.onDidAccept(() => {
-      // Enter can come before VS Code has drawn the item for the typed text, and then selects nothing.
-      const chosen = picker.selectedItems[0] ?? (Array.isArray(listed) ? undefined : items[0]);
+      const chosen = picker.selectedItems[0] ?? typing.fallback?.();
       if (chosen) resolve(chosen);
     });
     picker.onDidHide(() => resolve(undefined));
@@ -129,5 +119,52 @@ export function pickAsYouType<T>(
     pause = undefined;
     picker.dispose();
     return answered(item).value;
+  });
+}
+
+/** Adds suggestions below the choices for the typed text. They go last, because VS Code reports a choice by its index. */
+export function pickAsYouType<T>(
+  title: string,
+  placeholder: string,
+  listed: (typed: string) => Choice<T>[],
+  suggest: (typed: string) => Promise<Choice<T>[]>,
+): Promise<T> {
+  let items: Item<T>[] = [];
+  return pickWhileTyping(title, placeholder, {
+    onTyped: (picker, typed) => (picker.items = items = listed(typed).map(unfiltered)),
+    find: suggest,
+    onFound(picker, found) {
+      if (!found.length) return;
+      const active = picker.activeItems.filter((item) => items.includes(item));
+      picker.items = [...items, ...found];
+      if (active.length) picker.activeItems = active;
+    },
+    fallback: () => items[0],
+  });
+}
+
+/** VS Code filters the choices at once. At a pause in the typing, the results of `search` take their place, in order. */
+export function pickBySearch<T>(
+  title: string,
+  placeholder: string,
+  choices: Choice<T>[],
+  search: (typed: string) => Promise<Choice<T>[]>,
+): Promise<T> {
+  const listed = choices.map(toItem);
+  // VS Code reports a choice by its index, so each row keeps its place. Without text, it matches nothing.
+  const hidden = listed.map(({ value }) => ({ value, label: "" }));
+  let results: Item<T>[] = [];
+  return pickWhileTyping(title, placeholder, {
+    onTyped(picker, typed) {
+      const hadResults = results.length > 0;
+      if (!typed.trim()) results = [];
+      if (hadResults || !typed) Object.assign(picker, { sortByLabel: true, items: [...listed, ...results] });
+    },
+    find: async (typed) => (typed.trim() ? search(typed) : []),
+    onFound(picker, found) {
+      if (!found.length && !results.length) return;
+      results = found;
+      Object.assign(picker, { sortByLabel: !found.length, items: found.length ? [...hidden, ...found] : listed });
+    },
   });
 }

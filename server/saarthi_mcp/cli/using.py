@@ -39,7 +39,7 @@ async def list_servers(run: Invocation) -> bool:
                 yield from map(indented, news_lines(server["name"], server["fromRegistry"]))
 
     run.report(result := await run.request("listServers"), lines)
-    return _report_faults(result["faults"])
+    return report_faults(result["faults"])
 
 
 async def list_tools(run: Invocation) -> bool:
@@ -67,13 +67,13 @@ async def report_list(run: Invocation, method: str, lines: Callable[[Any], Itera
     run.report(result, lines)
     if name is None:
         return await report_unavailable(run)
-    _report_faults((await run.request("listServers"))["faults"])
+    report_faults((await run.request("listServers"))["faults"])
     return True
 
 
 async def report_unavailable(run: Invocation) -> bool:
     state = await run.request("listServers")
-    files_are_sound = _report_faults(state["faults"])
+    files_are_sound = report_faults(state["faults"])
     unavailable = [each for each in state["servers"] if "error" in each and each["state"] not in ("disabled", "ready")]
     for server in unavailable:
         warn(f"{server['name']} ({server['state']}): {server['error']['message']}")
@@ -125,7 +125,7 @@ def test_lines(report: TestReport) -> Iterator[str]:
         yield from map(indented, report["advice"])
 
 
-def _report_faults(faults: list[FileFault]) -> bool:
+def report_faults(faults: list[FileFault]) -> bool:
     for fault in faults:
         warn(f"error: {fault['message']}")
     return not faults

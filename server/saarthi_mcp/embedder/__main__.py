@@ -15,12 +15,15 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.wire import Json
 
 
-def main(cache_folder: str, model_folder: str, hub_id: str | None = None) -> None:
+def main(cache_folder: str, model_folder: str, hub_id: str | None = None, ca_file: str | None = None) -> None:
     messages: SimpleQueue[Json] = SimpleQueue()
-    threading.Thread(target=_read, args=(messages,), daemon=True).start()
+    # On Windows, a library that looks at stdin as it loads would wait for the read that is under way there.
+    source = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_read, args=(source, messages), daemon=True).start()
     try:
         if hub_id:
-            download(hub_id, Path(model_folder))
+            download(hub_id, Path(model_folder), Path(ca_file) if ca_file else None)
         model = Model(Path(model_folder))
     except SaarthiError as error:
         _send(method="failed", params={"message": error.message})
@@ -47,10 +50,10 @@ def _serve(index: VectorIndex, messages: SimpleQueue[Json]) -> None:
             _send(id=message["id"], result=index.compare(params["query"]))
 
 
-def _read(messages: SimpleQueue[Json]) -> None:
-    # Not sys.stdin, whose lock Python would wait for on its way out.
-    for line in open(sys.stdin.fileno(), "rb", closefd=False):  # noqa: SIM115
-        messages.put(wire.well_formed(wire.decode(line)))
+def _read(source: int, messages: SimpleQueue[Json]) -> None:
+    with open(source, "rb") as lines:
+        for line in lines:
+            messages.put(wire.well_formed(wire.decode(line)))
     # The front end has gone. A download or an index that is cut off here is taken up by the next process.
     os._exit(0)
 

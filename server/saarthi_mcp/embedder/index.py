@@ -55,11 +55,12 @@ class VectorIndex:
             return {}
         if self._matrix is None:
             self._matrix = np.concatenate(list(self._finished.values()))
-        asked = np.array([self._model.embed(text) for text in texts.of_query(query)])
+        asked = np.array([self._model.embed(text) for text in texts.of_query(self._model.readable(query))])
         similarities = iter((1000 * _over_clauses(asked @ self._matrix.T)).astype(int).tolist())
         return {server: list(islice(similarities, len(vectors))) for server, vectors in self._finished.items()}
 
     def _vector(self, readings: list[str]) -> Vector:
+        readings = list(map(self._model.readable, readings))
         key = wire.digest([self._model.digest, readings])
         stored = self._cache.get(key)
         if stored is None:

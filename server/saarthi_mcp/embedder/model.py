@@ -1,6 +1,7 @@
 """A sentence model in ONNX format, which turns a text into a vector of length one."""
 
 import hashlib
+import re
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,10 @@ from saarthi_mcp.storage.model_files import TOKENIZER_FILE, network_file
 
 Vector = NDArray[np.float32]
 _TRUNCATION = Truncation(128)
-_SHORTEST_WORD = _LETTERS_PER_TINY_PIECE = 3
+_SHORTEST_WORD, _LETTERS_PER_TINY_PIECE = 3, 2
+# A model for English has only single letters for this Russian word, if any.
+_FOREIGN_WORD = "погода"
+_OTHER_SCRIPTS = re.compile(r"[^\W\x00-\u024f\u1e00-\u1eff]+")
 
 
 class Model:
@@ -28,6 +32,7 @@ class Model:
             self._tokenizer = Tokenizer.from_file(files[0]).compile()
             self._session = onnxruntime.InferenceSession(files[1], options, providers=["CPUExecutionProvider"])
             self._inputs = [each.name for each in self._session.get_inputs()]
+            self._reads_other_scripts = self._is_whole(_FOREIGN_WORD)
             self.embed("a trial")
             self.digest = wire.digest([_file_digest(each) for each in files])
         except Exception as error:
@@ -45,12 +50,18 @@ class Model:
             raise ValueError("it gives no vector for each token")
         return normalized(token_vectors.mean(axis=0))
 
+    def readable(self, text: str) -> str:
+        """To a model that cannot read a script, all text in it looks alike."""
+        return text if self._reads_other_scripts else _OTHER_SCRIPTS.sub(" ", text)
+
     def knows(self, word: str) -> bool:
+        return self._reads_other_scripts if _OTHER_SCRIPTS.search(word) else self._is_whole(word)
+
+    def _is_whole(self, word: str) -> bool:
         """A word that it has never seen falls into tiny pieces, or has letters for which there is no token."""
         pieces = self._tokenizer.encode(word, add_special_tokens=False, padding=None)
-        if not word.isascii():
-            return len(self._tokenizer.decode_tokens(pieces, skip_special_tokens=True)) == len(pieces)
-        return len(word) >= _SHORTEST_WORD if len(pieces) == 1 else len(word) > _LETTERS_PER_TINY_PIECE * len(pieces)
+        is_known = len(self._tokenizer.decode_tokens(pieces, skip_special_tokens=True)) == len(pieces)
+        return is_known and len(word) >= _SHORTEST_WORD and len(word) > _LETTERS_PER_TINY_PIECE * len(pieces)
 
 
 def normalized(vector: Vector) -> Vector:

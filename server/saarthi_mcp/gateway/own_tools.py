@@ -12,7 +12,7 @@ SEARCH_TOOLS = {
             "Find tools on the user's MCP servers by what they do. Gives each one's server, name, "
             "description and input schema.",
             {
-                "query": {"type": "string", "description": "What you want to do, in keywords."},
+                "query": {"type": "string", "description": "What you want to do, in a few words."},
                 "limit": {"type": "integer", "minimum": 1, "description": "The most tools to return. Default: 10."},
             },
             ["query"],

@@ -36,10 +36,10 @@ class RoutingTransport(httpx2.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         route = proxy, ca_file = proxy_for(request.url), self._ca_file if request.url.scheme == "https" else None
         if route not in self._routes:
-            certificates = _certificates(ca_file)
+            trusted = certificates(ca_file)
             limits = httpx2.Limits(max_connections=None, max_keepalive_connections=32, keepalive_expiry=4)
             self._routes[route] = httpx2.AsyncHTTPTransport(
-                verify=certificates, proxy=proxy, limits=limits, socket_options=_keep_alive_options()
+                verify=trusted, proxy=proxy, limits=limits, socket_options=_keep_alive_options()
             )
         response = await self._routes[route].handle_async_request(request)
         if challenges := response.headers.get("www-authenticate"):
@@ -93,7 +93,7 @@ def _keep_alive_options() -> list[tuple[int, int, int]]:
     return options
 
 
-def _certificates(ca_file: Path | None) -> ssl.SSLContext:
+def certificates(ca_file: Path | None) -> ssl.SSLContext:
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
         if ca_file:

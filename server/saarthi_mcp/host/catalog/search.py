@@ -90,6 +90,8 @@ class ToolIndex:
         totals = (score + _SERVER_WEIGHT * server_scores[self._owners[number]] for number, score in tool_scores.items())
         scale = _MOST_WORDS_WORTH / (max(totals, default=0) + _HALF_WORTH_SCORE)
         is_task, scores = not _is_short(query), {}
+        # To the model, the start of "search" is the sea.
+        head_start = _MOST_WORDS_WORTH if len(query.split()) == 1 or self._completions(query) else 0
         for server, numbers in self._by_server.items():
             known, shared = similarities.get(server, {}), _SERVER_WEIGHT * server_scores[server]
             whole_server_fits = is_task and shared > 0
@@ -98,7 +100,7 @@ class ToolIndex:
                 by_words = scale * (tool_scores.get(number, 0) + shared)
                 similarity = known.get(self._names[number], _GUESS * by_words)
                 if whole_server_fits or number in tool_scores or (known and similarity >= _LEAST_SIMILARITY):
-                    fitting[number] = similarity + by_words
+                    fitting[number] = similarity + by_words + (head_start if number in tool_scores else 0)
                     if similarity > closest:
                         closest = similarity
             for place, number in enumerate(sorted(fitting, key=fitting.__getitem__, reverse=True)[:limit]):
@@ -122,14 +124,22 @@ class ToolIndex:
 
     def _query_words(self, query: str) -> list[str]:
         query = query[:_LONGEST_FIELD]
-        asked = list(words(_ADDRESS.sub(" ", query))) or list(words(query))
+        asked = _asked_words(query)
         # Names run words together that people write apart, as in "mindmap".
         joined = (first + second for first, second in pairwise(re.findall(r"[a-z]+", query.lower())))
         known = [word for word in (*asked, *words(" ".join(joined))) if word in self._postings]
-        # In a short query the last word may be half typed.
-        if _is_short(query) and asked and asked[-1] not in self._postings:
-            known += [word for word in self._postings if word.startswith(asked[-1])][:20]
-        return list(dict.fromkeys(known))
+        return list(dict.fromkeys([*known, *self._completions(query)]))
+
+    def _completions(self, query: str) -> list[str]:
+        """In a short query the last word may be half typed."""
+        asked = _asked_words(query) if _is_short(query) else []
+        if not asked or asked[-1] in self._postings:
+            return []
+        return [word for word in self._postings if word.startswith(asked[-1])][:20]
+
+
+def _asked_words(query: str) -> list[str]:
+    return list(words(_ADDRESS.sub(" ", query[:_LONGEST_FIELD]))) or list(words(query))
 
 
 def _is_short(query: str) -> bool:

@@ -20,6 +20,8 @@ _ENVIRONMENT = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
     "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1",
+    # That transfer has its own TLS, which knows no "caFile", and two small files do not need it.
+    "HF_HUB_DISABLE_XET": "1",
     "ORT_DISABLE_TELEMETRY": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
@@ -115,13 +117,13 @@ class Embedder:
 
     def on_end(self, fate: str, *, killed: bool) -> None:
         if killed or not self._last_line:
-            self.fail(f"The model's process {fate}. Try again with: saarthi-mcp meaning on")
+            self.fail(f"The model's process {fate}. A later search starts it again.")
         else:
             self.fail(f"The model's process {fate} ({self._last_line}). Install saarthi-mcp[semantic] again.")
 
     def _command(self, folder: Path) -> Command:
-        model = [str(self.model.folder), *([self.model.name] if self.model.is_from_hub else [])]
-        words = [sys.executable, "-P", "-m", "saarthi_mcp.embedder", str(folder), *model]
+        source = [self.model.name, str(self.model.ca_file or "")] if self.model.is_from_hub else []
+        words = [sys.executable, "-P", "-m", "saarthi_mcp.embedder", str(folder), str(self.model.folder), *source]
         # Not the state folder, which Windows would then not let the user delete.
         return Command(sys.executable, words, folder.anchor, {**os.environ, **_ENVIRONMENT})
 

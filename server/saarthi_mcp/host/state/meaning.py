@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from saarthi_mcp.host.state.changes import Changes
@@ -90,10 +89,14 @@ class Meaning:
         if self.fault and time.monotonic() - self._started_at > _SECONDS_BETWEEN_TRIES:
             self._restart()
         self.follow_tools()
-        if self._embedder and self._embedder.is_loaded:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_QUERY_SECONDS):
-                    return await self._embedder.compare(query)
+        if (embedder := self._embedder) and embedder.is_loaded:
+            try:
+                return await asyncio.wait_for(embedder.compare(query), _QUERY_SECONDS)
+            except TimeoutError:
+                self._started_at = time.monotonic()
+                embedder.fail(
+                    f"The model's process gave no answer in {_QUERY_SECONDS} s. A later search starts it again."
+                )
         return {}
 
     async def close(self) -> None:

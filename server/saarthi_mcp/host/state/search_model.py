@@ -17,7 +17,8 @@ _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _PACKAGES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
 LACKS_PACKAGES = (
     'The packages for search by meaning are not installed. In VS Code, run "Turn On Search by Meaning". Elsewhere, '
-    'install saarthi-mcp[semantic], as with pipx install --force ".[semantic]" in its clone. Then restart your agents.'
+    'install saarthi-mcp[semantic], as with uv tool install --force ".[semantic]" in its clone. '
+    "Then restart your agents."
 )
 
 
@@ -25,6 +26,7 @@ class SearchModel(NamedTuple):
     name: str
     folder: Path
     is_from_hub: bool
+    ca_file: Path | None = None
 
     def folder_fault(self) -> str | None:
         if self.is_from_hub:
@@ -41,7 +43,8 @@ def chosen_model(settings: Settings, resolution: Resolution, paths: Paths) -> Se
         return None
     name = settings.search_model or DEFAULT_SEARCH_MODEL
     if _HUB_ID.fullmatch(name):
-        return SearchModel(name, paths.state / FOLDER / name.replace("/", "--"), is_from_hub=True)
+        folder = paths.state / FOLDER / name.replace("/", "--")
+        return SearchModel(name, folder, is_from_hub=True, ca_file=resolution.ca_file(settings))
     return SearchModel(name, resolution.beside_global_file(name), is_from_hub=False)
 
 
