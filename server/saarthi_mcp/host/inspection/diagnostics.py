@@ -168,14 +168,13 @@ def _hints(resolution: Resolution, definition: Definition) -> Iterator[Problem]:
 def _news(host: Host, definition: Definition) -> Iterator[Problem]:
     if not (news := news_of(host.registry_news, definition)):
         return
-    at, update = definition.entry.at("fromRegistry", "version"), f"saarthi-mcp update {definition.name}"
+    at, advice = definition.entry.at("fromRegistry", "version"), "Consider removing it."
+    if "newer" in news:
+        advice = f"Version {news['newer']} is out. See what it changes with: saarthi-mcp update {definition.name}"
     if "caution" in news:
-        advice = (
-            f"Disable it, or move on to {news['newer']} with: {update}" if "newer" in news else "Consider removing it."
-        )
         yield problem("withdrawn", at, f"{news['caution']} {advice}")
     elif "newer" in news:
-        yield problem("newer-version", at, f"Version {news['newer']} is out. See what it changes with: {update}")
+        yield problem("newer-version", at, advice)
 
 
 def _first_allow(config: ServerConfig) -> JsonPath | None:
