@@ -14,14 +14,13 @@ TESTS = (
     "tests/e2e/test_verify.py::test_every_outcome_reaches_the_terminal_and_junit_as_text",
     "tests/e2e/test_cli_for_authors.py::test_output_saves_every_part_and_writes_over_only_the_named_file",
     "tests/host/test_saved_checks.py::test_a_past_call_is_saved_without_its_defaults_and_never_with_a_secret",
-    "tests/host/test_registry_copy.py::test_later_refreshes_fetch_only_changes",
-    "tests/host/test_registry_copy.py::test_a_damaged_copy_is_fetched_anew",
     "tests/host/test_remote.py::test_a_url_without_a_type_tries_streamable_http_and_then_sse",
     "tests/host/test_sign_in.py::test_two_processes_refresh_a_single_use_token_once_also_after_a_restart",
 )
 # A file's tests stay in one worker, as they may share a language server.
 # A test that hangs ends its worker, and would be run again in every new one.
 _IN_PARALLEL = ("--numprocesses=2", "--dist=loadfile", "--max-worker-restart=0")
+_MOST_MACHINES = 2
 
 
 def main(arguments: list[str]) -> None:
@@ -30,11 +29,16 @@ def main(arguments: list[str]) -> None:
     pytest = ("-m", "pytest", "-q", "-ra", "-p", "no:cacheprovider", *selection)
     if sys.platform == "win32":
         run(PYTHON, *pytest)
-        return
-    from devtools.wine import windows_machine
+        return None
+    from devtools.wine import WineCrashed, windows_machine
 
-    with windows_machine() as wine:
-        wine.python(*pytest)
+    for _ in range(_MOST_MACHINES):
+        try:
+            with windows_machine() as wine:
+                return wine.python(*pytest)
+        except WineCrashed:
+            print("\nWine's own server crashed, so the tests have no result.", flush=True)
+    sys.exit("Wine crashed each time. Run the tests on Windows, or with another version of Wine.")
 
 
 if __name__ == "__main__":

@@ -2,15 +2,17 @@
 
 import os
 import platform
+import select
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import psutil
 from filelock import FileLock
 
 from devtools.environment import DOWNLOADS, REQUIREMENTS, ROOT, TOOLS, VENV, once, program, run
@@ -27,6 +29,21 @@ _NODE_VERSION = "20"
 _PROGRAMS = DOWNLOADS / f"windows-python-{_PYTHON_VERSION}-node-{_NODE_VERSION}"
 _WINDOWS_VENV = TOOLS / "windows"
 _TEST_PACKAGES = ("pip", "pytest", "pytest-timeout", "pytest-xdist", "hypothesis", "trustme")
+
+
+class WineCrashed(Exception):
+    """Wine's own server has died, which leaves every Windows program waiting for ever."""
+
+
+def _relay(process: subprocess.Popen[Any], until_gone: subprocess.Popen[bytes]) -> None:
+    assert process.stdout
+    assert until_gone.stdout
+    while process.stdout in select.select([process.stdout, until_gone.stdout], [], [])[0]:
+        if not (output := os.read(process.stdout.fileno(), 65536)):
+            return
+        sys.stdout.buffer.write(output)
+        sys.stdout.buffer.flush()
+    raise WineCrashed
 
 
 class Wine:
@@ -49,11 +66,17 @@ class Wine:
         """Python under Wine cannot start with a file or a terminal as a standard stream, so it gets pipes."""
         words = [_windows_path(word) if isinstance(word, Path) else word for word in command]
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        with subprocess.Popen([_WINE, *words], env=self.environment, cwd=ROOT, **pipes) as process:
-            assert process.stdout
-            while output := os.read(process.stdout.fileno(), 65536):
-                sys.stdout.buffer.write(output)
-                sys.stdout.buffer.flush()
+        with (
+            subprocess.Popen([_WINESERVER, "--wait"], env=self.environment, stdout=subprocess.PIPE) as until_gone,
+            subprocess.Popen([_WINE, *words], env=self.environment, cwd=ROOT, **pipes) as process,
+        ):
+            try:
+                _relay(process, until_gone)
+            except WineCrashed:
+                process.kill()
+                raise
+            finally:
+                until_gone.kill()
         if process.returncode:
             sys.exit(f"Failed under Wine: {' '.join(words)}")
 
@@ -76,6 +99,11 @@ class Wine:
         """Ends the processes of this prefix, and no others."""
         subprocess.run([_WINESERVER, "--kill"], env=self.environment, check=False)
         subprocess.run([_WINESERVER, "--wait"], env=self.environment, check=False)
+        # After a crash, no server is left to end them.
+        for each in psutil.process_iter(["environ"]):
+            if (each.info["environ"] or {}).get("WINEPREFIX") == str(self.prefix):
+                with suppress(psutil.NoSuchProcess):
+                    each.kill()
 
 
 @contextmanager

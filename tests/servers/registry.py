@@ -1,7 +1,6 @@
 """A stand-in for an MCP registry on loopback. What is published in it must fit the registry's published schema."""
 
 import json
-import os
 from datetime import UTC, datetime
 from functools import cache
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -22,9 +21,7 @@ def _validator():
 
 def server_json(name, version="1.0.0", description="Does a thing", **fields):
     server = {"name": name, "version": version, "description": description, **fields}
-    # The Windows environment cannot install the schema. The same tests check their records on Linux.
-    if os.name != "nt":
-        _validator().validate(server)
+    _validator().validate(server)
     return server
 
 
