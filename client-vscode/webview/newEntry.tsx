@@ -4,7 +4,7 @@ import type { Destination } from "../src/common/addingPages";
 import type { RegistryField } from "../src/common/protocol";
 import type { Values } from "../src/common/registryPages";
 import { joined } from "../src/common/wording";
-import { Group, Notice, Option, TextField } from "./controls";
+import { Button, Group, Notice, Option, TextField } from "./controls";
 
 export function Destinations(props: { all: Destination[]; chosen: number; onChange: (index: number) => void }) {
   return (
@@ -15,6 +15,16 @@ export function Destinations(props: { all: Destination[]; chosen: number; onChan
         </Option>
       ))}
     </Group>
+  );
+}
+
+export function AddButton({ pending }: { pending: string[] }) {
+  return (
+    <div className="buttons pinned footer">
+      <Button primary type="submit" disabled={pending.includes("add")}>
+        Add and Test
+      </Button>
+    </div>
   );
 }
 

@@ -1,7 +1,7 @@
 import { useMemo, useState } from "react";
 import type { AddParams } from "../../src/common/protocol";
-import { Button, Form, Option, type PageProps, TextField } from "../controls";
-import { Code, Destinations, Remarks } from "../newEntry";
+import { Form, Option, type PageProps, TextField } from "../controls";
+import { AddButton, Code, Destinations, Remarks } from "../newEntry";
 import { usePreview } from "../usePreview";
 
 export function AddServer({ data: { destinations, preview }, actions, pending }: PageProps<"addServer">) {
@@ -91,11 +91,7 @@ export function AddServer({ data: { destinations, preview }, actions, pending }:
           <Remarks of={preview} failed={submitted === params} />
         </div>
       )}
-      <div className="buttons pinned footer">
-        <Button primary type="submit" disabled={pending.includes("add")}>
-          Add and Test
-        </Button>
-      </div>
+      <AddButton pending={pending} />
     </Form>
   );
 }

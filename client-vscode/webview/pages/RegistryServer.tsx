@@ -2,8 +2,8 @@ import "../styles/registry.css";
 import { useMemo, useState } from "react";
 import type { AddRegistryParams, RegistryPage } from "../../src/common/protocol";
 import type { Values } from "../../src/common/registryPages";
-import { Button, Form, Group, Notice, Option, type PageProps, TextField } from "../controls";
-import { Code, Destinations, Remarks, ValueFields } from "../newEntry";
+import { Form, Group, Notice, Option, type PageProps, TextField } from "../controls";
+import { AddButton, Code, Destinations, Remarks, ValueFields } from "../newEntry";
 import { usePreview } from "../usePreview";
 
 function About({ server, onLink }: { server: RegistryPage; onLink: (address: string) => void }) {
@@ -123,11 +123,7 @@ export function RegistryServer({
               <Code caption="What will be written" text={preview.text} />
             </div>
           )}
-          <div className="buttons pinned footer">
-            <Button primary type="submit" disabled={pending.includes("add")}>
-              Add and Test
-            </Button>
-          </div>
+          <AddButton pending={pending} />
         </>
       )}
     </Form>

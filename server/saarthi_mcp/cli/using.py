@@ -12,7 +12,7 @@ from saarthi_mcp.cli.values import convert
 from saarthi_mcp.host.catalog.results import warning_in
 from saarthi_mcp.host.views import FileFault, RegistryNews, ServerList, TestReport, ToolList
 from saarthi_mcp.wire import Json
-from saarthi_mcp.wording import counted
+from saarthi_mcp.wording import counted, newer_version
 
 _SUMMARY_WIDTH = 70
 _MARKS = {"ok": "ok", "failed": "FAILED", "skipped": "skipped"}
@@ -114,7 +114,7 @@ def news_lines(server: str, news: RegistryNews) -> Iterator[str]:
         yield news["caution"]
         yield from () if "newer" in news else [f"There is no newer one. To stop using it: saarthi-mcp remove {server}"]
     if "newer" in news:
-        yield f"Version {news['newer']} is out. See what it changes with: saarthi-mcp update {server}"
+        yield newer_version(server, news["newer"])
 
 
 def test_lines(report: TestReport) -> Iterator[str]:

@@ -4,10 +4,12 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+
+from saarthi_mcp.storage.files import discard_if_damaged
 
 FILE_NAME = "vectors-1.sqlite3"
 _WRITES_BETWEEN_TRIMS = 500
@@ -51,10 +53,7 @@ class VectorCache:
             yield
         except (sqlite3.Error, OSError) as error:
             self.close()
-            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-                for ending in ("", "-wal", "-shm"):
-                    with suppress(OSError):
-                        Path(f"{self._file}{ending}").unlink()
+            discard_if_damaged(self._file, error)
 
     @cached_property
     def _database(self) -> sqlite3.Connection:

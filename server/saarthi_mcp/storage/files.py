@@ -101,6 +101,14 @@ def discard(path: Path) -> None:
         once_free(path, path.unlink, CHANGE_SECONDS)
 
 
+def discard_if_damaged(database: Path, error: Exception) -> bool:
+    """For a SQLite file that can be made anew. Says whether the error was one of damage."""
+    is_damaged = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+    for ending in ("", "-wal", "-shm") if is_damaged else ():
+        discard(database.with_name(database.name + ending))
+    return is_damaged
+
+
 def signature(path: Path) -> Signature:
     """Changes whenever the file does."""
     try:

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.storage.files import discard, locked
+from saarthi_mcp.storage.files import discard_if_damaged, locked
 from saarthi_mcp.storage.paths import Paths
 from saarthi_mcp.wire import Json, encode
 
@@ -173,9 +173,7 @@ class RegistryCopy:
                     yield database
         except (sqlite3.Error, OSError) as error:
             cause = f"The copy of the registry cannot be used ({error})."
-            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-                for ending in ("", "-wal", "-shm"):
-                    discard(self._file.with_name(_FILE_NAME + ending))
+            if discard_if_damaged(self._file, error):
                 raise _Dropped("unavailable", f"{cause} It was dropped. Try again, to fetch it anew.") from error
             message = f"{cause} Check the access to {self._file.parent} and its space, or delete it."
             raise SaarthiError("unavailable", message) from error

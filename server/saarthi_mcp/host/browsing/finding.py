@@ -99,7 +99,7 @@ def describe_way(way: Way) -> RegistryWay:
         fault = error.message
     fields = [] if fault else list(map(field_of, form.questions.values()))
     described: RegistryWay = {"id": way.id, "subject": way.subject, "fields": fields}
-    return with_optional(described, fault=fault, missing=_missing_runtime(way), noSandbox=_why_no_sandbox(way))
+    return with_optional(described, fault=fault, missing=_missing_runtime(way), noSandbox=why_way_has_no_sandbox(way))
 
 
 def field_of(question: Question) -> RegistryField:
@@ -126,7 +126,7 @@ def _missing_runtime(way: Way) -> str | None:
     return f"It needs {runner.command}, which is not on PATH. {advice} The server starts once Saarthi can find it."
 
 
-def _why_no_sandbox(way: Way) -> str | None:
+def why_way_has_no_sandbox(way: Way) -> str | None:
     if isinstance(way.source, Transport):
         return "A remote server has no process here to put in a sandbox."
     if way.kind == "container":

@@ -13,7 +13,7 @@ from saarthi_mcp.config.registry.form import Form
 from saarthi_mcp.config.registry.ways import Way
 from saarthi_mcp.config.values.registries import OFFICIAL
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.browsing.finding import describe_way
+from saarthi_mcp.host.browsing.finding import why_way_has_no_sandbox
 from saarthi_mcp.host.browsing.registries import Found, from_copy, keep_in_use
 from saarthi_mcp.host.browsing.views import RegistryAdded, RegistryPreview
 from saarthi_mcp.host.host import Host
@@ -98,7 +98,7 @@ def _entry(found: Found, choice: Choice, names: Keeper) -> tuple[Json, Form]:
     # A value that is no secret may still hold one, as an address holds a password.
     entry = with_references("", way.entry(form), keep)
     if choice.sandbox:
-        if why_not := describe_way(way).get("noSandbox"):
+        if why_not := why_way_has_no_sandbox(way):
             raise SaarthiError("invalidArguments", f"{why_not} Add it without one.")
         entry["sandbox"] = {"read": list(dict.fromkeys(form.paths))} if form.paths else True
     if choice.permission:

@@ -27,6 +27,7 @@ from saarthi_mcp.host.state.registry_news import news_of
 from saarthi_mcp.host.state.resolution import Resolution
 from saarthi_mcp.jsonc.edits import Editor
 from saarthi_mcp.jsonc.tree import JsonPath
+from saarthi_mcp.wording import newer_version
 
 _MOST_STRAY_SECRETS = 20
 _MOST_PATH_HINTS = 20
@@ -170,7 +171,7 @@ def _news(host: Host, definition: Definition) -> Iterator[Problem]:
         return
     at, advice = definition.entry.at("fromRegistry", "version"), "Consider removing it."
     if "newer" in news:
-        advice = f"Version {news['newer']} is out. See what it changes with: saarthi-mcp update {definition.name}"
+        advice = newer_version(definition.name, news["newer"])
     if "caution" in news:
         yield problem("withdrawn", at, f"{news['caution']} {advice}")
     elif "newer" in news:
