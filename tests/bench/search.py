@@ -75,7 +75,9 @@ def speed(world, catalog_file, tasks_file):
 
     def median_query(on):
         use_meaning(editor, on)
-        found(editor, "the first query builds the index of words")
+        # A word's first use fills the index, which would add the same time to both sides.
+        for task in tasks:
+            found(editor, task["query"])
         return statistics.median(seconds(partial(found, editor, task["query"])) for task in tasks)
 
     return *in_turns(partial(median_query, True), partial(median_query, False), 5), indexing, memory

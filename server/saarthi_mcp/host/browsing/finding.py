@@ -14,7 +14,7 @@ from saarthi_mcp.errors import SaarthiError
 from saarthi_mcp.host.browsing.copying import status_of
 from saarthi_mcp.host.browsing.registries import Found, from_copy, from_the_copy, read_record, registries
 from saarthi_mcp.host.browsing.views import RegistryField, RegistryPage, RegistryResults, RegistryServer, RegistryWay
-from saarthi_mcp.host.catalog.search import words
+from saarthi_mcp.host.catalog.words import words
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.host.state.registry_news import registry_of
 from saarthi_mcp.host.views import with_optional

@@ -14,7 +14,7 @@ from saarthi_mcp.config.registry.ways import Way, ways_of
 from saarthi_mcp.config.values.registries import address_fault, registries_in
 from saarthi_mcp.connections.loading import load_sdk
 from saarthi_mcp.errors import SaarthiError
-from saarthi_mcp.host.catalog.search import words
+from saarthi_mcp.host.catalog.words import words
 from saarthi_mcp.host.host import Host
 from saarthi_mcp.storage.registry_copy import Listed, RegistryCopy, Words
 from saarthi_mcp.wire import digest

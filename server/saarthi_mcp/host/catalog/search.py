@@ -1,4 +1,4 @@
-"""Finds tools by what they do: BM25 over weighted fields, with names split into words and words stemmed.
+"""Finds tools by what they do: BM25 over weighted fields.
 
 Given a model's similarities, it ranks by both.
 """
@@ -6,25 +6,14 @@ Given a model's similarities, it ranks by both.
 import heapq
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-from itertools import pairwise
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, pairwise
 
-from saarthi_mcp.host.state.tool_catalog import Similarities
+from saarthi_mcp.host.catalog.words import LONGEST_FIELD, server_words, words
+from saarthi_mcp.host.state.tool_catalog import ServerWords, Similarities
 from saarthi_mcp.wire import Json
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-# Such wide ranges are slow to compile, so that waits for the first search.
-_RUN = rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)"
-_CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-# English function words, which say nothing about a task.
-_FUNCTION_WORDS = re.compile(
-    "a|about|all|also|am|an|and|any|are|as|at|be|been|but|by|can|could|did|do|does|for|from|had|has|have|how|i|if|in|"
-    "into|is|it|its|me|my|no|not|of|on|or|our|please|should|so|some|than|that|the|their|them|then|there|these|they|"
-    "this|those|to|up|us|was|we|were|what|when|where|which|who|will|with|would|you|your"
-)
 _WEIGHTS = {"name": 3.0, "server": 1.5, "description": 1.0, "parameters": 0.5}
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.75
 # A task tends to need several tools of one server, so the server's fit counts for each of its tools.
@@ -33,7 +22,6 @@ _SERVER_WEIGHT = 2.0
 _CROWDING = 0.95
 # One server's tools share their vocabulary, so a word's rarity is mostly its rarity among servers.
 _TOOL_RARITY_WEIGHT = 0.1
-_LONGEST_FIELD = 4_000
 # In "give me" or "show us" the verb addresses the assistant, and is no part of the task.
 _ADDRESS = re.compile(r"\b\w+ (?:me|us)\b")
 # With a model, scores are on the scale of its similarities, where 1000 is the same text.
@@ -49,20 +37,21 @@ _GUESS = 1.5
 
 
 class ToolIndex:
-    def __init__(self, tools: Sequence[tuple[str, Json]]) -> None:
-        """Takes each tool's server name and definition."""
+    def __init__(self, tools: Sequence[tuple[str, Json]], known: dict[str, ServerWords] | None = None) -> None:
+        """Takes each tool's server name and definition. A server whose tools are as in `known` is not read again."""
         self._names = [tool["name"] for _, tool in tools]
         self._owners = [server for server, _ in tools]
         self._by_server: dict[str, list[int]] = defaultdict(list)
-        fields = [{name: Counter(words(text)) for name, text in _fields(*each).items()} for each in tools]
-        mean = {name: sum(each[name].total() for each in fields) / max(len(fields), 1) or 1 for name in _WEIGHTS}
-        self._postings: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-        for number, counted in enumerate(fields):
-            self._by_server[self._owners[number]].append(number)
-            for name, counts in counted.items():
-                weight = _WEIGHTS[name] / (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * counts.total() / mean[name])
-                for word, count in counts.items():
-                    self._postings[word][number] += weight * count
+        for number, server in enumerate(self._owners):
+            self._by_server[server].append(number)
+        self.words_by_server: dict[str, ServerWords] = {}
+        for server, numbers in self._by_server.items():
+            own, read = [tools[number][1] for number in numbers], (known or {}).get(server)
+            self.words_by_server[server] = read if read and read.tools == own else server_words(server, own)
+        servers = self.words_by_server.values()
+        self._mean = {name: sum(each.totals[name] for each in servers) / max(len(tools), 1) or 1 for name in _WEIGHTS}
+        self._vocabulary = dict.fromkeys(chain.from_iterable(each.occurrences for each in servers))
+        self._weighed: dict[str, dict[int, float]] = {}
 
     def search(self, query: str, limit: int, similarities: Similarities | None = None) -> list[int]:
         """The positions of the best tools, best first. A tool's exact name beats any score."""
@@ -110,7 +99,7 @@ class ToolIndex:
     def _scores(self, asked: list[str]) -> tuple[dict[int, float], dict[str, float]]:
         tool_scores: dict[int, float] = defaultdict(float)
         server_scores: dict[str, float] = defaultdict(float)
-        for postings in map(self._postings.__getitem__, asked):
+        for postings in map(self._postings, asked):
             in_server: dict[str, float] = defaultdict(float)
             for number, frequency in postings.items():
                 in_server[self._owners[number]] += frequency
@@ -122,24 +111,35 @@ class ToolIndex:
                 server_scores[server] += rarity * _saturated(frequency / math.sqrt(len(self._by_server[server])))
         return tool_scores, server_scores
 
+    def _postings(self, word: str) -> dict[int, float]:
+        """Its weighted frequency in each tool. That depends on all servers, so it waits until a query needs it."""
+        if word not in self._weighed:
+            postings = self._weighed[word] = defaultdict(float)
+            for server, read in self.words_by_server.items():
+                numbers = self._by_server[server]
+                for place, field, length in read.occurrences.get(word, ()):
+                    penalty = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / self._mean[field]
+                    postings[numbers[place]] += _WEIGHTS[field] / penalty
+        return self._weighed[word]
+
     def _query_words(self, query: str) -> list[str]:
-        query = query[:_LONGEST_FIELD]
+        query = query[:LONGEST_FIELD]
         asked = _asked_words(query)
         # Names run words together that people write apart, as in "mindmap".
         joined = (first + second for first, second in pairwise(re.findall(r"[a-z]+", query.lower())))
-        known = [word for word in (*asked, *words(" ".join(joined))) if word in self._postings]
+        known = [word for word in (*asked, *words(" ".join(joined))) if word in self._vocabulary]
         return list(dict.fromkeys([*known, *self._completions(query)]))
 
     def _completions(self, query: str) -> list[str]:
         """In a short query the last word may be half typed."""
         asked = _asked_words(query) if _is_short(query) else []
-        if not asked or asked[-1] in self._postings:
+        if not asked or asked[-1] in self._vocabulary:
             return []
-        return [word for word in self._postings if word.startswith(asked[-1])][:20]
+        return [word for word in self._vocabulary if word.startswith(asked[-1])][:20]
 
 
 def _asked_words(query: str) -> list[str]:
-    return list(words(_ADDRESS.sub(" ", query[:_LONGEST_FIELD]))) or list(words(query))
+    return list(words(_ADDRESS.sub(" ", query[:LONGEST_FIELD]))) or list(words(query))
 
 
 def _is_short(query: str) -> bool:
@@ -152,39 +152,3 @@ def _rarity(having: int, total: int) -> float:
 
 def _saturated(frequency: float) -> float:
     return frequency / (_SATURATION + frequency)
-
-
-def words(text: str) -> Iterator[str]:
-    for unspaced, spaced in re.findall(_RUN, text[:_LONGEST_FIELD]):
-        if unspaced:
-            yield from (unspaced[start : start + 2] for start in range(max(len(unspaced) - 1, 1)))
-        else:
-            yield from _stems(spaced)
-
-
-@lru_cache(maxsize=65_536)
-def _stems(run: str) -> tuple[str, ...]:
-    parts = dict.fromkeys(part.lower() for part in (*_CASE_CHANGE.split(run), run))
-    return tuple(_stemmer().stemWord(part) for part in parts if not _FUNCTION_WORDS.fullmatch(part))
-
-
-@cache
-def _stemmer() -> Any:
-    from snowballstemmer.english_stemmer import EnglishStemmer
-
-    return EnglishStemmer()
-
-
-def _fields(server: str, tool: Json) -> dict[str, str]:
-    parameters = tool["inputSchema"].get("properties", {}).items()
-    described = (
-        f"{name} {each.get('description', '')} {each.get('enum', '')}"
-        for name, each in parameters
-        if isinstance(each, dict)
-    )
-    return {
-        "name": f"{tool['name']} {tool.get('title') or ''}",
-        "server": server,
-        "description": tool.get("description") or "",
-        "parameters": " ".join(described),
-    }

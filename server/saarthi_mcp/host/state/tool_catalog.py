@@ -1,5 +1,6 @@
 """What is worked out from the servers' catalogs, kept for as long as it holds."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -21,6 +22,15 @@ ToolsByServer = dict[str, dict[str, wire.Json]]
 Similarities = dict[str, dict[str, int]]
 # From a query, a limit and what the model says of the query, to the best tools.
 Search = Callable[[str, int, Similarities], list[Tool]]
+# Where a word stands: its tool's place among those of the server, the field, and how many words that field has.
+Occurrence = tuple[int, str, int]
+
+
+class ServerWords(NamedTuple):
+    tools: list[wire.Json]
+    occurrences: dict[str, list[Occurrence]]
+    # How many words each field has in all tools together.
+    totals: Counter[str]
 
 
 class _Masked(NamedTuple):
@@ -43,6 +53,8 @@ class ToolCatalog:
         self._names: dict[str, Names] = {}
         self._owners: dict[str, Owners] = {}
         self._searches: dict[tuple[str | None, bool], Search] = {}
+        # For each search, by server. It outlives the search, so that a change has only its own server read again.
+        self.words: dict[tuple[str | None, bool], dict[str, ServerWords]] = {}
         self.token_counts: dict[str, _Counted] = {}
         # Every qualified name once given out, so that a call to a server that has since failed says why.
         self.names_given: dict[str, tuple[str, str]] = {}
