@@ -168,9 +168,9 @@ def _search(host: Host, profile: str | None, for_agent: bool) -> Search:
 
     def make_search() -> Search:
         tools = usable_tools(host, profile) if for_agent else _not_denied(host, profile)
-        known = host.tool_catalog.words.get((profile, for_agent))
+        known = {server: each for server, each in host.tool_catalog.words.items() if server in host.definitions}
         index = ToolIndex([(tool["server"], tool["definition"]) for tool in tools], known)
-        host.tool_catalog.words[profile, for_agent] = index.words_by_server
+        host.tool_catalog.words = known | index.words_by_server
 
         def search(query: str, limit: int, similarities: Similarities) -> list[Tool]:
             if not query.strip():

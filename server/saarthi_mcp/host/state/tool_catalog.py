@@ -53,8 +53,8 @@ class ToolCatalog:
         self._names: dict[str, Names] = {}
         self._owners: dict[str, Owners] = {}
         self._searches: dict[tuple[str | None, bool], Search] = {}
-        # For each search, by server. It outlives the search, so that a change has only its own server read again.
-        self.words: dict[tuple[str | None, bool], dict[str, ServerWords]] = {}
+        # By server. It outlives the searches, so that a change has only its own server read again.
+        self.words: dict[str, ServerWords] = {}
         self.token_counts: dict[str, _Counted] = {}
         # Every qualified name once given out, so that a call to a server that has since failed says why.
         self.names_given: dict[str, tuple[str, str]] = {}
