@@ -43,7 +43,8 @@ def test_no_process_outlives_saarthi(world, ending):
     editor, tree = start_tree(world)
     if ending == "killed":
         # saarthi-mcp.exe and a virtual environment's python.exe only start the process that does the work.
-        tree[0].parent().kill()
+        # psutil's parent() gives None for the lowest id, which Wine hands out again.
+        psutil.Process(tree[0].ppid()).kill()
     else:
         editor.process.stdin.close()
     editor.process.wait(30)
